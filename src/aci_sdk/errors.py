@@ -1,0 +1,141 @@
+"""Every error that the SDK raises.
+
+AciError
+├── InvalidInput             an argument or a document is wrong (also a ValueError)
+│   └── ProtocolError        a document breaks a Protocol 1.0 schema
+├── NotFound                 no such run, computer, question or artifact (also a LookupError)
+├── SetupError               a browser or an optional package is missing
+├── StoreError               the journal can't be read or written
+├── Unsupported              the provider can't do this, or can't enforce this option
+├── ComputerClosed
+├── ActionFailed             the action was allowed and did not work
+│   └── StaleRef             its element has left the page
+├── ElementNotFound          `page.find` matched no element, or several
+├── ActionDenied             the gate or a person said no; nothing reached the page
+│   ├── SiteNotAllowed
+│   └── ControlledElsewhere  someone else has control of the computer
+├── RunInProgress            the computer already has a run
+└── RunEnded                 the run is over
+    ├── RunFailed
+    │   └── LimitReached     it ran out of steps, money or time
+    └── RunCancelled
+
+`Revoked` stands apart, so that an agent's `except Exception` can't swallow it.
+"""
+
+from typing import ClassVar, NamedTuple
+
+from pydantic import ValidationError
+
+
+class AciError(Exception):
+    """The base of every error. The message says what went wrong and what to do next."""
+
+    _by_name: ClassVar[dict[str, type["AciError"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        AciError._by_name.setdefault(cls.__name__, cls)
+
+    @staticmethod
+    def named(name: str | None, default: type["AciError"]) -> type["AciError"]:
+        """The class for an error that was stored or sent by name."""
+        return AciError._by_name.get(name or "", default)
+
+
+class Issue(NamedTuple):
+    """One fault in a document: the keys and indexes that lead to it, and what is wrong there."""
+
+    path: tuple[str | int, ...]
+    message: str
+
+    def __str__(self) -> str:
+        where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in self.path)
+        return f"{where.removeprefix('.')}: {self.message}" if where else self.message
+
+    @staticmethod
+    def all_in(error: ValidationError) -> list["Issue"]:
+        """The faults that pydantic found, without the values, which may be secret."""
+        return [Issue(e["loc"], e["msg"].removeprefix("Value error, ")) for e in error.errors()]
+
+
+class InvalidInput(AciError, ValueError):
+    """An argument or a document is wrong. `issues` lists the faults, where they have a path."""
+
+    def __init__(self, message: str, issues: list[Issue] | None = None) -> None:
+        self.issues = issues or []
+        shown = [str(issue) for issue in self.issues[:10]]
+        if len(self.issues) > 10:
+            shown.append(f"and {len(self.issues) - 10} more")
+        super().__init__(f"{message}: {'; '.join(shown)}" if shown else message)
+
+
+class ProtocolError(InvalidInput):
+    """A document breaks a Protocol 1.0 schema."""
+
+
+class NotFound(AciError, LookupError):
+    """There is no such run, computer, question or artifact."""
+
+
+class SetupError(AciError):
+    """A browser or an optional package is missing. The message has the command that installs it."""
+
+
+class StoreError(AciError):
+    """The journal can't be read or written."""
+
+
+class Unsupported(AciError):
+    """The provider can't do this, or can't enforce this option."""
+
+
+class ComputerClosed(AciError):
+    """The computer has been closed."""
+
+
+class ActionFailed(AciError):
+    """The action was allowed and did not work."""
+
+
+class StaleRef(ActionFailed):
+    """The element has left the page since it was observed."""
+
+
+class ElementNotFound(AciError, LookupError):
+    """`page.find` matched no element, or several."""
+
+
+class ActionDenied(AciError):
+    """The gate or a person said no. Nothing reached the page."""
+
+
+class SiteNotAllowed(ActionDenied):
+    """The action leads to a site, or a kind of URL, that is out of bounds."""
+
+
+class ControlledElsewhere(ActionDenied):
+    """Someone else has control of the computer."""
+
+
+class RunInProgress(AciError):
+    """The computer already has a run."""
+
+
+class RunEnded(AciError):
+    """The run is over."""
+
+
+class RunFailed(RunEnded):
+    """The run ended without finishing its task."""
+
+
+class LimitReached(RunFailed):
+    """The run ran out of steps, money or time."""
+
+
+class RunCancelled(RunEnded):
+    """The run was stopped."""
+
+
+class Revoked(BaseException):
+    """Raised in an agent whose run has ended, to unwind its thread."""
