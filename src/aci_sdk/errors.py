@@ -13,8 +13,10 @@ AciError
 ├── ElementNotFound          `page.find` matched no element, or several
 ├── ActionDenied             the gate or a person said no; nothing reached the page
 │   ├── SiteNotAllowed
+│   ├── GrantExpired         the yes was not used in time
 │   └── ControlledElsewhere  someone else has control of the computer
 ├── RunInProgress            the computer already has a run
+├── StillRunning             `run.wait(timeout=)` gave up; the run goes on (also a TimeoutError)
 └── RunEnded                 the run is over
     ├── RunFailed
     │   └── LimitReached     it ran out of steps, money or time
@@ -113,12 +115,20 @@ class SiteNotAllowed(ActionDenied):
     """The action leads to a site, or a kind of URL, that is out of bounds."""
 
 
+class GrantExpired(ActionDenied):
+    """The action was approved, but not sent in time."""
+
+
 class ControlledElsewhere(ActionDenied):
     """Someone else has control of the computer."""
 
 
 class RunInProgress(AciError):
     """The computer already has a run."""
+
+
+class StillRunning(AciError, TimeoutError):
+    """A wait gave up. The run goes on."""
 
 
 class RunEnded(AciError):

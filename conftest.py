@@ -1,0 +1,13 @@
+"""Keeps the tests, and the kernels and commands that they start, away from the user's store and the network."""
+
+import os
+import tempfile
+
+
+def pytest_configure(config):
+    home = tempfile.TemporaryDirectory(prefix="aci-tests-", ignore_cleanup_errors=True)
+    config.add_cleanup(home.cleanup)
+    os.environ["ACI_HOME"] = home.name
+    os.environ["ACI_BROWSER_ARGS"] = (
+        "'--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost'"
+    )

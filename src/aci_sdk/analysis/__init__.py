@@ -1,0 +1,1 @@
+"""The journal as DataFrames and protocol documents."""

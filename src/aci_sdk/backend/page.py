@@ -1,0 +1,205 @@
+"""What a computer shows: observations, and the elements in them."""
+
+import base64
+import difflib
+import io
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field
+
+from aci_sdk.errors import ElementNotFound
+from aci_sdk.protocol.observations import ObservationFormat
+from aci_sdk.toolset.value import Value
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from PIL import Image
+
+Box = tuple[float, float, float, float]
+"""x, y, width and height."""
+
+
+class Picture(Value):
+    """An encoded screenshot."""
+
+    data: bytes = Field(repr=False)
+    redacted: bool = False
+
+    @property
+    def media_type(self) -> str:
+        return "image/png" if self.data.startswith(b"\x89PNG") else "image/jpeg"
+
+    def to_base64(self) -> str:
+        return base64.b64encode(self.data).decode()
+
+    def open(self) -> "Image.Image":
+        """As a PIL image. Only the header is read until pixels are needed."""
+        from PIL import Image
+
+        return Image.open(io.BytesIO(self.data))
+
+
+class Ref(Value):
+    """An element of an observation. Pass it, or its `ref` string, to an action."""
+
+    ref: str
+    role: str
+    name: str
+    value: str | None = None
+    states: tuple[str, ...] = ()
+    href: str | None = None
+    box: Box | None = None
+    """In the screenshot's pixels; it lies outside them for an element that is out of view."""
+    frame: str | None = None
+
+    @property
+    def label(self) -> str:
+        """Such as `button "Place order"`."""
+        return f'{self.role} "{self.name}"' if self.name else self.role
+
+    @property
+    def disabled(self) -> bool:
+        return "disabled" in self.states
+
+    def __repr__(self) -> str:
+        return f"<{self.label} [{self.ref}]>"
+
+    __str__ = __repr__
+
+
+class Form(Value):
+    """The form that an element belongs to."""
+
+    action: str
+    method: str
+    submit: str
+    """The label of the button that Enter would press."""
+    fields: tuple[str, ...] = ()
+    """The type, autocomplete hint and name of each field."""
+
+
+class Element(Ref):
+    """The real target of an action, with what the gate needs to judge it."""
+
+    url: str
+    """The address of its own frame."""
+    tag: str = ""
+    input_type: str = ""
+    editable: bool = False
+    secret: bool = False
+    submits: bool = False
+    form: Form | None = None
+    context: str = ""
+    """The text of the dialog, row or small section around it."""
+    digest: str = ""
+    """Changes when the text around it, or a value in its form, does."""
+
+
+class Tab(Value):
+    id: str
+    title: str
+    url: str
+    active: bool
+
+
+class Dialog(Value):
+    """A native `alert`, `confirm`, `prompt` or `beforeunload` dialog, waiting for an answer."""
+
+    type: str
+    message: str
+
+
+class Change(Value):
+    """Something that happened to a tab since the last observation."""
+
+    type: Literal["tab_opened", "tab_closed", "active_tab_changed", "navigated"]
+    tab: str
+    url: str | None = None
+
+
+class Observation(Value):
+    """The page at one moment. Every action returns the one that follows it.
+
+    `text` is an outline for a model to read, `refs` are the elements to act on, `image` is the screenshot,
+    and `notes` tell what else happened, such as a new tab or a scroll that could go no further.
+    """
+
+    url: str
+    title: str
+    format: ObservationFormat = "hybrid"
+    text: str = ""
+    refs: tuple[Ref, ...] = ()
+    picture: Picture | None = None
+    next_offset: int | None = None
+    """Where `text` was cut: pass it to `observe(offset=)` for the rest."""
+    tabs: tuple[Tab, ...] = ()
+    dialog: Dialog | None = None
+    notes: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
+
+    @property
+    def truncated(self) -> bool:
+        return self.next_offset is not None
+
+    @property
+    def image(self) -> "Image.Image | None":
+        """The screenshot as a PIL image; None for a format without one."""
+        return self.picture.open() if self.picture else None
+
+    def find_all(self, role: str | None = None, name: str | None = None) -> list[Ref]:
+        """Every element with this role whose name contains `name`, whatever its case."""
+        wanted = _folded(name or "")
+        return [ref for ref in self.refs if role in (None, ref.role) and wanted in _folded(ref.name)]
+
+    def find(self, role: str | None = None, name: str | None = None) -> Ref:
+        """The one element with this role and name. An exact name wins over a part of one.
+
+        Raises `ElementNotFound`, listing the candidates, if none or several match.
+
+            computer.click(page.find("button", "Go"))
+        """
+        found = self.find_all(role, name)
+        if name is not None:
+            exact = [ref for ref in found if ref.name == name]
+            found = exact or [ref for ref in found if _folded(ref.name) == _folded(name)] or found
+        if len(found) == 1:
+            return found[0]
+        wanted = (role or "element") + ("" if name is None else f' named "{name}"')
+        if found:
+            raise ElementNotFound(f"{len(found)} match {wanted}: {_listed(found)}. Pick one from find_all().")
+
+        def distance(ref: Ref) -> float:
+            likeness = difflib.SequenceMatcher(None, _folded(name or ""), _folded(ref.name)).quick_ratio()
+            return -likeness - 0.5 * (ref.role == role)
+
+        raise ElementNotFound(
+            f"No {wanted} on {self.url}. Nearest: {_listed(sorted(self.refs, key=distance)) or 'nothing'}. "
+            'If it is out of view, look in observe(scope="page").'
+        )
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The elements, one a row."""
+        import pandas as pd
+
+        texts, numbers = ["ref", "role", "name", "value", "states", "href"], ["x", "y", "width", "height"]
+        rows = [(r.ref, r.role, r.name, r.value, " ".join(r.states), r.href, *(r.box or [None] * 4)) for r in self.refs]
+        dtypes = dict.fromkeys(texts, "string") | dict.fromkeys(numbers, "float64")
+        return pd.DataFrame(rows, columns=texts + numbers).astype(dtypes)
+
+    def __repr__(self) -> str:
+        return f"<Observation {self.title!r}: {len(self.refs)} refs>"
+
+    def __str__(self) -> str:
+        return "\n".join(filter(None, [f"{self.title} ({self.url})", *self.notes, self.text]))
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        image = {self.picture.media_type: self.picture.to_base64()} if self.picture else {}
+        return {"text/plain": repr(self) if image else str(self), **image}
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.split()).casefold()
+
+
+def _listed(refs: list[Ref]) -> str:
+    return ", ".join(f"{ref.label} [{ref.ref}]" for ref in refs[:8]) + (", ..." if len(refs) > 8 else "")

@@ -1,0 +1,64 @@
+"""The one interface between what users hold and where computers live."""
+
+from collections.abc import AsyncGenerator
+from typing import Protocol
+
+from aci_sdk.backend.page import Picture
+from aci_sdk.backend.values import (
+    Answer,
+    ComputerInfo,
+    ComputerSpec,
+    Ending,
+    Frame,
+    Outcome,
+    Request,
+    RunInfo,
+    RunSpec,
+    Table,
+    TableName,
+    Usage,
+)
+from aci_sdk.protocol import BrowserEvent
+
+
+class Backend(Protocol):
+    """Takes and returns only serialisable values, and raises only `AciError`. It runs on the engine's loop."""
+
+    async def open(self, spec: ComputerSpec) -> ComputerInfo:
+        """Start a computer."""
+
+    async def close(self, computer_id: str) -> None:
+        """End its runs and release it. Closing twice does nothing."""
+
+    async def act(self, computer_id: str, request: Request) -> Outcome:
+        """Send one action through the executor. If it is held, send it again with the question's id."""
+
+    def frames(self, computer_id: str) -> AsyncGenerator[Frame, None]:
+        """The live screen, until the computer closes. A slow reader gets the newest frame."""
+
+    async def start_run(self, computer_id: str, spec: RunSpec) -> RunInfo:
+        """Begin a run. The caller drives it with `act`, and ends it with `finish`."""
+
+    async def answer(self, run_id: str, answer: Answer) -> None:
+        """Settle a question. Raises `NotFound` if it is no longer open."""
+
+    async def log(self, computer_id: str, run_id: str | None, usage: Usage) -> None:
+        """Attach a model's reasoning and costs to the run's next step."""
+
+    async def pause(self, run_id: str, paused: bool) -> None:
+        """Hold the run's next action, or let it go on."""
+
+    async def finish(self, run_id: str, ending: Ending) -> None:
+        """End the run. The first ending stands."""
+
+    async def run(self, run_id: str, after: int | None = None) -> RunInfo:
+        """How the run stands. With `after`, wait until it has a later event or has ended."""
+
+    async def events(self, run_id: str, after: int = 0) -> list[BrowserEvent]:
+        """The run's events past a sequence number."""
+
+    async def table(self, name: TableName, run_id: str | None = None, last: int | None = None) -> Table:
+        """A table of the journal, for one run or all, or only its `last` rows."""
+
+    async def artifact(self, name: str) -> Picture:
+        """A stored screenshot, named as in the steps' `screenshot` column."""

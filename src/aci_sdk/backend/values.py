@@ -1,0 +1,154 @@
+"""What handles send to a backend, and what comes back."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field, JsonValue, StrictBool
+
+from aci_sdk.backend.page import Element, Observation, Picture
+from aci_sdk.protocol import RunState
+from aci_sdk.toolset.actions import ActionClass, AnyAction, Text
+from aci_sdk.toolset.value import Value
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+Ask = Literal["risky", "irreversible"]
+Actor = Literal["person", "agent", "tool"]
+"""A person is never asked. An agent has the computer to itself. A tool is gated but shares it."""
+EndState = Literal["completed", "failed", "cancelled"]
+TableName = Literal["runs", "steps", "approvals", "events", "audit"]
+
+Side = Annotated[int, Field(ge=100, le=8192)]
+Duration = Annotated[float, Field(gt=0, le=1e9)]
+
+
+class ComputerSpec(Value):
+    provider: str = "local-playwright"
+    viewport: tuple[Side, Side] = (1280, 720)
+    headless: bool = True
+    ask: Ask = "risky"
+
+
+class ComputerInfo(Value):
+    id: str
+    provider: str
+    frame: tuple[int, int]
+    """The size of its screenshots, which is also the range of its coordinates."""
+
+
+class RunSpec(Value):
+    goal: Annotated[Text, Field(pattern=r"\S")]
+    actor: Actor = "agent"
+    agent: str | None = None
+    ask: Ask | None = None
+    max_steps: int | None = Field(default=None, ge=1)
+    max_cost: float | None = Field(default=None, gt=0)
+    timeout: Duration | None = None
+    approval_timeout: Duration = 600
+
+
+class Usage(Value):
+    """What a model thought and spent on the way to a step."""
+
+    reasoning: str | None = None
+    input_tokens: int | None = Field(default=None, ge=0)
+    output_tokens: int | None = Field(default=None, ge=0)
+    cost_usd: float | None = Field(default=None, ge=0)
+    model_ms: float | None = Field(default=None, ge=0)
+
+
+class Request(Value):
+    """One action, from the person who owns the computer or, with `run_id`, from a run."""
+
+    action: AnyAction
+    run_id: str | None = None
+    frame: tuple[Side, Side] | None = None
+    """The size of the pictures that the caller wants, and reads coordinates from."""
+    grid: bool = False
+    """Whether coordinates run from 0 to 1000 on each axis instead."""
+    approval_id: str | None = None
+    """The question that this action was held for. The call waits for its answer, and spends the grant."""
+    check_only: bool = False
+    """Go as far as the gate, and act on nothing."""
+
+
+class Question(Value):
+    """An action that waits for a yes. An `approve` callback gets one."""
+
+    id: str
+    run_id: str
+    step: int
+    action: str
+    action_class: ActionClass
+    input: dict[str, JsonValue]
+    target: str | None
+    """Such as `button "Place order"`."""
+    url: str
+    summary: str
+    side_effect: str
+    expires_at: datetime
+    element: Element | None = None
+    picture: Picture | None = None
+    context: JsonValue = None
+
+    @property
+    def screenshot(self) -> "Image.Image | None":
+        """The screen when the question was asked, as a PIL image."""
+        return self.picture.open() if self.picture else None
+
+    def __repr__(self) -> str:
+        return f"<Question ({self.action_class}): {self.summary}>"
+
+    __str__ = __repr__
+
+
+class Answer(Value):
+    approval_id: str
+    approved: StrictBool
+    by: str
+    """Who decided: `callback`, `widget`, `terminal`, `cell`, `timeout` or `nobody`."""
+    reason: Text | None = None
+
+
+class Outcome(Value):
+    """What came of a request: a `question` if it is held, else the page and any value that was read."""
+
+    question: Question | None = None
+    page: Observation | None = None
+    value: JsonValue = None
+
+
+class Ending(Value):
+    state: EndState
+    reason: str
+    """Such as `done`, `error`, `denied`, `stopped`, `max_steps`, `max_cost`, `timeout` or `process_died`."""
+    answer: JsonValue = None
+    error: str | None = None
+    error_type: str | None = None
+
+
+class RunInfo(Value):
+    id: str
+    computer_id: str
+    provider: str
+    spec: RunSpec
+    state: RunState
+    started_at: datetime
+    last_sequence: int
+    pending: Question | None = None
+    ending: Ending | None = None
+
+
+class Table(Value):
+    """Rows of the journal. Times are microseconds since 1970."""
+
+    columns: tuple[str, ...]
+    rows: list[tuple[str | int | float | None, ...]]
+
+
+class Frame(Value):
+    """One picture of the live screen."""
+
+    picture: Picture
+    url: str

@@ -1,0 +1,25 @@
+"""The `aci` command. Each subcommand has a file of its own."""
+
+import sys
+
+import typer
+
+from aci_sdk.cli import demo, doctor, lab
+from aci_sdk.errors import AciError
+
+app = typer.Typer(
+    help="Run computer-use agents from a notebook.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(demo.demo)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(lab.lab)
+app.command()(doctor.doctor)
+
+
+def main() -> None:
+    try:
+        app()
+    except AciError as error:
+        sys.exit(f"aci: {error}")

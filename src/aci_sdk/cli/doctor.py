@@ -1,0 +1,76 @@
+"""`aci doctor`"""
+
+import platform
+import subprocess
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from aci_sdk.errors import AciError, SetupError
+from aci_sdk.extras import install_command, is_installed
+from aci_sdk.providers.playwright import discovery
+from aci_sdk.sdk.computer import Computer
+from aci_sdk.sdk.history import history
+from aci_sdk.store.home import find_home
+
+_EXTRAS = {"lab": "jupyterlab"}
+
+
+def _install_browser() -> None:
+    try:
+        discovery.get_browser()
+    except SetupError:
+        command = discovery.package_command()
+        if command is None or discovery.find_browser():
+            raise
+        print(f"The download failed, so the system's packages are next:\n    {command}", flush=True)
+        subprocess.run(command, shell=True, check=False)
+        # The shell is faster, and not every system that has Chromium has it.
+        if "apt-get" in command:
+            subprocess.run(f"{command.rpartition('&& ')[2]}-headless-shell", shell=True, check=False)
+
+
+def _browser() -> str:
+    path = discovery.find_browser()
+    if path is None:
+        raise SetupError(f"None is installed. {discovery.how_to_install()}")
+    with Computer():
+        from aci_sdk.providers.playwright.launcher import launcher
+
+        why = "as Chromium has none for root" if discovery.is_root() else "as this system does not allow it"
+        return f"{path} (sandbox {'on' if launcher().sandboxed else f'off, {why}'})"
+
+
+def _store() -> str:
+    return f"{find_home()} ({len(history().runs())} runs)"
+
+
+def _passes(name: str, check: Callable[[], str]) -> bool:
+    try:
+        print(f"ok       {name}: {check()}")
+    except AciError as error:
+        print(f"MISSING  {name}: {error}")
+        return False
+    return True
+
+
+def doctor(
+    install: Annotated[
+        bool, typer.Option("--install", help="Get a browser: download one, or use the system's packages.")
+    ] = False,
+) -> None:
+    """Say what is missing, and how to get it."""
+    if install:
+        _install_browser()
+    passed = [
+        _passes("Python", platform.python_version),
+        _passes("store", _store),
+        _passes("browser", _browser),
+    ]
+    for extra, module in _EXTRAS.items():
+        print(
+            f"ok       {extra} extra" if is_installed(module) else f"optional {extra} extra: {install_command(extra)}"
+        )
+    if not all(passed):
+        raise typer.Exit(1)

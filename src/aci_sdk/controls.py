@@ -1,0 +1,233 @@
+"""The action methods. A `Computer` has them, and so does the handle that an agent is given."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from aci_sdk.backend import Observation, Outcome, Ref, Tab, Usage
+from aci_sdk.errors import InvalidInput
+from aci_sdk.protocol.observations import ObservationFormat
+from aci_sdk.threads import blocking
+from aci_sdk.toolset import actions as act
+from aci_sdk.toolset.actions import Button, Direction, Scope
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+Target = Ref | str | tuple[float, float]
+"""An element from an observation, its ref string, or (x, y) in the screenshot."""
+Keys = str | Sequence[str]
+Kind = type[act.Action]
+
+
+def _plain(target: Target | None) -> object:
+    return target.ref if isinstance(target, Ref) else target
+
+
+def _tab_id(tab: Tab | str | None) -> str | None:
+    return tab.id if isinstance(tab, Tab) else tab
+
+
+class AsyncControls(ABC):
+    """Each action waits for what it started, and returns the observation that follows."""
+
+    @abstractmethod
+    async def _send(self, action: act.Action) -> Outcome: ...
+
+    @abstractmethod
+    async def _log(self, usage: Usage) -> None: ...
+
+    async def _do(self, kind: Kind, target: Target | None = None, **fields: Any) -> Outcome:
+        if target is not None:
+            fields["target"] = _plain(target)
+        return await self._send(kind.checked(kind.model_fields["kind"].default, **fields))
+
+    async def _see(self, kind: Kind, target: Target | None = None, **fields: Any) -> Observation:
+        page = (await self._do(kind, target, **fields)).page
+        assert page is not None
+        return page
+
+    async def navigate(self, url: str) -> Observation:
+        """Open an address, or go `"back"`, `"forward"` or `"reload"`.
+
+        Example:
+            page = computer.navigate("https://example.com")
+        """
+        return await self._see(act.Navigate, url=url)
+
+    async def observe(
+        self,
+        format: ObservationFormat = "hybrid",
+        scope: Scope = "viewport",
+        *,
+        query: str | None = None,
+        within: Ref | str | None = None,
+        offset: int = 0,
+    ) -> Observation:
+        """Look at the page: its `.url`, `.title`, `.text`, `.refs` and `.image`.
+
+        Args:
+            format: `"hybrid"` is the outline and a screenshot; `"accessibility"` and `"screenshot"` are each alone.
+            scope: `"viewport"` is what is in view; `"page"` is all of it.
+            query: keep only the lines that match these words, from the whole page.
+            within: describe only this element.
+            offset: where to go on from, if the last one was `.truncated`: its `.next_offset`.
+
+        Example:
+            page = computer.observe(scope="page")
+        """
+        return await self._see(act.Observe, within, format=format, scope=scope, query=query, offset=offset)
+
+    async def screenshot(self, region: tuple[float, float, float, float] | None = None) -> "Image.Image":
+        """The screen as a PIL image, or its region `(x0, y0, x1, y1)` enlarged."""
+        page = await self._see(act.Screenshot, region=region)
+        assert page.picture is not None
+        return page.picture.open()
+
+    async def read(self, target: Target | None = None) -> str:
+        """An element's text or value, or with no target the text of the whole page.
+
+        Example:
+            total = computer.read(page.find("status"))
+        """
+        return str((await self._do(act.Read, target)).value)
+
+    async def click(
+        self, target: Target, *, button: Button = "left", count: int = 1, modifiers: Keys | None = None
+    ) -> Observation:
+        """Click an element, scrolling to it first, or a point. If something covers the element, nothing is clicked.
+
+        Args:
+            target: an element from an observation, its ref string, or (x, y) in the screenshot.
+            button: `"left"`, `"right"` or `"middle"`.
+            count: 2 for a double click.
+            modifiers: keys to hold, such as `"shift"`.
+
+        Example:
+            computer.click(page.find("button", "Go"))
+        """
+        if target is None:
+            raise InvalidInput("click needs a target: a ref from observe(), or (x, y).")
+        return await self._see(act.Click, target, button=button, count=count, modifiers=modifiers)
+
+    async def type(self, text: str, into: Target | None = None) -> Observation:
+        """Replace the text of the field `into`, or with no field type at the focus. A line break presses Enter.
+
+        Example:
+            computer.type("kettle\\n", into=page.find("searchbox"))
+        """
+        return await self._see(act.Type, into, text=text)
+
+    async def press(self, keys: Keys, *, repeat: int = 1, hold: float = 0) -> Observation:
+        """Press keys: `"Enter"`, a chord such as `"ctrl+a"` or `["ctrl", "a"]`, or several, as in `"Home Delete"`.
+
+        Args:
+            repeat: how many times.
+            hold: how many seconds to keep them down.
+        """
+        return await self._see(act.Press, keys=keys, repeat=repeat, hold=hold)
+
+    async def select(self, target: Target, value: str | float | bool | Sequence[str]) -> Observation:
+        """Choose a list's option by its label or value, or set a checkbox to True or False.
+
+        Example:
+            computer.select(page.find("combobox", "Sort by"), "Price")
+        """
+        return await self._see(act.Select, target, value=value)
+
+    async def scroll(
+        self, direction: Direction = "down", amount: float | None = None, *, target: Target | None = None
+    ) -> Observation:
+        """Scroll the page, or the box that holds `target`, by `amount` pixels or most of a screen.
+
+        If nothing could move, the observation's `.notes` say so.
+        """
+        return await self._see(act.Scroll, target, direction=direction, amount=amount)
+
+    async def scroll_to(self, target: Ref | str) -> Observation:
+        """Bring an element to the middle of the screen."""
+        return await self._see(act.ScrollTo, target)
+
+    async def hover(self, target: Target) -> Observation:
+        """Move the pointer onto an element or a point."""
+        return await self._see(act.Hover, target)
+
+    async def drag(self, target: Target, to: Target) -> Observation:
+        """Press on one element or point, move to another, and let go."""
+        return await self._see(act.Drag, target, path=(_plain(to),))
+
+    async def wait(self, seconds: float | None = None, *, text: str | None = None) -> Observation:
+        """Wait for `seconds` (1 by default), or until the page shows `text`, for at most `seconds` (10).
+
+        Example:
+            computer.wait(text="Export ready", seconds=60)
+        """
+        return await self._see(act.Wait, seconds=(10 if text else 1) if seconds is None else seconds, text=text)
+
+    async def tabs(self) -> list[Tab]:
+        """The open tabs."""
+        return list((await self._see(act.Observe, format="accessibility")).tabs)
+
+    async def open_tab(self, url: str | None = None) -> Observation:
+        """Open a tab, and make it the active one."""
+        return await self._see(act.OpenTab, url=url)
+
+    async def switch_tab(self, tab: Tab | str) -> Observation:
+        """Make a tab the active one."""
+        return await self._see(act.FocusTab, tab=_tab_id(tab))
+
+    async def close_tab(self, tab: Tab | str | None = None) -> Observation:
+        """Close a tab; the active one by default."""
+        return await self._see(act.CloseTab, tab=_tab_id(tab))
+
+    async def accept_dialog(self, text: str | None = None) -> Observation:
+        """Say OK to the dialog in `page.dialog`, with `text` for a prompt."""
+        return await self._see(act.AcceptDialog, text=text)
+
+    async def dismiss_dialog(self) -> Observation:
+        """Say Cancel to the dialog in `page.dialog`."""
+        return await self._see(act.DismissDialog)
+
+    async def log(
+        self,
+        reasoning: str | None = None,
+        *,
+        input_tokens: int | None = None,
+        output_tokens: int | None = None,
+        cost_usd: float | None = None,
+        model_ms: float | None = None,
+    ) -> None:
+        """Record what your model thought and spent. It lands on the next step, and counts towards `max_cost`.
+
+        Example:
+            computer.log("The second is cheaper", input_tokens=1200, output_tokens=40, cost_usd=0.004)
+        """
+        tokens = {"input_tokens": input_tokens, "output_tokens": output_tokens}
+        await self._log(Usage.checked("log", reasoning=reasoning, cost_usd=cost_usd, model_ms=model_ms, **tokens))
+
+
+class Controls:
+    """Each action waits for what it started, and returns the observation that follows."""
+
+    _twin: AsyncControls
+
+    navigate = blocking(AsyncControls.navigate)
+    observe = blocking(AsyncControls.observe)
+    screenshot = blocking(AsyncControls.screenshot)
+    read = blocking(AsyncControls.read)
+    click = blocking(AsyncControls.click)
+    type = blocking(AsyncControls.type)
+    press = blocking(AsyncControls.press)
+    select = blocking(AsyncControls.select)
+    scroll = blocking(AsyncControls.scroll)
+    scroll_to = blocking(AsyncControls.scroll_to)
+    hover = blocking(AsyncControls.hover)
+    drag = blocking(AsyncControls.drag)
+    wait = blocking(AsyncControls.wait)
+    tabs = blocking(AsyncControls.tabs)
+    open_tab = blocking(AsyncControls.open_tab)
+    switch_tab = blocking(AsyncControls.switch_tab)
+    close_tab = blocking(AsyncControls.close_tab)
+    accept_dialog = blocking(AsyncControls.accept_dialog)
+    dismiss_dialog = blocking(AsyncControls.dismiss_dialog)
+    log = blocking(AsyncControls.log)

@@ -1,0 +1,111 @@
+"""The shop's web server, on loopback."""
+
+import secrets
+import threading
+from contextlib import suppress
+from http.cookies import SimpleCookie
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.resources import files
+from typing import Self
+from urllib.parse import parse_qsl, urlsplit
+
+from aci_sdk.demo import pages
+from aci_sdk.demo.catalog import Order, Product
+from aci_sdk.demo.site import Redirect, Site, Visitor
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.site = site
+        self.lock = threading.Lock()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # a browser drops connections whenever it likes
+            super().handle()
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Requests stay out of the notebook's output."""
+
+    def _reply(self, status: int, body: str, headers: dict[str, str]) -> None:
+        encoded = body.encode()
+        self.send_response(status)
+        for name, value in {**headers, "Content-Length": str(len(encoded))}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(encoded)
+
+    def do_GET(self) -> None:
+        if self.path == "/style.css":
+            style = files(__package__).joinpath("style.css").read_text("utf-8")
+            self._reply(200, style, {"Content-Type": "text/css", "Cache-Control": "max-age=3600"})
+        else:
+            self._page(urlsplit(self.path).query)
+
+    def do_POST(self) -> None:
+        self._page(self.rfile.read(int(self.headers.get("Content-Length", 0))).decode(errors="replace"))
+
+    def _page(self, encoded_fields: str) -> None:
+        site, fields = self.server.site, dict(parse_qsl(encoded_fields))
+        # Cookies ignore ports, so two shops need two names.
+        name = f"visitor-{self.server.server_port}"
+        sent = SimpleCookie(self.headers.get("Cookie", "")).get(name)
+        token = sent.value if sent and sent.value in site.visitors else secrets.token_hex(16)
+        with self.server.lock:
+            visitor = site.visitors.setdefault(token, Visitor())
+            answer = (site.post if self.command == "POST" else site.get)(urlsplit(self.path).path, fields, visitor)
+        headers = {
+            "Content-Type": "text/html; charset=utf-8",
+            "Cache-Control": "no-store",
+            "Set-Cookie": f"{name}={token}; Path=/; HttpOnly; SameSite=Lax; Max-Age=86400",
+        }
+        if isinstance(answer, Redirect):
+            self._reply(303, "", {**headers, "Location": answer.to})
+        else:
+            html = pages.layout(answer.title, answer.body, visitor.user, len(visitor.cart), fields.get("q", ""))
+            self._reply(answer.status, html, headers)
+
+
+class Shop:
+    """A running shop. It serves until `close()`, or until the process ends."""
+
+    def __init__(self, seed: int = 0) -> None:
+        self.seed = seed
+        self._server = _Server(Site(seed))
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=(0.1,), name="aci-shop", daemon=True).start()
+
+    @property
+    def products(self) -> list[Product]:
+        return list(self._server.site.products)
+
+    @property
+    def orders(self) -> list[Order]:
+        """The orders that have reached the server."""
+        return list(self._server.site.orders)
+
+    def reset(self, seed: int | None = None) -> None:
+        """Forget every order, cart and login. A new `seed` brings new prices."""
+        self.seed = self.seed if seed is None else seed
+        self._server.site = Site(self.seed)
+
+    def close(self) -> None:
+        self._server.shutdown()
+        self._server.server_close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Shop: {len(self.products)} products, {len(self.orders)} orders>"

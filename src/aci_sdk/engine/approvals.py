@@ -1,0 +1,102 @@
+"""A run's open questions, and the grants that answers turn them into."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from time import monotonic
+
+from aci_sdk.backend import Answer, Question, Request
+from aci_sdk.engine.step import Step
+from aci_sdk.errors import ActionDenied, GrantExpired, NotFound, StoreError
+from aci_sdk.safety import grants
+from aci_sdk.safety.grants import Grant
+
+
+@dataclass
+class _Hold:
+    step: Step
+    summary: str
+    action_hash: str
+    subject: str
+    timer: asyncio.TimerHandle
+    asked: float = field(default_factory=monotonic)
+    answered: asyncio.Event = field(default_factory=asyncio.Event)
+    result: Grant | ActionDenied | StoreError | None = None
+
+
+class Approvals:
+    def __init__(self, changed: Callable[[], None]) -> None:
+        self._holds: dict[str, _Hold] = {}
+        self._changed = changed
+
+    @property
+    def waiting(self) -> bool:
+        return any(hold.result is None for hold in self._holds.values())
+
+    def ask(self, step: Step, question: Question, request: Request, seconds: float) -> None:
+        step.hold(question)
+        late = Answer(approval_id=question.id, approved=False, by="timeout", reason=f"nobody answered in {seconds:g} s")
+        timer = asyncio.get_running_loop().call_later(seconds, self.answer, late)
+        subject = grants.subject(step.url, step.element)
+        self._holds[question.id] = _Hold(step, question.summary, grants.action_hash(request), subject, timer)
+        self._changed()
+
+    def answer(self, answer: Answer) -> None:
+        hold = self._holds.get(answer.approval_id)
+        if hold is None or hold.result:
+            raise NotFound("That question has been answered already, or has expired.")
+        hold.timer.cancel()
+        hold.step.waited += monotonic() - hold.asked
+        status = "approved" if answer.approved else "expired" if answer.by == "timeout" else "denied"
+        refusal = None if answer.approved else f"Denied: {hold.summary}{f' ({answer.reason})' if answer.reason else ''}"
+        try:
+            hold.step.answered(answer.approval_id, status, answer.by, answer.reason, refusal)
+        except StoreError as error:
+            hold.result = error
+            raise
+        else:
+            expires = monotonic() + grants.GRANT_SECONDS
+            hold.result = (
+                ActionDenied(refusal)
+                if refusal
+                else Grant(answer.approval_id, answer.by, answer.reason, hold.subject, expires)
+            )
+            if answer.approved:
+                hold.timer = asyncio.get_running_loop().call_later(grants.GRANT_SECONDS, self._expire, hold)
+        finally:
+            hold.answered.set()
+            self._changed()
+
+    def _expire(self, hold: _Hold) -> None:
+        hold.result = GrantExpired(f"The approval was not used within {grants.GRANT_SECONDS:g} s. Ask again.")
+        hold.step.fail("cancelled", str(hold.result))
+        self._changed()
+
+    async def answered(self, request: Request) -> None:
+        """Wait for the answer to the request's question, and raise unless it is a yes that still holds."""
+        hold = self._hold(request)
+        await hold.answered.wait()
+        if isinstance(hold.result, Exception):
+            raise hold.result
+
+    def spend(self, request: Request) -> tuple[Step, Grant]:
+        """Take the grant. It never waits, so of two requests that carry one, only the first gets it."""
+        hold = self._hold(request)
+        if not isinstance(hold.result, Grant):
+            raise hold.result or ActionDenied("That approval is still waiting for an answer.")
+        del self._holds[hold.result.approval_id]
+        hold.timer.cancel()
+        return hold.step, hold.result
+
+    def _hold(self, request: Request) -> _Hold:
+        hold = self._holds.get(request.approval_id or "")
+        if hold is None:
+            raise ActionDenied("That approval is unknown, or has been used. Each is good for one action.")
+        if hold.action_hash != grants.action_hash(request):
+            raise ActionDenied("That approval was for a different action.")
+        return hold
+
+    def close(self) -> None:
+        for hold in self._holds.values():
+            hold.timer.cancel()
+        self._holds.clear()

@@ -1,0 +1,227 @@
+"""The `Backend` that owns computers and their journal in this process."""
+
+import asyncio
+import atexit
+import os
+import threading
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from aci_sdk.backend import (
+    Answer,
+    ComputerInfo,
+    ComputerSpec,
+    Ending,
+    Frame,
+    Outcome,
+    Picture,
+    Request,
+    RunInfo,
+    RunSpec,
+    Table,
+    TableName,
+    Usage,
+)
+from aci_sdk.engine.computer import OpenComputer
+from aci_sdk.engine.executor import Execution
+from aci_sdk.engine.ids import new_id
+from aci_sdk.engine.run import LiveRun
+from aci_sdk.errors import ComputerClosed, ControlledElsewhere, NotFound, RunEnded, RunInProgress, StoreError
+from aci_sdk.protocol import BrowserEvent, RunState
+from aci_sdk.providers.registry import open_provider, stop_providers
+from aci_sdk.store import queries, records
+from aci_sdk.store.home import find_home
+from aci_sdk.store.journal import Journal
+from aci_sdk.store.owners import Owners
+from aci_sdk.threads import submit
+from aci_sdk.toolset.coordinates import fit
+
+_DIRECT = RunSpec(goal="Direct calls", actor="person")
+_DIED = Ending(
+    state="failed",
+    reason="process_died",
+    error="The run's process ended before it did.",
+    error_type="RunFailed",
+)
+_CLOSED = Ending(state="cancelled", reason="closed", error="Its computer was closed.", error_type="RunCancelled")
+_OTHER_PROCESS_POLL_SECONDS = 0.2
+
+
+class Engine:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self._computers: dict[str, OpenComputer] = {}
+        self._runs: dict[str, LiveRun] = {}
+        self._unrecorded: dict[str, Ending] = {}
+        """Endings that the journal could not take, as on a full disk."""
+
+    @cached_property
+    def _journal(self) -> Journal:
+        return Journal(self.home)
+
+    @cached_property
+    def _owners(self) -> Owners:
+        return Owners(self._journal.home)
+
+    def _computer(self, computer_id: str) -> OpenComputer:
+        if computer_id not in self._computers:
+            raise ComputerClosed("This computer is closed. Start another with aci.Computer().")
+        return self._computers[computer_id]
+
+    def _live(self, run_id: str) -> LiveRun:
+        if run_id in self._runs:
+            return self._runs[run_id]
+        if ending := self._info(run_id).ending:
+            raise RunEnded(f"The run is over ({ending.state}). {ending.error or 'Start a new one.'}")
+        raise ControlledElsewhere("That run belongs to another process. Control it from there.")
+
+    async def open(self, spec: ComputerSpec) -> ComputerInfo:
+        self._reap()
+        provider = await open_provider(spec)
+        computer = OpenComputer(new_id("computer"), spec, provider, provider.image_size)
+        self._computers[computer.id] = computer
+        return ComputerInfo(id=computer.id, provider=provider.name, frame=fit(provider.image_size))
+
+    async def close(self, computer_id: str, ending: Ending = _CLOSED) -> None:
+        if computer := self._computers.pop(computer_id, None):
+            for run in [run for run in self._runs.values() if run.computer_id == computer_id]:
+                with suppress(StoreError):
+                    run.end(ending if run is computer.controller else Ending(state="completed", reason="closed"))
+            await computer.provider.close()
+
+    def _acting_run(self, computer_id: str, run_id: str | None) -> LiveRun:
+        if run_id is None:
+            computer = self._computer(computer_id)
+            computer.direct = computer.direct or self._begin(computer, _DIRECT)
+            return computer.direct
+        run = self._live(run_id)
+        if run.computer_id != computer_id:
+            raise NotFound(f"{run_id} does not belong to this computer.")
+        return run
+
+    async def act(self, computer_id: str, request: Request) -> Outcome:
+        run = self._acting_run(computer_id, request.run_id)
+        try:
+            return await run.do(Execution(self._computer(computer_id), run, request).outcome())
+        except RunEnded:
+            if request.run_id is None:
+                self._computer(computer_id)  # to its owner, the news is that the computer closed
+            raise
+
+    def frames(self, computer_id: str) -> AsyncGenerator[Frame, None]:
+        return self._computer(computer_id).provider.frames()
+
+    def _begin(self, computer: OpenComputer, spec: RunSpec) -> LiveRun:
+        def ended(run: LiveRun) -> None:
+            del self._runs[run.id]
+            if run.ending and not run.recorded:
+                self._unrecorded[run.id] = run.ending
+            if computer.controller is run:
+                computer.controller = None
+            if computer.direct is run:
+                computer.direct = None
+
+        run = LiveRun(self._journal, self._owners.me, computer.id, computer.provider.name, spec, ended)
+        self._runs[run.id] = run
+        return run
+
+    async def start_run(self, computer_id: str, spec: RunSpec) -> RunInfo:
+        computer = self._computer(computer_id)
+        if spec.actor == "agent" and computer.controller:
+            raise RunInProgress(
+                f"This computer is busy with the run {computer.controller.spec.goal[:80]!r}. Wait for "
+                "computer.current_run, stop it with computer.current_run.stop(), or start another aci.Computer()."
+            )
+        run = self._begin(computer, spec.model_copy(update={"ask": spec.ask or computer.spec.ask}))
+        if spec.actor == "agent":
+            computer.controller = run
+        return self._info(run.id)
+
+    async def answer(self, run_id: str, answer: Answer) -> None:
+        try:
+            self._live(run_id).approvals.answer(answer)
+        except RunEnded as error:
+            raise NotFound(f"That question is no longer open. {error}") from None
+
+    async def log(self, computer_id: str, run_id: str | None, usage: Usage) -> None:
+        self._acting_run(computer_id, run_id).log(usage)
+
+    async def pause(self, run_id: str, paused: bool) -> None:
+        self._live(run_id).pause(paused)
+
+    async def finish(self, run_id: str, ending: Ending) -> None:
+        with suppress(RunEnded):
+            self._live(run_id).end(ending)
+
+    def _reap(self) -> None:
+        """End the runs whose process has died, and those whose ending we could not write before."""
+        journal, owners = self._journal, self._owners
+        others = journal.select("SELECT run_id, owner FROM runs WHERE ended_at IS NULL AND owner != ?", owners.me)
+        dead = {owner for owner in {owner for _, owner in others} if not owners.is_alive(owner)}
+        if endings := {run_id: _DIED for run_id, owner in others if owner in dead} | self._unrecorded:
+            with suppress(StoreError):
+                with journal.transaction() as tx:
+                    for run_id, ending in endings.items():
+                        records.end_run(tx, run_id, ending)
+                self._unrecorded.clear()
+
+    def _info(self, run_id: str) -> RunInfo:
+        if run_id not in self._runs:
+            self._reap()
+        info = queries.run_info(self._journal, run_id)
+        if ending := self._unrecorded.get(run_id):
+            return info.model_copy(update={"state": RunState(ending.state), "ending": ending, "pending": None})
+        return info
+
+    async def run(self, run_id: str, after: int | None = None) -> RunInfo:
+        while True:
+            info = self._info(run_id)
+            if after is None or info.ending or info.last_sequence > after:
+                return info
+            live = self._runs.get(run_id)
+            await (live.next_change.wait() if live else asyncio.sleep(_OTHER_PROCESS_POLL_SECONDS))
+
+    async def events(self, run_id: str, after: int = 0) -> list[BrowserEvent]:
+        self._info(run_id)
+        return await asyncio.to_thread(queries.events, self._journal, run_id, after)
+
+    async def table(self, name: TableName, run_id: str | None = None, last: int | None = None) -> Table:
+        self._reap()
+        return await asyncio.to_thread(queries.table, self._journal, name, run_id, last)
+
+    async def artifact(self, name: str) -> Picture:
+        return self._journal.artifacts.get(name)
+
+    async def shut_down(self) -> None:
+        for computer_id in list(self._computers):
+            await self.close(computer_id, _DIED)
+
+
+_engines: WeakValueDictionary[tuple[int, Path], Engine] = WeakValueDictionary()
+_finding = threading.Lock()
+_exit_hooks: set[int] = set()
+
+
+def local_engine(home: str | os.PathLike[str] | None = None) -> Engine:
+    """This process's engine for a store."""
+    key = (os.getpid(), find_home(home))
+    with _finding:
+        if os.getpid() not in _exit_hooks:
+            _exit_hooks.add(os.getpid())
+            atexit.register(_at_exit, os.getpid())
+        return _engines.get(key) or _engines.setdefault(key, Engine(key[1]))
+
+
+def _at_exit(process: int) -> None:
+    async def shut_down() -> None:
+        for (owner, _), engine in list(_engines.items()):
+            if owner == process:
+                await engine.shut_down()
+        await stop_providers()
+
+    if process == os.getpid():
+        with suppress(Exception):
+            submit(shut_down()).result(timeout=10)

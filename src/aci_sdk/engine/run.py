@@ -1,0 +1,151 @@
+"""A run that is under way: its steps, its limits and its end."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from time import monotonic
+from typing import Any, TypeVar
+
+from aci_sdk.backend import Ask, Ending, RunSpec, Usage
+from aci_sdk.engine.approvals import Approvals
+from aci_sdk.engine.ids import new_id
+from aci_sdk.engine.step import Step
+from aci_sdk.errors import RunEnded
+from aci_sdk.store import records
+from aci_sdk.store.journal import Journal, now
+from aci_sdk.toolset.actions import Action
+
+T = TypeVar("T")
+
+
+class LiveRun:
+    def __init__(
+        self,
+        journal: Journal,
+        owner: str,
+        computer_id: str,
+        provider: str,
+        spec: RunSpec,
+        ended: Callable[["LiveRun"], None],
+    ) -> None:
+        self.id = new_id("run")
+        self.computer_id = computer_id
+        self.spec = spec
+        self.ask: Ask = spec.ask or "risky"
+        self.ending: Ending | None = None
+        self.recorded = False
+        """Whether the ending reached the journal."""
+        self.approvals = Approvals(self.changed)
+        self.next_change = asyncio.Event()
+        self._journal = journal
+        self._on_end = ended
+        self._steps = 0
+        self._cost = 0.0
+        self._usage = Usage()
+        self._paused = False
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._deadline: asyncio.TimerHandle | None = None
+        self._seconds_left = spec.timeout
+        self._resumed_at = monotonic()
+        with journal.transaction() as tx:
+            tx.insert(
+                "runs",
+                **spec.model_dump(include={"goal", "actor", "agent", "ask"}),
+                run_id=self.id,
+                computer_id=computer_id,
+                provider=provider,
+                state="running",
+                started_at=now(),
+                settings=spec.model_dump_json(),
+                owner=owner,
+            )
+            tx.event(self.id, None, "run.started", objective=spec.goal, provider=provider)
+        self.changed()
+
+    def changed(self) -> None:
+        """Wake whoever follows the run, and stop its clock for as long as it waits for a person."""
+        self.next_change.set()
+        self.next_change = asyncio.Event()
+        ticking = not (self.ending or self._paused or self.approvals.waiting)
+        if self._seconds_left is None or ticking == bool(self._deadline):
+            return
+        if self._deadline:
+            self._deadline.cancel()
+            self._deadline, self._seconds_left = None, self._seconds_left - (monotonic() - self._resumed_at)
+        else:
+            self._resumed_at = monotonic()
+            self._deadline = asyncio.get_running_loop().call_later(self._seconds_left, self._exceed, "timeout")
+
+    def _exceed(self, limit: str) -> None:
+        error = f"The run reached its limit of {limit}={getattr(self.spec, limit):g}. Raise it to go further."
+        self.end(Ending(state="failed", reason=limit, error=error, error_type="LimitReached"))
+
+    def check_open(self) -> None:
+        if self.ending:
+            raise RunEnded(f"The run is over ({self.ending.state}). {self.ending.error or 'Start a new one.'}")
+
+    async def do(self, work: Coroutine[Any, Any, T]) -> T:
+        """Do `work`, which the run's end cuts short."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        try:
+            return await task
+        except asyncio.CancelledError:
+            self.check_open()
+            raise
+        finally:
+            self._tasks.discard(task)
+            self.changed()
+
+    def next_step(self, action: Action) -> Step:
+        if self.spec.max_steps and self._steps >= self.spec.max_steps:
+            self._exceed("max_steps")
+        elif self.spec.max_cost and self._cost >= self.spec.max_cost:
+            self._exceed("max_cost")
+        self.check_open()
+        self._steps += 1
+        usage, self._usage = self._usage, Usage()
+        return Step(self._journal, self.computer_id, self.id, self.spec, self._steps, action, usage)
+
+    def forget(self, step: Step) -> None:
+        """Give back a step that was only checked, and of which nothing was written."""
+        self._steps, self._usage = step.number - 1, step.usage
+
+    def log(self, usage: Usage) -> None:
+        self._cost += usage.cost_usd or 0
+        merged = self._usage.model_dump(exclude_none=True)
+        for name, value in usage.model_dump(exclude_none=True).items():
+            merged[name] = (
+                merged[name] + ("\n\n" + value if name == "reasoning" else value) if name in merged else value
+            )
+        self._usage = Usage(**merged)
+
+    def pause(self, paused: bool) -> None:
+        if paused != self._paused:
+            with self._journal.transaction() as tx:
+                tx.event(self.id, None, "run.paused" if paused else "run.resumed")
+                tx.update("runs", {"run_id": self.id}, paused=paused)
+                records.refresh_state(tx, self.id)
+            self._paused = paused
+            self.changed()
+
+    async def unpaused(self) -> None:
+        while self._paused:
+            await self.next_change.wait()
+
+    def end(self, ending: Ending) -> None:
+        """The first ending stands. The run stops even if the journal can't be told."""
+        if self.ending:
+            return
+        self.ending = ending
+        try:
+            with self._journal.transaction() as tx:
+                if last_words := self._usage.model_dump(exclude_none=True):
+                    records.add_closing_log(tx, self.id, self._steps + 1, self.spec.actor, last_words)
+                records.end_run(tx, self.id, ending)
+            self.recorded = True
+        finally:
+            self.approvals.close()
+            for task in self._tasks:
+                task.cancel()
+            self._on_end(self)
+            self.changed()

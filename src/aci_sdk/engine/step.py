@@ -1,0 +1,274 @@
+"""One action's entries in the journal, from `planned` to its receipt."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import perf_counter
+from typing import Any
+
+from aci_sdk.backend import Element, Observation, Picture, Question, RunSpec, Usage
+from aci_sdk.protocol.actions import ReceiptOutcome
+from aci_sdk.protocol.scalars import timestamp
+from aci_sdk.safety.grants import Grant
+from aci_sdk.safety.masking import for_the_record
+from aci_sdk.safety.policy import RISK, Verdict, destination
+from aci_sdk.safety.summaries import summarise, target_of
+from aci_sdk.store import records
+from aci_sdk.store.journal import Journal, Writer, moment, now, to_json
+from aci_sdk.toolset.actions import Action
+from aci_sdk.toolset.intents import intent_fields
+
+
+class Step:
+    """Nothing is written until the target is known, because that decides what may be recorded."""
+
+    def __init__(
+        self,
+        journal: Journal,
+        computer_id: str,
+        run_id: str,
+        spec: RunSpec,
+        number: int,
+        action: Action,
+        usage: Usage,
+    ) -> None:
+        self.run_id = run_id
+        self.number = number
+        self.action_id = records.action_id(run_id, number)
+        self.url = ""
+        self.element: Element | None = None
+        self.verdict: Verdict | None = None
+        self.waited = 0.0
+        """Seconds spent waiting for a person."""
+        self.executing = False
+        self._journal = journal
+        self._computer_id = computer_id
+        self._actor = spec.actor
+        self._action = action
+        self.usage = usage
+        self._started_at = now()
+        self._clock = perf_counter()
+        self._key = {"run_id": run_id, "step": number}
+        self._written = self._ended = False
+
+    @property
+    def action(self) -> Action:
+        """The action as it may be stored and shown."""
+        return for_the_record(self._action, self.element)
+
+    @property
+    def target(self) -> str | None:
+        return target_of(self._action, self.element)
+
+    @property
+    def summary(self) -> str:
+        return summarise(self.action, self.element, self.url)
+
+    def _columns(self) -> dict[str, Any]:
+        return {
+            "kind": self._action.kind,
+            "target": self.target,
+            "url": destination(self._action) or self.url,
+            "action_class": self.verdict and self.verdict.action_class,
+        }
+
+    @contextmanager
+    def _writing(self) -> Iterator[Writer]:
+        with self._journal.transaction() as tx:
+            if not self._written:
+                self._plan(tx)
+            yield tx
+        self._written = True
+
+    def _move(self, tx: Writer, state: str, **details: Any) -> None:
+        records.move_action(tx, self.run_id, self.number, state, **details)
+
+    def _plan(self, tx: Writer) -> None:
+        action = self.action
+        arguments = {
+            name: value for name, value in action.arguments().items() if name != "target" or not isinstance(value, str)
+        }
+        tx.insert(
+            "steps",
+            **self._key,
+            **self._columns(),
+            **self.usage.model_dump(exclude_none=True),
+            started_at=self._started_at,
+            actor=self._actor,
+            input=to_json(arguments),
+            status="planned",
+        )
+        intent = {
+            "schemaVersion": "1.0",
+            "actionId": self.action_id,
+            "runId": self.run_id,
+            "sessionId": self._computer_id,
+            "reason": self.usage.reasoning or self.summary,
+            **({"targetDescription": self.element.label} if self.element else {}),
+            **intent_fields(action),
+        }
+        self._move(tx, "planned", action=intent)
+
+    def _checked(self, tx: Writer, status: str, **columns: object) -> None:
+        assert self.verdict
+        element = (
+            self.element.model_dump(mode="json", exclude_defaults=True, exclude={"digest"}) if self.element else None
+        )
+        self._move(tx, "resolved", url=self.url, **({"element": element} if element else {}))
+        self._move(tx, "policy_checked", policy=self.verdict.policy.to_wire())
+        tx.update("steps", self._key, status=status, **self._columns(), **columns)
+
+    def _audit(
+        self, tx: Writer, decision: str, by: str, rule: str, reason: str | None, approval_id: str | None
+    ) -> None:
+        tx.insert(
+            "audit",
+            **self._key,
+            **self._columns(),
+            decided_at=now(),
+            actor=self._actor,
+            decision=decision,
+            decided_by=by,
+            rule=rule,
+            reason=reason,
+            approval_id=approval_id,
+        )
+
+    def hold(self, question: Question) -> None:
+        assert self.verdict
+        screenshot = question.picture and self._journal.artifacts.put(question.picture)
+        with self._writing() as tx:
+            self._checked(tx, "approval_pending")
+            self._move(tx, "approval_pending")
+            tx.insert(
+                "approvals",
+                **self._key,
+                **question.model_dump(include={"action_class", "summary", "target", "url"}),
+                approval_id=question.id,
+                requested_at=now(),
+                status="pending",
+                screenshot=screenshot,
+                question=question.model_dump_json(exclude={"picture"}),
+            )
+            approval = {
+                "approvalId": question.id,
+                "runId": self.run_id,
+                "actionId": self.action_id,
+                "requestedAt": timestamp(moment(now())),
+                "summary": question.summary,
+                "sideEffect": question.side_effect,
+                "risk": RISK[question.action_class],
+                "expiresAt": timestamp(question.expires_at),
+            }
+            tx.event(
+                self.run_id,
+                self.number,
+                "approval.required",
+                approval=approval,
+                policy=self.verdict.policy.to_wire(),
+            )
+            tx.update("steps", self._key, screenshot=screenshot)
+            records.refresh_state(tx, self.run_id)
+
+    def answered(self, approval_id: str, status: str, by: str, reason: str | None, refusal: str | None) -> None:
+        """Record the answer. With a `refusal`, the step ends here."""
+        assert self.verdict
+        with self._writing() as tx:
+            records.end_question(tx, self.run_id, self.number, approval_id, status, by, reason)
+            if refusal:
+                self._audit(tx, "denied", by, self.verdict.policy.policy_id, reason, approval_id)
+                self._end(tx, "denied", refusal, decision="denied")
+            records.refresh_state(tx, self.run_id)
+        self._ended = bool(refusal)
+
+    def audit(self, grant: Grant | None) -> None:
+        """Commit the row that says the action is about to run. If that fails, it does not run."""
+        assert self.verdict
+        policy = self.verdict.policy
+        with self._writing() as tx:
+            if grant:
+                tx.update("steps", self._key, status="executing", decision="approved")
+                self._audit(tx, "allowed", grant.by, policy.policy_id, grant.reason, grant.approval_id)
+            else:
+                self._checked(tx, "executing", decision="allowed")
+                self._audit(tx, "allowed", "policy", policy.policy_id, policy.reason, None)
+            self._move(tx, "executing")
+        self.executing = True
+
+    def refuse(self, rule: str, reason: str) -> None:
+        with self._writing() as tx:
+            if self.verdict:
+                self._checked(tx, "denied")
+            self._audit(tx, "denied", "policy", rule, reason, None)
+            self._end(tx, "denied", reason, decision="denied")
+        self._ended = True
+
+    def fail(self, outcome: ReceiptOutcome, error: str) -> None:
+        if not self._ended:
+            with self._writing() as tx:
+                self._end(tx, outcome, error)
+            self._ended = True
+
+    def commit(self, page: Observation | None, value: object) -> None:
+        screenshot = self._journal.artifacts.put(page.picture) if page and page.picture else None
+        evidence = [_artifact(screenshot, page.picture)] if screenshot and page and page.picture else []
+        with self._writing() as tx:
+            for artifact in evidence:
+                tx.event(self.run_id, self.number, "artifact.created", artifact=artifact)
+            if page:
+                seen = {"observation": self._observation(page, evidence), "notes": page.notes}
+                tx.event(self.run_id, self.number, "observation.created", actionId=self.action_id, **seen)
+            self._move(tx, "observed", **({} if value is None else {"value": value}))
+            self._move(tx, "verified")
+            self._end(
+                tx,
+                "committed",
+                None,
+                evidence,
+                screenshot=screenshot,
+                url_after=page.url if page else self.url,
+            )
+        self._ended = True
+
+    def _end(
+        self,
+        tx: Writer,
+        outcome: ReceiptOutcome,
+        error: str | None,
+        evidence: list[dict[str, Any]] | None = None,
+        **columns: object,
+    ) -> None:
+        busy = max(0, perf_counter() - self._clock - self.waited)
+        times = {"duration_ms": round(busy * 1000, 2), "wait_ms": round(self.waited * 1000, 2)}
+        records.end_step(tx, self.run_id, self.number, outcome, error, evidence, **times, **columns)
+
+    def _observation(self, page: Observation, artifacts: list[dict[str, Any]]) -> dict[str, Any]:
+        return {
+            "schemaVersion": "1.0",
+            "observationId": f"{self.run_id}.observation_{self.number}",
+            "sessionId": self._computer_id,
+            "url": page.url,
+            "title": page.title,
+            "capturedAt": timestamp(moment(now())),
+            "format": page.format,
+            "text": page.text,
+            "refs": [
+                {"ref": ref.ref, "role": ref.role, "name": ref.name}
+                | ({"frameId": ref.frame} if ref.frame else {})
+                | ({"disabled": True} if ref.disabled else {})
+                for ref in page.refs
+            ],
+            "artifacts": artifacts,
+            "truncated": page.truncated,
+        }
+
+
+def _artifact(name: str, picture: Picture) -> dict[str, Any]:
+    digest = name.partition(".")[0]
+    return {
+        "artifactId": digest,
+        "kind": "screenshot",
+        "mediaType": picture.media_type,
+        "uri": f"artifacts/{name}",
+        "sha256": digest,
+        "redacted": picture.redacted,
+    }

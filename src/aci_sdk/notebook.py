@@ -1,0 +1,80 @@
+"""What the SDK needs from a Jupyter kernel: clicks that reach it while a cell blocks.
+
+A kernel handles one message at a time, so a widget's message would wait behind the running cell. We tap
+the shell stream, take out our own widgets' messages, and pass the rest on untouched.
+"""
+
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+Handler = Callable[[Any], None]
+
+_handlers: dict[str, Handler] = {}
+_tapped = False
+
+
+def kernel() -> Any:
+    """The ipykernel that we run in, or None."""
+    ipython = sys.modules.get("IPython")
+    return getattr(ipython.get_ipython(), "kernel", None) if ipython else None
+
+
+def is_attended() -> bool:
+    """Whether a person's front end runs this cell, and not nbval, nbclient or papermill."""
+    return bool(getattr(kernel(), "_allow_stdin", False))
+
+
+def listen(model_id: str, handler: Handler) -> bool:
+    """Hand a widget's custom messages to `handler`, on any thread. False if this kernel can't be tapped."""
+    global _tapped
+    _handlers[model_id] = handler
+    _tapped = _tapped or _tap(kernel())
+    return _tapped
+
+
+def forget(model_id: str) -> None:
+    _handlers.pop(model_id, None)
+
+
+def deliver_clicks() -> None:
+    """Let ipykernel 6 read its shell socket while the main thread waits. Version 7 has a thread for it."""
+    if _tapped and threading.current_thread() is threading.main_thread():
+        running = kernel()
+        if not getattr(running, "shell_channel_thread", None):
+            running.shell_stream.flush(sys.modules["zmq"].POLLIN)
+
+
+def _tap(running: Any) -> bool:
+    stream = getattr(running, "shell_stream", None)
+    pass_on = getattr(stream, "_recv_callback", None)
+    if stream is None or pass_on is None:
+        return False
+
+    def receive(frames: list[Any]) -> Any:
+        ours = _addressed_to_us(running.session, frames)
+        if ours is None:
+            return pass_on(frames)
+        handler, content = ours
+        return handler(content)
+
+    if getattr(running, "shell_channel_thread", None):
+        stream.io_loop.add_callback(stream.on_recv, receive, copy=False)
+    else:
+        stream.on_recv(receive, copy=False)
+    return True
+
+
+def _addressed_to_us(session: Any, frames: list[Any]) -> tuple[Handler, Any] | None:
+    try:
+        _, parts = session.feed_identities(frames, copy=False)
+        # Without its content, the signature is checked but not marked as seen, so the kernel can check it too.
+        message = session.deserialize(parts, content=False, copy=False)
+        if message["msg_type"] != "comm_msg":
+            return None
+        body = session.unpack(message["content"])
+        data = body["data"]
+        return (_handlers[body["comm_id"]], data["content"]) if data["method"] == "custom" else None
+    except (KeyError, TypeError, ValueError):
+        return None

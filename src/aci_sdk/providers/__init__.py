@@ -1,0 +1,1 @@
+"""The drivers of computers. Only the engine calls them."""

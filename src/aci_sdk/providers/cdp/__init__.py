@@ -1,0 +1,1 @@
+"""Drives Chromium over the DevTools protocol, whoever started it and however we reach it."""

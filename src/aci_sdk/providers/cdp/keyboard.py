@@ -1,0 +1,113 @@
+"""Trusted key events, on a US layout. They are sent together, and the browser keeps their order."""
+
+import asyncio
+import re
+import string
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from aci_sdk.providers.cdp.session import Params, Session
+from aci_sdk.toolset.keys import Chord
+
+_KEY_BY_KEY = 32
+"""Longer text is inserted in one piece, but for its last character, which wakes key listeners."""
+_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
+# Only the platform's own modifier edits by itself. Naming the command makes ctrl and cmd work everywhere.
+_COMMANDS = {"a": "selectAll", "c": "copy", "x": "cut", "v": "paste", "z": "undo", "Z": "redo", "y": "redo"}
+
+
+class _Key(NamedTuple):
+    key: str
+    code: str
+    number: int
+    text: str = ""
+    shifted: str = ""
+
+
+_NUMBERS = {
+    "Backspace": 8, "Tab": 9, "CapsLock": 20, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35, "Home": 36,
+    "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "PrintScreen": 44, "Insert": 45,
+    "Delete": 46, "ContextMenu": 93, "NumLock": 144, **{f"F{n}": 111 + n for n in range(1, 25)},
+}  # fmt: skip
+_CHARACTER_KEYS = [
+    *((letter + letter.upper(), f"Key{letter.upper()}", ord(letter.upper())) for letter in string.ascii_lowercase),
+    *((digit + sign, f"Digit{digit}", ord(digit)) for digit, sign in zip(string.digits, ")!@#$%^&*(", strict=True)),
+    (";:", "Semicolon", 186), ("=+", "Equal", 187), (",<", "Comma", 188), ("-_", "Minus", 189),
+    (".>", "Period", 190), ("/?", "Slash", 191), ("`~", "Backquote", 192), ("[{", "BracketLeft", 219),
+    ("\\|", "Backslash", 220), ("]}", "BracketRight", 221), ("'\"", "Quote", 222),
+]  # fmt: skip
+_LAYOUT = {
+    **{name: _Key(name, name, number) for name, number in _NUMBERS.items()},
+    **{name: _Key(name, f"{name}Left", n) for name, n in {"Shift": 16, "Control": 17, "Alt": 18, "Meta": 91}.items()},
+    **{c: _Key(c, code, number, c, pair[1]) for pair, code, number in _CHARACTER_KEYS for c in pair},
+    **dict.fromkeys(("Space", " "), _Key(" ", "Space", 32, " ")),
+    "Enter": _Key("Enter", "Enter", 13, "\r"),
+}
+
+
+def modifier_bits(modifiers: Iterable[str]) -> int:
+    return sum(_BITS[name] for name in modifiers)
+
+
+def _event(name: str, down: bool, modifiers: tuple[str, ...]) -> Params:
+    key = _LAYOUT.get(name) or _Key(name, "", 0, name)
+    if "Shift" in modifiers and key.shifted:
+        key = _LAYOUT[key.shifted]
+    bits = modifier_bits(modifiers) | (_BITS["Shift"] if key.key == key.shifted else 0)
+    event: Params = {
+        "type": "keyUp",
+        "key": key.key,
+        "code": key.code,
+        "windowsVirtualKeyCode": key.number,
+        "modifiers": bits,
+    }
+    if down:
+        text = key.text if set(modifiers) <= {"Shift"} or name == "Enter" else ""
+        event |= {"type": "keyDown", "text": text} if text else {"type": "rawKeyDown"}
+        if key.key in _COMMANDS and set(modifiers) - {"Shift"} in ({"Control"}, {"Meta"}):
+            event["commands"] = [_COMMANDS[key.key]]
+    return event
+
+
+def _strokes(chord: Chord, down: bool) -> list[Params]:
+    names = (*chord.modifiers, *chord.keys)
+    events = [_event(name, down, chord.modifiers[: i + down]) for i, name in enumerate(names)]
+    return events if down else events[::-1]
+
+
+def _tap(chord: Chord) -> list[Params]:
+    return _strokes(chord, True) + _strokes(chord, False)
+
+
+async def _send(session: Session, events: Iterable[Params]) -> None:
+    await asyncio.gather(
+        *(session.send("Input.dispatchKeyEvent" if "type" in e else "Input.insertText", **e) for e in events)
+    )
+
+
+async def press(session: Session, chords: list[Chord], hold: float = 0) -> None:
+    if not hold:
+        return await _send(session, (event for chord in chords for event in _tap(chord)))
+    for chord in chords:
+        try:
+            await _send(session, _strokes(chord, True))
+            await asyncio.sleep(hold / len(chords))
+        finally:
+            await asyncio.shield(_send(session, _strokes(chord, False)))
+    return None
+
+
+def _typing(text: str, editable: bool) -> Iterator[Params]:
+    for index, line in enumerate(re.split(r"\r\n|\r|\n", text)):
+        if index:
+            yield from _tap(Chord((), ("Enter",)))
+        bulk = line[:-1] if editable and len(text) > _KEY_BY_KEY else ""
+        if bulk:
+            yield {"text": bulk}
+        # What has no key is inserted. So is a tab, which must not move the focus past the gate's back.
+        for run in re.findall(r"[ -~]|[^ -~]+", line[len(bulk) :]):
+            yield from _tap(Chord((), (run,))) if run.isascii() and run.isprintable() else [{"text": run}]
+
+
+async def type_text(session: Session, text: str, editable: bool) -> None:
+    await _send(session, _typing(text, editable))

@@ -1,0 +1,147 @@
+"""The walker's nodes as the text that a model reads, and the refs that go with it."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from aci_sdk.backend import Box, Ref
+from aci_sdk.providers.cdp.refs import Refs
+from aci_sdk.providers.cdp.world import World
+from aci_sdk.toolset.actions import Observe
+
+Node = dict[str, Any]
+
+MAX_CHARACTERS = 50_000
+_LONGEST_LINE = 4000
+_LARGEST_GROUP = 25
+_quote = json.JSONEncoder(ensure_ascii=False).encode
+
+
+@dataclass(frozen=True)
+class Document:
+    """One frame's nodes, and where it lies on the screen. An iframe's node holds its own under "document"."""
+
+    world: World
+    nodes: list[Node | str]
+    extent: list[int] | None
+    x: float = 0
+    y: float = 0
+    scale: float = 1
+
+    def place(self, box: list[float]) -> Box:
+        left, top, width, height = (n * self.scale for n in box)
+        return (self.x + left, self.y + top, width, height)
+
+
+class _Line(NamedTuple):
+    depth: int
+    text: str
+    node: Node | None
+    document: Document
+    group: int | None
+    """Identifies the row or list item that the line is part of."""
+
+
+class Outline(NamedTuple):
+    text: str
+    refs: tuple[Ref, ...]
+    next_offset: int | None
+
+
+def _out_of_view(extent: list[int]) -> str:
+    sides = ("above", "below", "to the left", "to the right")
+    return ", ".join(f"{pixels} px {side}" for pixels, side in zip(extent, sides, strict=True) if pixels)
+
+
+def _describe(node: Node, document: Document, refs: Refs) -> str:
+    parts = [node["role"]]
+    if name := node.get("name"):
+        parts.append(_quote(name))
+    if "id" in node:
+        parts.append(f"[{refs.name(document.world, node['id'])}]")
+    parts += node.get("states", ())
+    if node.get("value") and node["value"] != name:
+        parts.append(f"value={_quote(node['value'])}")
+    if "options" in node:
+        parts.append(f"options={_quote(node['options'])}")
+    if extent := node.get("extent") or ("document" in node and node["document"].extent):
+        parts.append(f"(scrolls: {_out_of_view(extent)})")
+    return " ".join(parts) + (f": {' | '.join(node['cells'])}" if "cells" in node else "")
+
+
+def _lines(
+    document: Document, nodes: list[Node | str], refs: Refs, depth: int = 0, group: int | None = None
+) -> Iterator[_Line]:
+    for node in nodes:
+        if isinstance(node, str):
+            # The prefix keeps a page's words from passing for an element's line.
+            for start in range(0, len(node), _LONGEST_LINE):
+                yield _Line(depth, f"text: {node[start : start + _LONGEST_LINE]}", None, document, group)
+            continue
+        children = node.get("children", [])
+        small = node["role"] in ("row", "listitem") and len(children) <= _LARGEST_GROUP
+        inner_group = id(node) if small else group
+        yield _Line(depth, _describe(node, document, refs)[: MAX_CHARACTERS // 2], node, document, inner_group)
+        if framed := node.get("document"):
+            yield from _lines(framed, framed.nodes, refs, depth + 1)
+        yield from _lines(document, children, refs, depth + 1, inner_group)
+
+
+def _matching(lines: list[_Line], query: str) -> list[_Line]:
+    """The lines that hold the query, or else the most of its words, each with the rest of its row."""
+    texts = [re.sub(r"^text:|\[ref_\d+\]", "", line.text).casefold() for line in lines]
+    phrase = " ".join(query.casefold().split())
+    scores = [float(phrase in text) for text in texts]
+    if not any(scores):
+        # A rare word says more than a common one.
+        hits = [[word in text for text in texts] for word in set(re.findall(r"\w+", phrase))]
+        weights = [1 / max(1, sum(found)) ** 0.5 for found in hits]
+        scores = [sum(w for w, found in zip(weights, hits, strict=True) if found[i]) for i in range(len(lines))]
+    bar = max(max(scores, default=0) * 0.75, 1e-9)
+    groups = {line.group for line, score in zip(lines, scores, strict=True) if score >= bar} - {None}
+    kept = [line for line, score in zip(lines, scores, strict=True) if score >= bar or line.group in groups]
+    margin = min((line.depth for line in kept), default=0)
+    return [line._replace(depth=line.depth - margin) for line in kept]
+
+
+def _ref(node: Node, document: Document) -> Ref:
+    world = document.world
+    return Ref(
+        ref=world.refs[node["id"]],
+        role=node["role"],
+        name=node["name"],
+        value=node.get("value"),
+        states=node.get("states", ()),
+        href=node.get("href"),
+        box=document.place(node["box"]),
+        frame=world.frame_id if world.owner else None,
+    )
+
+
+def render(document: Document, refs: Refs, options: Observe) -> Outline:
+    lines = list(_lines(document, document.nodes, refs))
+    if options.depth:
+        lines = [line for line in lines if line.depth < options.depth]
+    if options.query:
+        lines = _matching(lines, options.query)
+    if options.controls_only:
+        lines = [line._replace(depth=0) for line in lines if line.node and line.node.get("control")]
+
+    shown: list[str] = []
+    room = MAX_CHARACTERS - 200
+    for line in lines[options.offset :]:
+        text = f"{'  ' * line.depth}- {line.text}"
+        if (room := room - len(text) - 1) < 0:
+            break
+        shown.append(text)
+    end = options.offset + len(shown)
+    found = [_ref(line.node, line.document) for line in lines[options.offset : end] if line.node and "id" in line.node]
+    if options.query and not lines:
+        shown.append(f"(Nothing on the page matches {_quote(options.query)}.)")
+    if end < len(lines):
+        shown.append(f"(Cut at line {end} of {len(lines)}. Go on with offset={end}, or search with a query.)")
+    elif document.extent and options.scope == "viewport" and not (options.query or options.target):
+        shown.append(f"(The page goes on: {_out_of_view(document.extent)}.)")
+    return Outline("\n".join(shown), tuple(found), end if end < len(lines) else None)

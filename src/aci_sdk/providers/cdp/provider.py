@@ -1,0 +1,196 @@
+"""A provider over any set of Chromium tabs. A subclass says how tabs come and go."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from time import monotonic
+
+from pydantic import JsonValue
+
+from aci_sdk.backend import Frame, Observation, Picture
+from aci_sdk.errors import ActionFailed, Unsupported
+from aci_sdk.providers.cdp import reading
+from aci_sdk.providers.cdp.acting import Hands, navigate
+from aci_sdk.providers.cdp.mouse import Mouse
+from aci_sdk.providers.cdp.session import CdpError, Params
+from aci_sdk.providers.cdp.tab import Interrupted, Tab
+from aci_sdk.providers.cdp.tabs import Tabs
+from aci_sdk.providers.cdp.targets import Aimed
+from aci_sdk.providers.cdp.world import Refused, explained
+from aci_sdk.providers.interface import Resolved
+from aci_sdk.threads import spawn
+from aci_sdk.toolset import actions as act
+from aci_sdk.toolset.coordinates import Size
+
+_REUSE_SECONDS = 0.05
+"""A canvas or a video changes unseen by our scripts, so even an unchanged page's picture soon expires."""
+_NEED_NO_PAGE = (
+    act.Observe, act.Screenshot, act.Wait, act.CursorPosition,
+    act.OpenTab, act.FocusTab, act.CloseTab, act.AcceptDialog, act.DismissDialog,
+)  # fmt: skip
+_VERBS = {"type": "type into", "select": "set", "press": "press keys in", "scroll.to": "scroll to"}
+
+
+class CdpProvider(ABC):
+    name: str
+
+    def __init__(self, screen: Size, density: float = 1) -> None:
+        self.screen = screen
+        self.tabs = Tabs()
+        self._density = density
+        self._mouse = Mouse()
+        self._recent: tuple[Tab, reading.Reading, float] | None = None
+        self._settled: tuple[Tab, int] | None = None
+
+    @abstractmethod
+    async def new_tab(self) -> Tab:
+        """Open a blank tab, and have `self.tabs` adopt it."""
+
+    async def close(self) -> None:
+        self.tabs.screencast.close()
+
+    @property
+    def image_size(self) -> Size:
+        return Size(round(self.screen.width * self._density), round(self.screen.height * self._density))
+
+    @property
+    def url(self) -> str:
+        return self.tabs.active.url if self.tabs.active else "about:blank"
+
+    def frames(self) -> AsyncGenerator[Frame, None]:
+        return self.tabs.screencast.frames()
+
+    async def _tab(self, id: str | None = None) -> Tab:
+        return self.tabs.get(id) if id else self.tabs.active or await self.new_tab()
+
+    async def resolve(self, action: act.Action) -> Resolved:
+        tab = await self._tab(action.tab)
+        if isinstance(action, act.AcceptDialog | act.DismissDialog) and not tab.dialog:
+            raise ActionFailed("No dialog is open.")
+        if isinstance(action, _NEED_NO_PAGE):
+            return Resolved(tab.url)
+        if tab.dialog:
+            raise ActionFailed(
+                f"A {tab.dialog.type} dialog is open: {tab.dialog.message!r}. Accept or dismiss it first."
+            )
+        if isinstance(action, act.Navigate):
+            return Resolved(tab.url)
+        return await tab.guarded(Hands(tab, self._mouse, self.tabs.note).aim(action)) or Resolved(tab.url)
+
+    async def perform(self, action: act.Action, resolved: Resolved) -> JsonValue:
+        tab = await self._tab(action.tab)
+        aimed = resolved if isinstance(resolved, Aimed) else None
+        try:
+            if not action.is_input:
+                return await self._look(tab, action, aimed)
+            self._recent = None
+            tab.activity.arm()
+            with suppress(Interrupted):
+                await self._act(tab, action, aimed)
+            if (active := self.tabs.active) and active is not tab and not active.dialog:
+                with suppress(Interrupted):
+                    await active.settle()
+            self._settled = (tab, tab.activity.started)
+        except (Refused, CdpError) as error:
+            if aimed is None:
+                raise
+            raise explained(error, f"{_VERBS.get(action.kind, action.kind)} {aimed.element.label}") from None
+        return None
+
+    async def _look(self, tab: Tab, action: act.Action, aimed: Aimed | None) -> JsonValue:
+        match action:
+            case act.CursorPosition():
+                return list(self._mouse.position)
+            case act.Read():
+                reader = aimed.world.call("read", aimed.id) if aimed else tab.in_main_world(lambda w: w.call("read"))
+                text: str = await tab.guarded(reader)
+                return text
+        return None
+
+    async def _act(self, tab: Tab, action: act.Action, aimed: Aimed | None) -> None:
+        hands = Hands(tab, self._mouse, self.tabs.note)
+        match action:
+            case act.Navigate():
+                await navigate(tab, action.url)
+            case act.OpenTab():
+                opened = await self.new_tab()
+                if action.url:
+                    await navigate(opened, action.url)
+            case act.FocusTab():
+                self.tabs.focus(tab)
+            case act.CloseTab():
+                await tab.host.close()
+                self.tabs.remove(tab)
+            case act.AcceptDialog() | act.DismissDialog():
+                tab.dialog_closed()
+                accept = isinstance(action, act.AcceptDialog)
+                await tab.host.answer_dialog(accept, getattr(action, "text", None))
+                await tab.guarded(tab.in_main_world(lambda world: world.call("extend")))
+                await tab.settle()
+            case act.Scroll():
+                await hands.scroll(action, aimed, self.screen)
+            case _ if aimed:
+                await hands.perform(action, aimed)
+            case _:
+                raise Unsupported(f"The {self.name} provider can't {action.kind}.")
+
+    async def observe(self, options: act.Observe, *, reuse: bool = False) -> Observation:
+        return await self._observe(options, reading.JPEG, reuse)
+
+    async def _observe(self, options: act.Observe, encoding: Params, reuse: bool) -> Observation:
+        while True:
+            tab = await self._tab(options.tab if options.tab in self.tabs.open else None)
+            try:
+                page = self._behind_dialog(tab) if tab.dialog else await self._read(tab, options, encoding, reuse)
+            except Interrupted:
+                continue
+            if options.tab or self.tabs.active is tab:
+                break
+        listed = await self.tabs.listed(tab)
+        notes, changes = tuple(self.tabs.notes), tuple(self.tabs.changes)
+        self.tabs.notes.clear()
+        self.tabs.changes.clear()
+        return page.model_copy(update={"tabs": listed, "notes": notes, "changes": changes})
+
+    def _behind_dialog(self, tab: Tab) -> Observation:
+        """A dialog freezes its page, so the last observation still holds."""
+        assert tab.dialog
+        self.tabs.note(f"A {tab.dialog.type} dialog is open: {tab.dialog.message!r}. Accept or dismiss it.")
+        page = tab.last_seen or Observation(url=tab.url, title="")
+        return page.model_copy(update={"dialog": tab.dialog})
+
+    async def _read(self, tab: Tab, options: act.Observe, encoding: Params, reuse: bool) -> Observation:
+        recent, self._recent = self._recent, None
+        settled, self._settled = self._settled, None
+        ordinary = options.arguments().keys() <= {"tab"}
+        if reuse and ordinary and recent and recent[0] is tab and monotonic() - recent[2] < _REUSE_SECONDS:
+            version = await tab.guarded(tab.in_main_world(lambda world: world.call("version")))
+            if version == recent[1].version:
+                return recent[1].page
+        found = await tab.guarded(reading.read(tab, options, encoding), self._patience(options))
+        if settled and settled[0] is tab and tab.activity.started != settled[1]:
+            # The action's effect began so late that the page looked settled.
+            await tab.settle()
+            found = await tab.guarded(reading.read(tab, options, encoding))
+        self.screen = found.screen
+        if ordinary:
+            tab.last_seen = found.page
+            if found.version and not reuse:
+                self._recent = (tab, found, monotonic())
+        return found.page
+
+    @staticmethod
+    def _patience(options: act.Observe) -> float | None:
+        return 60 if options.scope == "page" or options.query else None
+
+    async def screenshot(self, tab_id: str | None) -> Observation:
+        return await self._observe(act.Observe(format="screenshot", tab=tab_id), reading.PNG, reuse=False)
+
+    async def hold(self, tab_id: str | None) -> Picture | None:
+        tab = await self._tab(tab_id)
+        for world in tab.worlds.values():
+            spawn(world.call("arm"))  # the person may click in the page, and no press is expected now
+        if not tab.dialog:
+            with suppress(Interrupted):
+                return await tab.guarded(tab.in_main_world(lambda _: reading.capture(tab, reading.JPEG)))
+        return tab.last_seen.picture if tab.last_seen else None

@@ -1,0 +1,110 @@
+"""Observing a tab: its outline through every frame, beside a fresh screenshot."""
+
+import asyncio
+import binascii
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from aci_sdk.backend import Observation, Picture
+from aci_sdk.errors import ActionFailed
+from aci_sdk.providers.cdp import outline
+from aci_sdk.providers.cdp.outline import Document, Node
+from aci_sdk.providers.cdp.session import Params
+from aci_sdk.providers.cdp.tab import Tab
+from aci_sdk.providers.cdp.world import Refused, World, explained
+from aci_sdk.toolset.actions import Observe
+from aci_sdk.toolset.coordinates import Size
+
+JPEG = {"format": "jpeg", "quality": 80}
+PNG = {"format": "png"}
+_FRAME_SECONDS = 3
+_DEEPEST_CLOSED_ROOT = 8
+
+
+class Reading(NamedTuple):
+    page: Observation
+    screen: Size
+    version: str | None
+    """What the page's `version` must still be for this reading to hold; None if that can't tell."""
+
+
+async def capture(tab: Tab, encoding: dict[str, Any]) -> Picture:
+    reply = await tab.session.send("Page.captureScreenshot", optimizeForSpeed=True, **encoding)
+    return Picture(data=binascii.a2b_base64(reply["data"]))
+
+
+async def read(tab: Tab, options: Observe, encoding: Params) -> Reading:
+    return await tab.in_main_world(lambda world: _read(tab, world, options, encoding))
+
+
+async def _read(tab: Tab, world: World, options: Observe, encoding: Params) -> Reading:
+    if options.format in ("hybrid", "screenshot"):
+        picture, (about, found) = await asyncio.gather(capture(tab, encoding), _outline(tab, world, options))
+    else:
+        picture, (about, found) = None, await _outline(tab, world, options)
+    tab.title = about["title"]
+    if not about["url"].startswith("chrome-error:"):
+        tab.url = about["url"]
+    page = Observation(url=tab.url, title=tab.title, format=options.format, picture=picture, **found._asdict())
+    return Reading(page, Size(*about["size"]), about["version"] if len(tab.worlds) == 1 else None)
+
+
+async def _outline(tab: Tab, world: World, options: Observe) -> tuple[Params, outline.Outline]:
+    if options.format == "screenshot":
+        return await world.call("about"), outline.Outline("", (), None)
+    whole = options.scope == "page" or bool(options.query or options.target)
+    if options.target:
+        inner, root = tab.refs.find(options.target)
+        try:
+            _, document = await _walk(tab, inner, {"wholePage": True, "root": root}, *await origin_of(inner))
+        except Refused as error:
+            raise explained(error, f"observe {options.target}") from None
+        about = await world.call("about")
+    else:
+        about, document = await _walk(tab, world, {"wholePage": whole})
+    return about, outline.render(document, tab.refs, options)
+
+
+async def origin_of(world: World) -> tuple[float, float, float]:
+    """Where a frame's corner lies on the screen, and its scale."""
+    if not world.owner:
+        return (0, 0, 1)
+    parent, iframe = world.owner
+    (x, y, scale), box = await asyncio.gather(origin_of(parent), parent.call("frameBox", iframe))
+    return (x + box["x"] * scale, y + box["y"] * scale, scale * box["scale"])
+
+
+async def _walk(
+    tab: Tab, world: World, request: Params, x: float = 0, y: float = 0, scale: float = 1
+) -> tuple[Params, Document]:
+    reply = await world.call("outline", request)
+    for _ in range(_DEEPEST_CLOSED_ROOT):
+        tab.refs.forget(world, reply["gone"])
+        if not (reply["hosts"] and await world.open_closed_roots()):
+            break
+        reply = await world.call("outline", request)
+
+    async def enter(node: Node) -> None:
+        frame = node["frame"]
+        inner_request = {"wholePage": request["wholePage"], "clip": frame["clip"]}
+        place = (x + frame["x"] * scale, y + frame["y"] * scale, scale * frame["scale"])
+        # One frame that hangs or is replaced must not cost us the rest of the page.
+        with suppress(ActionFailed, TimeoutError):
+            async with asyncio.timeout(_FRAME_SECONDS):
+                if inner := await tab.frame_world(world, node["id"]):
+                    _, node["document"] = await _walk(tab, inner, inner_request, *place)
+        if "document" not in node:
+            node["states"] = ["unreadable"]
+
+    if reply["frames"]:
+        await asyncio.gather(*map(enter, _iframes(reply["nodes"])))
+    return reply, Document(world, reply["nodes"], reply.get("extent"), x, y, scale)
+
+
+def _iframes(nodes: list[Node | str]) -> Iterator[Node]:
+    for node in nodes:
+        if isinstance(node, dict):
+            if "frame" in node:
+                yield node
+            yield from _iframes(node.get("children", []))

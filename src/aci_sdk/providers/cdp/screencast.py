@@ -1,0 +1,86 @@
+"""The live picture of the active tab, captured only while someone watches."""
+
+import asyncio
+import binascii
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from weakref import WeakSet
+
+from aci_sdk.backend import Frame, Picture
+from aci_sdk.errors import ActionFailed
+from aci_sdk.providers.cdp.reading import JPEG, capture
+from aci_sdk.providers.cdp.session import Params
+from aci_sdk.providers.cdp.tab import Tab
+from aci_sdk.threads import spawn
+
+
+class Screencast:
+    def __init__(self) -> None:
+        self._tab: Tab | None = None
+        self._casting: Tab | None = None
+        self._listened: WeakSet[Tab] = WeakSet()
+        self._readers: set[asyncio.Event] = set()
+        self._latest: Frame | None = None
+        self._switching = asyncio.Lock()
+        self._closed = False
+
+    def show(self, tab: Tab) -> None:
+        self._tab = tab
+        if self._readers:
+            spawn(self._switch())
+
+    def close(self) -> None:
+        self._closed = True
+        self._wake()
+
+    async def frames(self) -> AsyncGenerator[Frame, None]:
+        fresh = asyncio.Event()
+        self._readers.add(fresh)
+        spawn(self._switch())
+        try:
+            while not self._closed:
+                fresh.clear()
+                if self._latest:
+                    yield self._latest
+                await fresh.wait()
+        finally:
+            self._readers.discard(fresh)
+            spawn(self._switch())
+
+    async def _switch(self) -> None:
+        async with self._switching:
+            old, new = self._casting, self._tab if self._readers and not self._closed else None
+            if old is new:
+                return
+            self._casting, self._latest = new, None
+            if old and old.ready.done():
+                spawn(old.session.send("Page.stopScreencast"))
+            if new:
+                with suppress(ActionFailed):
+                    await self._start(new)
+
+    async def _start(self, tab: Tab) -> None:
+        if tab.dialog and tab.last_seen and tab.last_seen.picture:
+            self._publish(tab, tab.last_seen.picture)
+        await tab.guarded(asyncio.shield(tab.ready))
+        if tab not in self._listened:
+            self._listened.add(tab)
+            tab.session.on("Page.screencastFrame", lambda event: self._received(tab, event))
+        spawn(tab.session.send("Page.startScreencast", format="jpeg", quality=70))
+        # A page at rest paints nothing, so the first picture has to be asked for.
+        first = await tab.guarded(capture(tab, JPEG))
+        if self._latest is None:
+            self._publish(tab, first)
+
+    def _received(self, tab: Tab, event: Params) -> None:
+        spawn(tab.session.send("Page.screencastFrameAck", sessionId=event["sessionId"]))
+        self._publish(tab, Picture(data=binascii.a2b_base64(event["data"])))
+
+    def _publish(self, tab: Tab, picture: Picture) -> None:
+        if tab is self._casting:
+            self._latest = Frame(picture=picture, url=tab.url)
+            self._wake()
+
+    def _wake(self) -> None:
+        for reader in self._readers:
+            reader.set()

@@ -1,0 +1,120 @@
+// The document as it is drawn: through shadow roots and slots.
+
+// A form's fields shadow its properties (<input name="children">), so go to the prototypes.
+const getter = (type, name) => Function.call.bind(Object.getOwnPropertyDescriptor(type.prototype, name).get);
+const method = (type, name) => Function.call.bind(type.prototype[name]);
+const tagOf = getter(Element, "localName");
+const firstChildOf = getter(Node, "firstChild");
+const nextOf = getter(Node, "nextSibling");
+const parentNodeOf = getter(Node, "parentNode");
+const openRootOf = getter(Element, "shadowRoot");
+const fieldsOf = getter(HTMLFormElement, "elements");
+const attr = method(Element, "getAttribute");
+const has = method(Element, "hasAttribute");
+const matches = method(Element, "matches");
+const rectOf = method(Element, "getBoundingClientRect");
+const queryAll = method(Element, "querySelectorAll");
+const isDrawn = method(Element, "checkVisibility");
+const rootOf = method(Node, "getRootNode");
+const htmlTextOf = getter(HTMLElement, "innerText");
+const plainTextOf = getter(Node, "textContent");
+
+const textOf = (el) => (el instanceof HTMLElement ? htmlTextOf(el) : plainTextOf(el));
+// Icon fonts put their glyphs in the private use area, where they mean nothing to a reader.
+const squash = (text) => (text ?? "").replace(/[\s\u0000-\u001f\u0085\u200b\ue000-\uf8ff]+/g, " ").trim();
+const cut = (text, most) => (text.length > most ? text.slice(0, most - 1) + "…" : text);
+
+/** A failure that the caller should hear of in these words. */
+class Refusal extends Error {
+  constructor(message, kind = "failed") {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+const closedRoots = new WeakMap();
+const shadowOf = (el) => openRootOf(el) ?? closedRoots.get(el);
+
+function childrenOf(el) {
+  if (el instanceof HTMLSlotElement) {
+    const assigned = el.assignedNodes();
+    if (assigned.length) return assigned;
+  }
+  const children = [];
+  for (let node = firstChildOf(shadowOf(el) ?? el); node; node = nextOf(node)) children.push(node);
+  return el instanceof HTMLDetailsElement && !el.open ? children.filter((node) => node.localName === "summary") : children;
+}
+
+function parentOf(node) {
+  const parent = parentNodeOf(node);
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  const shadow = shadowOf(parent);
+  if (!shadow) return parent;
+  return node.assignedSlot ?? [...shadow.querySelectorAll("slot")].find((s) => s.assignedNodes().includes(node)) ?? parent;
+}
+
+function closest(el, test) {
+  while (el && !test(el)) el = parentOf(el);
+  return el;
+}
+
+const encloses = (outer, inner) => !!closest(inner, (el) => el === outer);
+
+function elementAt(x, y) {
+  let el = document.elementFromPoint(x, y);
+  for (let inner; el && (inner = shadowOf(el)?.elementFromPoint(x, y)) && inner !== el && rootOf(inner) === shadowOf(el); ) el = inner;
+  return el;
+}
+
+function focused() {
+  let el = document.activeElement;
+  while (el && shadowOf(el)?.activeElement) el = shadowOf(el).activeElement;
+  return el;
+}
+
+const isFrame = (el) => el instanceof HTMLIFrameElement || el instanceof HTMLFrameElement;
+
+// An element keeps its id for as long as it lives, and the table keeps no element alive.
+const ids = new WeakMap();
+const elements = new Map();
+let lastId = 0;
+let collected = [];
+const collector = new FinalizationRegistry((id) => {
+  elements.delete(id);
+  collected.push(id);
+});
+
+function idOf(el) {
+  if (!ids.has(el)) {
+    ids.set(el, ++lastId);
+    elements.set(lastId, new WeakRef(el));
+    collector.register(el, lastId);
+  }
+  return ids.get(el);
+}
+
+function byId(id) {
+  const el = elements.get(id)?.deref();
+  if (!el?.isConnected || el.ownerDocument !== document) throw new Refusal("it has left the page", "stale");
+  return el;
+}
+
+/** Send the page's world a signal, and return whether it said yes. */
+const signal = (name) => !performance.dispatchEvent(new Event(CHANNEL + name, { cancelable: true }));
+
+const listening = { clicks: new WeakSet(), wheel: new WeakSet() };
+const shadowRoots = new Set();
+
+function learnListeners() {
+  const stop = new AbortController();
+  const closed = [...shadowRoots].map((weak) => weak.deref()).filter((root) => root?.mode === "closed");
+  for (const [kind, known] of Object.entries(listening)) {
+    for (const scope of [window, ...closed]) {
+      const note = (event) => known.add(event.composedPath()[0]);
+      scope.addEventListener(CHANNEL + kind, note, { capture: true, signal: stop.signal });
+    }
+  }
+  signal("report");
+  stop.abort();
+}

@@ -1,0 +1,122 @@
+// Accessible names, and a guess for a control that has none.
+
+const LONGEST_NAME = 200;
+
+function pseudoText(el, pseudo) {
+  const { content, display } = getComputedStyle(el, pseudo);
+  if (content === "none" || content === "normal" || display === "none") return "";
+  const parts = content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, "").match(/"(?:[^"\\]|\\.)*"|\//g) ?? [];
+  const alternative = parts.indexOf("/") + 1;
+  const text = parts.slice(alternative).map((part) => part.slice(1, -1)).join("")
+    .replace(/\\([0-9a-f]{1,6}) ?|\\(.)/g, (_, code, plain) => plain ?? String.fromCodePoint(parseInt(code, 16)));
+  return display === "inline" && !alternative ? text : ` ${text} `;
+}
+
+/** The text that an element's children give to a name. `trail` holds the elements already used. */
+function contentText(el, trail, hiddenToo) {
+  let text = pseudoText(el, "::before");
+  for (const child of childrenOf(el)) {
+    if (text.length > 4 * LONGEST_NAME && squash(text).length > LONGEST_NAME) break;
+    if (child instanceof Text) text += child.data;
+    else if (child instanceof Element) text += childText(child, trail, hiddenToo);
+  }
+  return text + pseudoText(el, "::after");
+}
+
+const UNREAD = words("script style noscript template head title desc metadata defs datalist");
+const NOT_IN_NAMES = words("menu menubar listbox tree treegrid grid dialog alertdialog tabpanel navigation toolbar");
+
+function childText(el, trail, hiddenToo) {
+  const tag = tagOf(el);
+  if (trail.has(el) || UNREAD.has(tag)) return "";
+  if (tag === "br") return " ";
+  const { display, visibility } = getComputedStyle(el);
+  if (!hiddenToo && (display === "none" || visibility !== "visible" || attr(el, "aria-hidden") === "true")) return "";
+  const role = roleOf(el, tag);
+  const subtree = role === "group" && has(el, "role");
+  if (!(el instanceof HTMLSelectElement) && (NOT_IN_NAMES.has(role) || subtree)) return " ";
+  const value = CONTROLS.has(role) && !NAMED_BY_CONTENT.has(role) ? valueOf(el, role) : "";
+  const given = value || givenName(el, trail);
+  if (given) return ` ${given} `;
+  const inner = contentText(el, trail, hiddenToo);
+  const text = inner.trim() || !role ? inner : (attr(el, "title") ?? inner);
+  return (display === "inline" || display === "contents") && !CONTROLS.has(role) ? text : ` ${text} `;
+}
+
+const CAPTIONS = { __proto__: null, fieldset: "legend", table: "caption", figure: "figcaption" };
+
+/** The name that an author gave in so many words: by reference, attribute or label. */
+function givenName(el, trail, referred = false) {
+  trail.add(el);
+  const quote = (source) =>
+    source === el
+      ? attr(el, "aria-label") || contentText(el, trail, false)
+      : givenName(source, trail, true) || (isField(source) && valueOf(source)) ||
+        contentText(source, trail, !isDrawn(source) || attr(source, "aria-hidden") === "true");
+  const sources = referred ? null : el.ariaLabelledByElements;
+  const named = (sources?.length && squash(sources.map(quote).join(" "))) || squash(attr(el, "aria-label"));
+  if (named) return named;
+  if (!(el instanceof HTMLFormElement) && el.labels?.length) {
+    const labelled = squash([...el.labels].filter((label) => !trail.has(label)).map(quote).join(" "));
+    if (labelled) return labelled;
+  }
+  const tag = tagOf(el);
+  if (tag === "input") {
+    const preset = { submit: "Submit", reset: "Reset", button: "", image: "" }[el.type];
+    return preset === undefined ? "" : squash(attr(el, "alt") ?? attr(el, "value") ?? preset);
+  }
+  if (tag === "img" || tag === "area") return squash(attr(el, "alt"));
+  const part = el instanceof SVGElement ? "title" : CAPTIONS[tag];
+  const caption = part && childrenOf(el).find((child) => child.localName === part);
+  return caption ? squash(part === "title" ? caption.textContent : contentText(caption, trail, false)) : "";
+}
+
+function nameOf(el, role) {
+  const trail = new Set();
+  const name =
+    givenName(el, trail) ||
+    (NAMED_BY_CONTENT.has(role) && squash(contentText(el, trail, false))) ||
+    squash(attr(el, "title") || attr(el, "placeholder") || attr(el, "aria-placeholder")) ||
+    (CONTROLS.has(role) || role === "clickable" ? guessName(el, role) : "");
+  return cut(name, LONGEST_NAME);
+}
+
+const STYLING = words("fa fas far fab bi glyphicon material icons icon btn button svg img image png jpg gif ui js css sm md lg xs");
+
+/** What a person would call it: the words on or beside it, else those of its icon, class or id. */
+function guessName(el, role) {
+  if (el instanceof HTMLInputElement && el.type === "file") return "Choose file";
+  const shown = NAMED_BY_CONTENT.has(role) && squash(textOf(el));
+  if (shown) return shown;
+  const toggle = ["checkbox", "radio", "switch"].includes(role);
+  if (toggle || !NAMED_BY_CONTENT.has(role)) {
+    const beside = textBeside(el, toggle ? "nextSibling" : "previousSibling");
+    if (beside) return beside;
+  }
+  const icon = el.querySelector("img, use, i, svg, span");
+  const file = (source) => (source?.startsWith("data:") ? "" : source?.split(/[?]/)[0].split(/[/#]/).pop());
+  const hints = [el, icon].filter(Boolean).flatMap((node) => [
+    attr(node, "title"), attr(node, "name"), attr(node, "data-icon"), attr(node, "data-tooltip"),
+    node !== el || tagOf(el) === "img" ? file(attr(node, "src") ?? attr(node, "href")) : "",
+  ]);
+  hints.push(attr(el, "id"), icon && attr(icon, "class"), attr(el, "class"), file(attr(el, "href")));
+  for (const hint of hints) {
+    const parts = (hint ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^\p{L}\d]+/u);
+    const useful = [...new Set(parts.filter((part) => /^\p{L}{2,}$/u.test(part) && !STYLING.has(part)))];
+    if (useful.length) return useful.slice(0, 4).join(" ");
+  }
+  return "";
+}
+
+function textBeside(el, way) {
+  for (let level = 0, node = el; node && level < 3; level++, node = parentNodeOf(node)) {
+    if (node instanceof HTMLFormElement || node === document.body) break;
+    for (let other = node[way]; other; other = other[way]) {
+      const element = other instanceof Element;
+      if (element && (matches(other, "input, select, textarea, button") || queryAll(other, "input, select, textarea, button").length)) return "";
+      const text = squash(element ? (isDrawn(other) ? textOf(other) : "") : other instanceof Text ? other.data : "");
+      if (text) return text.length <= 80 ? text.replace(/\s*[:*]+$/, "") : "";
+    }
+  }
+  return "";
+}

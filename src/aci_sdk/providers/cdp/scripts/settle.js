@@ -1,0 +1,59 @@
+// Waiting for what an action started in this document, and for nothing else.
+
+const PATIENCE = 2000;
+const LONGEST_ANIMATION = 1000;
+// Hovering starts these on most buttons, and they change nothing that an agent reads.
+const COSMETIC = /color|shadow|outline|fill|stroke|decoration|background|filter/;
+
+let horizon = PATIENCE;
+let earlier = new WeakSet();
+let awaitFrame = false;
+let scrollings = 0;
+
+// In a frame whose scripts are off, no timer or message would ever arrive.
+const isLive = () => signal("ping");
+const sleep = (ms) => new Promise((resolve) => (isLive() ? setTimeout(resolve, ms) : resolve()));
+const nextFrame = () => Promise.race([new Promise(requestAnimationFrame), sleep(100)]);
+const nextTask = () => (isLive() && globalThis.scheduler ? scheduler.postTask(() => {}) : sleep(0));
+const noteScroll = () => scrollings++;
+
+function animations() {
+  const roots = [document, ...[...shadowRoots].map((weak) => weak.deref()).filter(Boolean)];
+  return roots.flatMap((root) => root.getAnimations()).filter((animation) => animation.playState === "running");
+}
+
+function arm() {
+  horizon = performance.now() + PATIENCE;
+  earlier = new WeakSet(animations());
+  expectPress(null);
+  watch(document);
+  addEventListener("scroll", noteScroll, { capture: true, passive: true });
+  signal("arm");
+}
+
+function isBusy() {
+  if (document.readyState !== "complete" && performance.now() < PATIENCE) return true;
+  return signal("busy") || animations().some((animation) =>
+    !earlier.has(animation) &&
+    animation.effect?.getComputedTiming().endTime <= LONGEST_ANIMATION &&
+    !COSMETIC.test(animation.transitionProperty ?? ""));
+}
+
+/** Returns what a swallowed press would have hit, if there was one. */
+async function settle(frameFirst) {
+  if (frameFirst) awaitFrame = true;
+  do {
+    // A smooth scroll shows only as a scroll event in every frame.
+    for (let seen; awaitFrame && performance.now() < horizon; awaitFrame = frameFirst && scrollings !== seen) {
+      seen = scrollings;
+      await nextFrame();
+    }
+    await nextTask();
+  } while (isLive() && performance.now() < horizon && isBusy() && (await sleep(4), true));
+  const swallowed = missed;
+  expectPress(null);
+  return swallowed;
+}
+
+/** Equal for two moments between which nothing that we can track has changed. */
+const version = () => (animations().length ? null : [mutationCount(), scrollings, scrollX, scrollY, innerWidth, innerHeight].join());

@@ -1,0 +1,204 @@
+// Finding what an action would really act on, and where to click it.
+
+const label = (el) => {
+  const role = roleOf(el);
+  const name = nameOf(el, role) || cut(squash(textOf(el)), 80) || attr(el, "id") || "";
+  return `${role || tagOf(el)}${name && ` "${name}"`}`;
+};
+
+/** The control that a click on this element operates. */
+function controlAround(el) {
+  const found = closest(el, (node) => node instanceof HTMLLabelElement ? node.control : CONTROLS.has(roleOf(node)));
+  if (found) return found instanceof HTMLLabelElement ? found.control : found;
+  learnListeners();
+  const lures = (node) =>
+    hasClickHandler(node) ||
+    (getComputedStyle(node).cursor === "pointer" && (!parentOf(node) || getComputedStyle(parentOf(node)).cursor !== "pointer"));
+  const clickable = closest(el, lures);
+  return clickable && !isPageBox(clickable) && textOf(clickable).length <= LONGEST_NAME ? clickable : el;
+}
+
+const isSubmit = (el) =>
+  (el instanceof HTMLButtonElement || el instanceof HTMLInputElement) && (el.type === "submit" || el.type === "image");
+const formOf = (el) => (el.form instanceof HTMLFormElement ? el.form : closest(el, (node) => node instanceof HTMLFormElement));
+
+function describeForm(form, el) {
+  const fields = [...fieldsOf(form)];
+  const submit = isSubmit(el) ? el : (fields.find(isSubmit) ?? fields.findLast((field) => field instanceof HTMLButtonElement));
+  const setting = (name) => (submit && attr(submit, "form" + name)) ?? attr(form, name) ?? "";
+  return {
+    action: URL.parse(setting("action"), document.baseURI)?.href ?? "",
+    method: setting("method").toLowerCase() || "get",
+    submit: submit ? nameOf(submit, "button") : "",
+    fields: fields.filter((field) => !(field instanceof HTMLButtonElement)).slice(0, 100)
+      .map((field) => squash([field.type, attr(field, "autocomplete"), attr(field, "name") ?? attr(field, "id")].join(" "))),
+  };
+}
+
+/** The text of the largest box around the element that is still small: its row, card or dialog. */
+function surroundings(el) {
+  let box = el;
+  for (let up = parentOf(el); up && !isPageBox(up) && up.childElementCount < 50; up = parentOf(up)) {
+    if (plainTextOf(up).length > 3000) break;
+    box = up;
+    if (matches(up, "tr, li, form, dialog, article, [role=row], [role=dialog], [role=alertdialog]")) break;
+  }
+  return squash(textOf(box));
+}
+
+function hash(text) {
+  let sum = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) sum = Math.imul(sum ^ text.charCodeAt(i), 0x01000193);
+  return (sum >>> 0).toString(16);
+}
+
+function describe(el) {
+  const role = roleOf(el) || (isPageBox(el) ? "page" : "clickable");
+  const form = formOf(el);
+  const whole = role === "page" || isEditable(el);
+  const context = role === "page" ? "" : surroundings(el);
+  const values = form ? [...fieldsOf(form)].map((field) => (isToggle(field) ? field.checked : valueOf(field))) : [];
+  const name = role === "page" ? "" : nameOf(el, role) || (whole ? "" : cut(squash(textOf(el)), LONGEST_NAME));
+  return {
+    id: idOf(el), role, name, states: statesOf(el, role), box: boxOf(rectOf(surfaceOf(el))),
+    href: closest(el, (node) => node instanceof HTMLAnchorElement)?.href || null,
+    url: /^(about|blob):/.test(location.href) && origin !== "null" ? origin + "/" : location.href,
+    tag: tagOf(el), input_type: el instanceof HTMLInputElement ? el.type : "",
+    editable: isEditable(el), secret: isSecret(el), submits: isSubmit(el) && !!form,
+    form: form && describeForm(form, el), context: cut(context, 400),
+    // A countdown beside the button must not void every approval.
+    digest: hash(JSON.stringify([context.replace(/\d+:\d\d(:\d\d)?/g, ""), values])),
+  };
+}
+
+const surfaceOf = (el) => (hidesBehindLabel(el) && [...el.labels].find((l) => hasArea(rectOf(l)))) || el;
+
+/** Whether a click on `hit` operates `el`, and no other control inside it. */
+function operates(hit, el) {
+  if (!hit) return false;
+  const owner = closest(hit, (node) => node === el || (node instanceof HTMLLabelElement && node.control === el) || CONTROLS.has(roleOf(node)));
+  return owner === el || owner?.control === el || (!CONTROLS.has(roleOf(el)) && encloses(hit, el) && getComputedStyle(el).pointerEvents === "none");
+}
+
+const SPOTS = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.1], [0.96, 0.1], [0.04, 0.9], [0.96, 0.9]];
+
+function spotsOn(el) {
+  const surface = surfaceOf(el);
+  let rects = [...surface.getClientRects()].filter((rect) => rect.width && rect.height);
+  if (!rects.length) {
+    const contents = new Range();
+    contents.selectNodeContents(surface);
+    rects = [...contents.getClientRects()];
+  }
+  return rects.slice(0, 5).map((rect) => overlap(rect, viewport())).filter((r) => r.right > r.left && r.bottom > r.top)
+    .flatMap((r) => SPOTS.map(([x, y]) => [r.left + (r.right - r.left) * x, r.top + (r.bottom - r.top) * y]));
+}
+
+function coveredBy(hit, el) {
+  const layer = closest(hit, (node) => !encloses(node, el) &&
+    (["fixed", "sticky"].includes(getComputedStyle(node).position) || /dialog/.test(roleOf(node))));
+  return new Refusal(`it is covered by ${label(layer ?? hit)}. Close or answer that first`);
+}
+
+async function bringIntoView(el) {
+  el.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  // Scroll handlers run at the next frame, and the browser routes clicks to iframes by the one after.
+  await nextFrame();
+  if (window.length || window !== top) await nextFrame();
+}
+
+async function pointOn(el, test) {
+  const find = () => spotsOn(el).find(([x, y]) => test(elementAt(x, y), el));
+  let point = find();
+  if (!point) {
+    await bringIntoView(surfaceOf(el));
+    byId(idOf(el));
+    point = find();
+  }
+  if (point) return point;
+  const [centre] = spotsOn(el);
+  const hit = centre && elementAt(...centre);
+  if (hit && encloses(el, hit)) throw new Refusal(`${label(controlAround(hit))} fills it. Aim at that instead`);
+  if (hit && !encloses(hit, el)) throw coveredBy(hit, el);
+  throw new Refusal("it is hidden, or takes no clicks");
+}
+
+function editableIn(el) {
+  if (isEditable(el)) return el;
+  const fields = [el, shadowOf(el)].flatMap((root) => (root ? [...root.querySelectorAll("input, textarea, [contenteditable]")] : []));
+  const usable = fields.filter((field) => isEditable(field) && isDrawn(field));
+  return usable.length === 1 ? usable[0] : el;
+}
+
+/** `need` is "click" (a point that operates it), "point" (any point on it), "field" or "element". */
+async function aimAtId(id, need) {
+  let el = byId(id);
+  if (need === "field") el = editableIn(el);
+  if (need === "click" && isDisabled(el)) throw new Refusal("it is disabled");
+  if (need === "click") return { point: await pointOn(el, operates), element: describe(el) };
+  if (need === "point") return { point: await pointOn(el, (hit) => operates(hit, el) || encloses(el, hit)), element: describe(el) };
+  return { element: describe(el) };
+}
+
+function aimAtPoint(x, y, need) {
+  const hit = elementAt(x, y) ?? document.documentElement;
+  if (isFrame(hit)) {
+    const box = contentBox(hit);
+    return { frame: idOf(hit), point: [(x - box.x) / box.scale, (y - box.y) / box.scale] };
+  }
+  suspectHost(hit, tagOf(hit));
+  const el = controlAround(hit);
+  return { point: [x, y], element: describe(need === "field" ? editableIn(el) : el), hosts: unaskedHosts.length };
+}
+
+function aimAtFocus() {
+  const el = focused() ?? document.documentElement;
+  if (isFrame(el)) return { frame: idOf(el) };
+  suspectHost(el, tagOf(el));
+  return { element: describe(el), hosts: unaskedHosts.length };
+}
+
+/** Take a point in an iframe out to this document, scrolling until the iframe shows it. */
+async function throughFrame(id, x, y) {
+  const frame = byId(id);
+  const outside = () => {
+    const box = contentBox(frame);
+    return [box.x + x * box.scale, box.y + y * box.scale];
+  };
+  if (elementAt(...outside()) !== frame) {
+    await bringIntoView(frame);
+    if (!elementAt(...outside())) {
+      scrollBy({ left: outside()[0] - innerWidth / 2, top: outside()[1] - innerHeight / 2, behavior: "instant" });
+      await nextFrame().then(nextFrame);
+    }
+    const hit = elementAt(...outside());
+    if (hit !== frame) throw hit ? coveredBy(hit, frame) : new Refusal("its frame is out of reach");
+  }
+  return outside();
+}
+
+// A page can move or swap an element between the aim and the press, often because of the hover itself.
+// The press is checked as it lands, and swallowed if it would land on something else.
+let expected = null;
+let missed = null;
+
+function checkPress(event) {
+  if (!event.isTrusted) return;
+  if (expected && event.type === "pointerdown") {
+    const hit = elementAt(event.clientX, event.clientY);
+    if (hit && !operates(hit, expected) && controlAround(hit) !== expected) missed = label(controlAround(hit));
+    expected = null;
+  }
+  if (missed) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+}
+
+function expectPress(el) {
+  [expected, missed] = [el, null];
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu"]) {
+    addEventListener(type, checkPress, true);
+  }
+}
+expectPress(null);

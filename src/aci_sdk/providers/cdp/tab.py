@@ -1,0 +1,197 @@
+"""One tab: its documents, and how to wait on a page that may open a dialog, hang or go away."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from aci_sdk.backend import Dialog, Observation
+from aci_sdk.errors import ActionFailed
+from aci_sdk.providers.cdp.activity import NAVIGATION_SECONDS, Activity
+from aci_sdk.providers.cdp.refs import Refs
+from aci_sdk.providers.cdp.session import CdpError, Host, Params, Session
+from aci_sdk.providers.cdp.world import WORLD_NAME, World, page_script, world_script
+from aci_sdk.threads import spawn
+
+T = TypeVar("T")
+
+HANG_SECONDS = 8.0
+_POPUP_SECONDS = 5.0
+_MOST_ROUNDS = 30
+
+
+class Interrupted(ActionFailed):
+    """A dialog opened, or the tab closed, while we waited for it."""
+
+
+class Tab:
+    session: Session
+
+    def __init__(self, id: str, host: Host, refs: Refs, navigated: Callable[["Tab", Params], None]) -> None:
+        self.id = id
+        self.host = host
+        self.refs = refs
+        self.url = "about:blank"
+        self.title = ""
+        self.opener: Tab | None = None
+        self.dialog: Dialog | None = None
+        self.last_seen: Observation | None = None
+        """What stands in for an observation while a dialog blocks the page."""
+        self.activity = Activity()
+        self.worlds: dict[str, World] = {}
+        self._navigated = navigated
+        self._world_added = asyncio.Event()
+        self._attaching = asyncio.Lock()
+        self._interruption: asyncio.Future[ActionFailed] = asyncio.get_running_loop().create_future()
+        self.ready = spawn(self._attach())
+
+    async def _attach(self) -> None:
+        self.session = await self.host.session()
+        self.session.on("Page.frameNavigated", self._frame_navigated)
+        self.session.on("Page.navigatedWithinDocument", self._moved_within)
+        self.session.on("Page.javascriptDialogClosed", lambda _: self.dialog_closed())
+        # The popup is announced at once, and appears only when its server has answered.
+        self.session.on("Page.windowOpen", lambda _: self.activity.begin("popup", _POPUP_SECONDS))
+        tree, _ = await asyncio.gather(self.session.send("Page.getFrameTree"), self._instrument(self.session))
+        frame = tree["frameTree"]["frame"]
+        self.activity.main_frame = frame["id"]
+        self.url = frame["url"] or self.url
+
+    async def _instrument(self, session: Session) -> None:
+        session.on("Runtime.executionContextCreated", lambda event: self._add_world(session, event["context"]))
+        session.on(
+            "Runtime.executionContextDestroyed",
+            lambda event: self._drop_worlds(lambda w: w.unique_id == event["executionContextUniqueId"]),
+        )
+        session.on("Runtime.executionContextsCleared", lambda _: self._drop_worlds(lambda w: w.session is session))
+        session.on("Page.frameDetached", lambda event: self._frame_detached(session, event))
+        self.activity.follow(session)
+        add_script = "Page.addScriptToEvaluateOnNewDocument"
+        await asyncio.gather(
+            session.send("Page.enable"),
+            session.send("Runtime.enable"),
+            session.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=2000),
+            session.send(add_script, source=page_script(), runImmediately=True),
+            session.send(add_script, source=world_script(), worldName=WORLD_NAME, runImmediately=True),
+        )
+
+    def _add_world(self, session: Session, context: Params) -> None:
+        if context["name"] == WORLD_NAME:
+            world = World(session, context)
+            self._drop_worlds(lambda old: old.frame_id == world.frame_id)
+            self.worlds[world.frame_id] = world
+            self._world_added.set()
+
+    def _frame_detached(self, session: Session, event: Params) -> None:
+        moved = event.get("reason") == "swap"
+        self._drop_worlds(lambda w: w.frame_id == event["frameId"] and (w.session is session or not moved))
+
+    def _drop_worlds(self, test: Callable[[World], bool]) -> None:
+        for world in [world for world in self.worlds.values() if test(world)]:
+            world.alive = False
+            self.refs.forget(self.worlds.pop(world.frame_id))
+
+    def _frame_navigated(self, event: Params) -> None:
+        frame = event["frame"]
+        if "parentId" not in frame:
+            self.url = frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", "")
+            self.last_seen = None
+            self._navigated(self, frame)
+
+    def _moved_within(self, event: Params) -> None:
+        if event["frameId"] == self.activity.main_frame:
+            self.url = event["url"]
+
+    async def main_world(self) -> World:
+        await asyncio.shield(self.ready)
+        while (world := self.worlds.get(self.activity.main_frame)) is None:
+            self._world_added.clear()
+            await self._world_added.wait()
+        return world
+
+    async def in_main_world(self, work: Callable[[World], Awaitable[T]]) -> T:
+        """Do `work` in the page's document, and again in the next if that one goes meanwhile."""
+        for _ in range(_MOST_ROUNDS):
+            try:
+                return await work(await self.main_world())
+            except CdpError:
+                await asyncio.sleep(0.02)
+        raise ActionFailed(f"{self.url} keeps reloading, or has gone. Navigate somewhere else.")
+
+    async def frame_world(self, parent: World, iframe: int) -> World | None:
+        """The document that an iframe element shows, if it has one yet."""
+        frame_id = (await parent.describe_node(iframe)).get("frameId", "")
+        if frame_id not in self.worlds:
+            await asyncio.shield(spawn(self._attach_frames()))
+        if world := self.worlds.get(frame_id):
+            world.owner = (parent, iframe)
+        return world
+
+    async def _attach_frames(self) -> None:
+        async with self._attaching:
+            if added := [spawn(self._instrument(session)) for session in await self.host.new_frame_sessions()]:
+                await asyncio.wait(added, timeout=2)
+
+    def dialog_opened(self, dialog: Dialog) -> None:
+        self.dialog = dialog
+        self._interrupt(Interrupted(f"A {dialog.type} dialog opened: {dialog.message!r}. Accept or dismiss it."))
+
+    def dialog_closed(self) -> None:
+        if self.dialog:
+            self.dialog = None
+            self._interruption = asyncio.get_running_loop().create_future()
+
+    def ended(self, why: ActionFailed) -> None:
+        self.dialog_closed()
+        self._interrupt(why)
+        self._drop_worlds(lambda _: True)
+
+    def _interrupt(self, why: ActionFailed) -> None:
+        if not self._interruption.done():
+            self._interruption.set_result(why)
+
+    async def guarded(self, work: Awaitable[T], seconds: float | None = None) -> T:
+        """Wait for `work`, unless a dialog opens, the tab ends, or the page hangs."""
+        task, interruption = spawn(work), self._interruption
+        either: list[asyncio.Future[Any]] = [task, interruption]
+        try:
+            while True:
+                await asyncio.wait(either, timeout=seconds or HANG_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+                if interruption.done() and not (task.done() and not task.exception()):
+                    raise interruption.result()
+                if task.done():
+                    return task.result()
+                if not self.activity.navigating or self.activity.overdue:
+                    raise await self._unstick()
+        finally:
+            task.cancel()
+
+    async def _unstick(self) -> ActionFailed:
+        loading = self.activity.navigating
+        with suppress(CdpError, TimeoutError):
+            async with asyncio.timeout(2):
+                await self.session.send("Page.stopLoading" if loading else "Runtime.terminateExecution")
+        if loading:
+            return ActionFailed(f"The site did not answer in {NAVIGATION_SECONDS:g} s, so loading was stopped.")
+        return ActionFailed(f"The page did not respond for {HANG_SECONDS:g} s, so its script was stopped.")
+
+    async def settle(self, inner: World | None = None, *, frame_first: bool = False) -> str | None:
+        """Wait for what the last input started. Returns what a swallowed press would have hit."""
+        missed = None
+        for _ in range(_MOST_ROUNDS):
+            if self.activity.busy:
+                await self.guarded(self.activity.drained(), NAVIGATION_SECONDS * 2)
+            if self.activity.overdue:
+                raise await self._unstick()
+            started = self.activity.started
+            missed = await self.guarded(self._settle_documents(inner, frame_first)) or missed
+            if self.activity.started == started:
+                break
+        return missed
+
+    async def _settle_documents(self, inner: World | None, frame_first: bool) -> str | None:
+        missed: str | None = None
+        if inner and inner.alive and inner.owner:
+            with suppress(CdpError):
+                missed = await inner.call("settle", frame_first)
+        return await self.in_main_world(lambda world: world.call("settle", frame_first)) or missed

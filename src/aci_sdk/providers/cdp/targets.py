@@ -1,0 +1,79 @@
+"""Finding the element that a ref, a point or the focus stands for, through any frames."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from aci_sdk.backend import Element
+from aci_sdk.errors import ActionFailed
+from aci_sdk.providers.cdp.outline import Document
+from aci_sdk.providers.cdp.reading import origin_of
+from aci_sdk.providers.cdp.session import CdpError, Params
+from aci_sdk.providers.cdp.tab import Tab
+from aci_sdk.providers.cdp.world import Refused, World, explained
+from aci_sdk.providers.interface import Resolved
+
+Point = tuple[float, float]
+Need = Literal["click", "point", "field", "element"]
+"""A point that operates the element; any point on it; the text field that it is or holds; only itself."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Aimed(Resolved):
+    element: Element
+    world: World
+    id: int
+    inner_point: Point | None
+    """The point within the element's own frame."""
+
+    @property
+    def spot(self) -> Point:
+        assert self.point is not None
+        return self.point
+
+
+async def aim(tab: Tab, target: str | Point | None, need: Need, *, guard: bool = False) -> Aimed:
+    """With no target, the focus. With `guard`, the next press is swallowed unless it lands on the element."""
+    request = {"need": need, "guard": guard}
+    if not isinstance(target, str):
+        return await tab.in_main_world(lambda world: _descend(tab, world, target, request))
+    world, element = tab.refs.find(target)
+    if tab.worlds.get(world.frame_id) is not world:
+        raise ActionFailed(f"{target} is in another tab. Switch to that tab first.")
+    try:
+        found = await world.call("aim", {"id": element, **request})
+        point, inner = found.get("point"), world
+        while point and inner.owner:
+            inner, iframe = inner.owner
+            point = await inner.call("throughFrame", iframe, *point)
+        return await _aimed(tab, world, found, point)
+    except (Refused, CdpError) as error:
+        raise explained(error, f"reach {_label(tab, target)}") from None
+
+
+def _label(tab: Tab, target: str) -> str:
+    seen = tab.last_seen.refs if tab.last_seen else ()
+    return next((f"{ref.label} [{target}]" for ref in seen if ref.ref == target), target)
+
+
+async def _descend(tab: Tab, world: World, point: Point | None, request: Params) -> Aimed:
+    inner_point = point
+    while True:
+        found = await world.call("aim", {"point": inner_point, **request})
+        if "frame" in found:
+            inner = await tab.frame_world(world, found["frame"])
+            if inner is None:
+                raise ActionFailed("The frame there has not loaded. Wait, and try again.")
+            world, inner_point = inner, found.get("point")
+        elif not (found["hosts"] and await world.open_closed_roots()):
+            return await _aimed(tab, world, found, point)
+
+
+async def _aimed(tab: Tab, world: World, found: Params, point: Point | None) -> Aimed:
+    fields = found["element"]
+    id = fields.pop("id")
+    fields["box"] = Document(world, [], None, *await origin_of(world)).place(fields["box"])
+    if world.owner:
+        await (await tab.main_world()).call("arm")
+    element = Element(ref=tab.refs.name(world, id), frame=world.frame_id if world.owner else None, **fields)
+    spot = (point[0], point[1]) if point else None
+    return Aimed(url=tab.url, element=element, point=spot, world=world, id=id, inner_point=found.get("point"))

@@ -1,0 +1,111 @@
+"""Our scripts in one document, in an isolated world that the page's own can neither see nor break."""
+
+import json
+import os
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from aci_sdk.errors import ActionFailed, StaleRef
+from aci_sdk.providers.cdp.session import CdpError, Params, Session
+
+_CHANNEL = os.urandom(6).hex()
+WORLD_NAME = f"aci-{_CHANNEL}"
+_PARTS = ("dom", "changes", "roles", "names", "walk", "targets", "forms", "scroll", "settle", "api")
+
+
+def _bundle(*names: str) -> str:
+    folder = files(__package__).joinpath("scripts")
+    parts = "\n".join(folder.joinpath(f"{name}.js").read_text("utf-8") for name in names)
+    return f'(() => {{ "use strict"; const CHANNEL = "{_CHANNEL}";\n{parts}\n}})();'
+
+
+@cache
+def world_script() -> str:
+    """The parts share one scope, in this order."""
+    return _bundle(*_PARTS)
+
+
+@cache
+def page_script() -> str:
+    return _bundle("hooks")
+
+
+class World:
+    def __init__(self, session: Session, context: Params) -> None:
+        self.session = session
+        self.frame_id: str = context["auxData"]["frameId"]
+        self.context_id: int = context["id"]
+        self.unique_id: str = context["uniqueId"]
+        self.owner: tuple[World, int] | None = None
+        """The world and the id of the iframe element that shows this document."""
+        self.refs: dict[int, str] = {}
+        self.alive = True
+
+    async def _evaluate(self, expression: str, **options: Any) -> Params:
+        reply = await self.session.send(
+            "Runtime.evaluate", expression=expression, uniqueContextId=self.unique_id, **options
+        )
+        if problem := reply.get("exceptionDetails"):
+            description = problem.get("exception", {}).get("description", problem["text"])
+            raise ActionFailed(f"The page could not be read: {description[:500]}")
+        result: Params = reply["result"]
+        return result
+
+    async def call(self, method: str, *arguments: object) -> Any:
+        """Call one of the methods in `api.js`."""
+        result = await self._evaluate(f'aci.call("{method}", {json.dumps(arguments)})', awaitPromise=True)
+        reply = json.loads(result["value"])
+        if "refusal" in reply:
+            raise (Gone if reply["refusal"] == "stale" else Refused)(reply["message"])
+        return reply.get("value")
+
+    async def describe_node(self, element: int) -> Params:
+        """What the browser knows of an element, such as its `backendNodeId` and an iframe's `frameId`."""
+        handle = await self._evaluate(f"aci.element({element})")
+        try:
+            node: Params = (await self.session.send("DOM.describeNode", objectId=handle["objectId"]))["node"]
+        finally:
+            await self.session.send("Runtime.releaseObject", objectId=handle["objectId"])
+        return node
+
+    async def open_closed_roots(self) -> bool:
+        """Hand our scripts the closed shadow roots of the hosts that they suspect. True if there were any."""
+        serialise = {"includeShadowTree": "all", "maxNodeDepth": 0}
+        group = {"objectGroup": "aci-hosts"}
+        hosts = await self._evaluate(
+            "aci.takeHosts()",
+            serializationOptions={"serialization": "deep", "additionalParameters": serialise},
+            **group,
+        )
+        roots = [host.get("value", {}).get("shadowRoot") for host in hosts["deepSerializedValue"]["value"]]
+        closed = [root["value"] for root in roots if root and root["value"].get("mode") == "closed"]
+        for root in closed:
+            handle = await self.session.send(
+                "DOM.resolveNode",
+                backendNodeId=root["backendNodeId"],
+                executionContextId=self.context_id,
+                **group,
+            )
+            await self.session.send(
+                "Runtime.callFunctionOn",
+                objectId=handle["object"]["objectId"],
+                functionDeclaration="function () { aci.adoptClosedRoot(this) }",
+            )
+        await self.session.send("Runtime.releaseObjectGroup", **group)
+        return bool(closed)
+
+
+class Refused(ActionFailed):
+    """Our scripts declined. The message is a clause, such as "it is disabled"."""
+
+
+class Gone(Refused):
+    """The element has left its document."""
+
+
+def explained(error: Refused | CdpError, doing: str) -> ActionFailed:
+    """The error as a caller should hear it, such as `Can't click button "Go": it is disabled.`"""
+    if isinstance(error, Gone | CdpError):
+        return StaleRef(f"Can't {doing}: it has left the page. Observe again, and use a fresh ref.")
+    return ActionFailed(f"Can't {doing}: {error}.")

@@ -1,0 +1,117 @@
+"""Finding a browser, or getting one."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import platformdirs
+
+from aci_sdk.errors import SetupError
+
+_SHELLS = ("chromium-headless-shell", "chrome-headless-shell", "headless_shell")
+_COMMANDS = (
+    "google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "microsoft-edge",
+    "microsoft-edge-stable", "chrome", "msedge",
+)  # fmt: skip
+_MAC_APPS = ("Google Chrome", "Chromium", "Microsoft Edge")
+_WINDOWS_APPS = (
+    "Google/Chrome/Application/chrome.exe",
+    "Chromium/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+)
+_DOWNLOADED_SHELLS = (
+    "chrome-headless-shell",
+    "headless_shell",
+    "chrome-headless-shell.exe",
+    "headless_shell.exe",
+)
+_DOWNLOADED_BROWSERS = ("chrome", "chrome.exe", "*.app/Contents/MacOS/*")
+_PACKAGES = {
+    "apt-get": "apt-get update && {sudo}apt-get install -y chromium",
+    "dnf": "dnf install -y chromium",
+    "zypper": "zypper install -y chromium",
+    "pacman": "pacman -S --noconfirm chromium",
+    "apk": "apk add chromium",
+    "brew": "brew install --cask google-chrome",
+    "winget": "winget install Google.Chrome",
+}
+
+
+def _downloaded(kind: str, names: tuple[str, ...]) -> Iterator[Path]:
+    folder = os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or platformdirs.user_cache_dir(
+        "ms-playwright", appauthor=False, opinion=False
+    )
+    for marker in sorted(Path(folder).glob(f"{kind}-*/INSTALLATION_COMPLETE"), reverse=True):
+        for name in names:
+            yield from marker.parent.glob(f"*/{name}")
+
+
+def _candidates(headless: bool) -> Iterator[str | Path]:
+    if headless:
+        yield from _SHELLS
+        yield from _downloaded("chromium_headless_shell", _DOWNLOADED_SHELLS)
+    yield from _COMMANDS
+    for folder in (Path("/Applications"), Path.home() / "Applications"):
+        yield from (folder / f"{app}.app/Contents/MacOS/{app}" for app in _MAC_APPS)
+    for variable in ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"):
+        if variable in os.environ:
+            yield from (Path(os.environ[variable], app) for app in _WINDOWS_APPS)
+    yield from _downloaded("chromium", _DOWNLOADED_BROWSERS)
+
+
+def find_browser(headless: bool = True) -> str | None:
+    """`ACI_BROWSER`, else a headless shell, which is the fastest, else Chrome, Chromium or Edge."""
+    if chosen := os.environ.get("ACI_BROWSER"):
+        if path := shutil.which(Path(chosen).expanduser()):
+            return path
+        raise SetupError(f"ACI_BROWSER is {chosen!r}, which is not a program. Correct it, or unset it.")
+    return next(filter(None, map(shutil.which, _candidates(headless))), None)
+
+
+def download_command(headless: bool = True) -> list[str]:
+    only = "--only-shell" if headless else "--no-shell"
+    return [sys.executable, "-m", "playwright", "install", only, "chromium"]
+
+
+def package_command() -> str | None:
+    """The command that installs a browser with this system's package manager."""
+    for manager, command in _PACKAGES.items():
+        if shutil.which(manager):
+            sudo = "" if manager in ("brew", "winget") or is_root() else "sudo "
+            return sudo + command.format(sudo=sudo)
+    return None
+
+
+def is_root() -> bool:
+    return hasattr(os, "geteuid") and os.geteuid() == 0
+
+
+def how_to_install(headless: bool = True) -> str:
+    commands = filter(None, [package_command(), shlex.join(download_command(headless))])
+    listed = "".join(f"\n    {command}" for command in commands)
+    return f"Install a browser with one of:{listed}\nor set ACI_BROWSER to the path of Chrome, Chromium or Edge."
+
+
+def get_browser(headless: bool = True) -> str:
+    """The path of a browser, downloading one first if there is none."""
+    if path := find_browser(headless):
+        return path
+    print("No browser is installed, so Playwright will download Chromium, once.", file=sys.stderr)
+    # Through a pipe, because a kernel's own output is not the cell's.
+    with subprocess.Popen(
+        download_command(headless),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    ) as download:
+        for line in download.stdout or ():
+            if not line.startswith((" ", "}")):  # the rest is Node's stack trace
+                print(line, end="", file=sys.stderr, flush=True)
+    if path := find_browser(headless):
+        return path
+    raise SetupError(f"No browser is installed, and the download failed. {how_to_install(headless)}")

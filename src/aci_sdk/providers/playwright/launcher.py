@@ -1,0 +1,95 @@
+"""Starting Chromium. Every computer in this process shares one, in a context of its own."""
+
+import asyncio
+import os
+import shlex
+import warnings
+from collections.abc import Awaitable, Callable
+from functools import cache
+from typing import Any, TypeVar
+
+from playwright.async_api import Browser, Error, Playwright, async_playwright
+
+from aci_sdk.errors import SetupError
+from aci_sdk.providers.playwright.discovery import download_command, is_root
+from aci_sdk.providers.playwright.scratch import Scratch
+from aci_sdk.threads import spawn
+
+T = TypeVar("T")
+
+# Nothing that an agent does should wait for an animation of the browser's own.
+_ARGUMENTS = ["--disable-smooth-scrolling"]
+
+
+class Launcher:
+    def __init__(self) -> None:
+        self._starting = asyncio.Lock()
+        self._playwright: Playwright | None = None
+        self._browsers: dict[tuple[object, ...], Browser] = {}
+        self._scratch = Scratch()
+        self.sandboxed = not is_root()
+        """Chromium refuses to sandbox itself as root, and can't where user namespaces are off."""
+
+    async def playwright(self) -> Playwright:
+        if self._playwright is None:
+            self._playwright = await async_playwright().start()
+        return self._playwright
+
+    async def shared(self, path: str, headless: bool) -> Browser:
+        key = (path, headless, os.environ.get("ACI_BROWSER_ARGS"))
+        async with self._starting:
+            browser = self._browsers.get(key)
+            if browser is None or not browser.is_connected():
+                chromium = (await self.playwright()).chromium
+                browser = self._browsers[key] = await self.launch(chromium.launch, path, headless)
+                spawn(self._scratch.claim_profile(browser))
+            return browser
+
+    async def launch(self, start: Callable[..., Awaitable[T]], path: str, headless: bool, **options: Any) -> T:
+        try:
+            return await start(
+                executable_path=path,
+                headless=headless,
+                chromium_sandbox=self.sandboxed,
+                args=[*_ARGUMENTS, *shlex.split(os.environ.get("ACI_BROWSER_ARGS", ""))],
+                downloads_path=self._scratch.folder / "downloads",
+                # The driver shares the kernel's process group, so an interrupt reaches it too.
+                handle_sigint=False,
+                **options,
+            )
+        except Error as error:
+            said = [line for line in error.message.splitlines() if "<launching>" not in line]
+            if self.sandboxed and any("sandbox" in line.lower() or "namespace" in line for line in said):
+                self.sandboxed = False
+                warnings.warn("This system does not allow Chromium's sandbox, so it is off.", stacklevel=1)
+                return await self.launch(start, path, headless, **options)
+            raise SetupError(_explain(path, headless, said)) from None
+
+    async def stop(self) -> None:
+        for browser in self._browsers.values():
+            await browser.close()
+        self._browsers.clear()
+        if self._playwright:
+            await self._playwright.stop()
+            self._playwright = None
+        self._scratch.remove()
+
+
+def _explain(path: str, headless: bool, said: list[str]) -> str:
+    if not headless and any("X server" in line or "XServer" in line for line in said):
+        return "A headed browser needs a screen, and there is none. Use headless=True, or run under xvfb-run."
+    cause = next((line for line in said if "[err]" in line), said[0]).rpartition("[err]")[2].strip()
+    libraries = shlex.join([*download_command()[:3], "install-deps", "chromium"])
+    return (
+        f"The browser at {path} did not start: {cause}\nIf it lacks libraries, run `{libraries}`. "
+        "Or set ACI_BROWSER to another Chrome, Chromium or Edge."
+    )
+
+
+@cache
+def _launcher_of(process: int) -> Launcher:
+    return Launcher()
+
+
+def launcher() -> Launcher:
+    return _launcher_of(os.getpid())

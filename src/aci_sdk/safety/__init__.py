@@ -1,0 +1,1 @@
+"""The rules that the executor applies. Nothing here does I/O."""

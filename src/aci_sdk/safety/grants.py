@@ -1,0 +1,32 @@
+"""A yes is good once, for a short time, for the action and the element that the person was shown."""
+
+import hashlib
+from dataclasses import dataclass
+
+from aci_sdk.backend import Element, Request
+
+GRANT_SECONDS = 120.0
+
+# The focus, a hover and a scroll change these, and the person's yes does not rest on them.
+_INCIDENTAL = {"box", "states", "context"}
+
+
+def action_hash(request: Request) -> str:
+    return hashlib.sha256(request.model_dump_json(include={"action", "frame", "grid"}).encode()).hexdigest()
+
+
+def subject(url: str, element: Element | None) -> str:
+    """What the person was shown. Any change to it voids the grant."""
+    return url + (element.model_dump_json(exclude=_INCIDENTAL) if element else "")
+
+
+@dataclass(frozen=True)
+class Grant:
+    approval_id: str
+    by: str
+    reason: str | None
+    subject: str
+    expires: float
+
+    def covers(self, subject: str, now: float) -> bool:
+        return subject == self.subject and now < self.expires

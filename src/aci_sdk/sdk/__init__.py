@@ -1,0 +1,1 @@
+"""What users hold: computers, runs, the history and the capability."""

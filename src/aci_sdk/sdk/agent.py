@@ -1,0 +1,158 @@
+"""The handle that an agent acts through, and the thread that it runs on."""
+
+import inspect
+import json
+from collections.abc import Callable
+from typing import Any, Self
+
+from pydantic_core import to_json
+
+from aci_sdk.backend import Ending, Outcome, Question, Request, Usage
+from aci_sdk.controls import AsyncControls, Controls
+from aci_sdk.errors import AciError, ActionDenied, Revoked, RunEnded
+from aci_sdk.sdk import approvers
+from aci_sdk.sdk.approvers import Approver
+from aci_sdk.sdk.authority import acting_as_agent
+from aci_sdk.sdk.gated import send_gated
+from aci_sdk.sdk.run import Run
+from aci_sdk.threads import block_on, blocking, in_thread, on_engine, settled
+from aci_sdk.toolset.actions import Action
+
+AgentFunction = Callable[[Any, str], Any]
+"""Any callable, sync or async, that takes a handle and the goal, and returns the answer."""
+
+
+def _as_json(answer: object) -> Any:
+    def fallback(value: Any) -> object:
+        if hasattr(value, "to_dict"):  # pandas
+            return value.to_dict("records") if hasattr(value, "columns") else value.to_dict()
+        return value.tolist() if hasattr(value, "tolist") else repr(value)
+
+    try:
+        return json.loads(to_json(answer, fallback=fallback, inf_nan_mode="null", bytes_mode="base64"))
+    except (ValueError, TypeError):
+        return ascii(answer)
+
+
+def _completed(answer: object) -> Ending:
+    return Ending(state="completed", reason="done", answer=_as_json(answer))
+
+
+def _failed(error: BaseException) -> Ending:
+    message = str(error) if isinstance(error, AciError) else f"{type(error).__name__}: {error}"
+    reason = "denied" if isinstance(error, ActionDenied) else "error"
+    text = message.encode(errors="backslashreplace").decode()
+    return Ending(state="failed", reason=reason, error=text, error_type=type(error).__name__)
+
+
+class AsyncAgentHandle(AsyncControls):
+    """The action methods, awaitable, with each one gated and recorded in `goal`'s run."""
+
+    def __init__(self, computer: object, run: Run, approve: Approver | None) -> None:
+        self.goal = run.goal
+        self._computer = computer  # keeps it open
+        self._run = run
+        self._approve = approve
+
+    async def _on_question(self, question: Question) -> None:
+        if self._approve:
+            await self._run._settle(await approvers.consult(self._approve, question))
+
+    def _over(self, error: RunEnded) -> BaseException:
+        return Revoked(str(error))
+
+    async def _send(self, action: Action) -> Outcome:
+        run = self._run
+        try:
+            request = Request(action=action, run_id=run.id)
+            return (await send_gated(run._backend, run._computer_id, request, self._on_question))[0]
+        except RunEnded as error:
+            raise self._over(error) from None
+
+    async def _log(self, usage: Usage) -> None:
+        try:
+            await on_engine(self._run._backend.log(self._run._computer_id, self._run.id, usage))
+        except RunEnded as error:
+            raise self._over(error) from None
+
+
+class AgentHandle(Controls):
+    """The action methods, with each one gated and recorded in `goal`'s run."""
+
+    def __init__(self, twin: AsyncAgentHandle) -> None:
+        self.goal = twin.goal
+        self._twin = twin
+
+
+async def _end(run: Run, ending: Ending, returned: object) -> None:
+    run._returned = run._returned or (ending, returned)
+    await on_engine(run._backend.finish(run.id, ending))
+
+
+def _is_async(agent: object) -> bool:
+    return inspect.iscoroutinefunction(agent) or inspect.iscoroutinefunction(type(agent).__call__)
+
+
+def start_agent(agent: AgentFunction, handle: AsyncAgentHandle) -> None:
+    """Call the agent on a thread of its own, and end its run with whatever comes of that."""
+    run = handle._run
+
+    def drive() -> None:
+        try:
+            with acting_as_agent(True):
+                returned = settled(agent(handle if _is_async(agent) else AgentHandle(handle), run.goal))
+            ending = _completed(returned)
+        except BaseException as error:
+            returned, ending = error, _failed(error)
+        block_on(_end(run, ending, returned))
+
+    in_thread(drive, "aci-agent")
+
+
+class AsyncSteppedAgent(AsyncAgentHandle):
+    """An agent that you step by hand, across cells. End it with `await finish(answer)` or an `async with` block."""
+
+    @property
+    def run(self) -> Run:
+        """The run that records its steps."""
+        return self._run
+
+    async def _on_question(self, question: Question) -> None:
+        await (super()._on_question(question) if self._approve else self._run._put_to_person(question))
+
+    def _over(self, error: RunEnded) -> BaseException:
+        return error  # there is no thread to unwind
+
+    async def finish(self, answer: object = None) -> Run:
+        """Complete the run with this answer, give the computer back, and return the run."""
+        await _end(self._run, _completed(answer), answer)
+        return self._run
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        await _end(self._run, _failed(error) if error else _completed(None), error)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return self._run._repr_mimebundle_(**options)
+
+
+class SteppedAgent(AgentHandle):
+    """An agent that you step by hand, across cells. End it with `finish(answer)` or a `with` block."""
+
+    _twin: AsyncSteppedAgent
+
+    finish = blocking(AsyncSteppedAgent.finish)
+    __exit__ = blocking(AsyncSteppedAgent.__aexit__)
+
+    @property
+    def run(self) -> Run:
+        """The run that records its steps."""
+        return self._twin.run
+
+    def __enter__(self) -> Self:
+        return self
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return self.run._repr_mimebundle_(**options)

@@ -1,0 +1,71 @@
+"""Putting a question to a callback or to the terminal, and reading the reply."""
+
+import sys
+from collections.abc import Awaitable, Callable, Mapping
+from typing import NamedTuple
+
+from aci_sdk import notebook
+from aci_sdk.backend import Answer, Question
+from aci_sdk.errors import InvalidInput
+from aci_sdk.sdk.authority import acting_as_agent
+from aci_sdk.threads import call_back
+
+
+class Decision(NamedTuple):
+    """What an `approve` callback may return, to give a reason: `aci.Decision(False, "Over budget")`."""
+
+    approved: bool
+    reason: str | None = None
+
+    def __bool__(self) -> bool:
+        return self.approved is True
+
+
+Reply = bool | Decision | Mapping[str, object]
+Approver = Callable[[Question], Reply | Awaitable[Reply]]
+
+
+def checked(approve: Approver | None) -> Approver | None:
+    if approve is not None and not callable(approve):
+        raise InvalidInput("approve must be a function that takes the question, such as lambda question: True.")
+    return approve
+
+
+def _decision(reply: object) -> Decision:
+    if isinstance(reply, Mapping):
+        reply = Decision(reply.get("approved", False), reply.get("reason"))
+    if isinstance(reply, Decision):
+        return Decision(reply.approved is True, None if reply.reason is None else str(reply.reason)[:2000])
+    if isinstance(reply, bool):
+        return Decision(reply)
+    kind = type(reply)
+    returned = "None" if reply is None else f"a {kind.__module__}.{kind.__name__}".replace("builtins.", "")
+    return Decision(False, f"the approve callback returned {returned}, and only True approves")
+
+
+async def consult(approve: Approver, question: Question, by: str = "callback") -> Answer:
+    """Anything but a clear yes is a no."""
+    try:
+        with acting_as_agent(False):
+            decision = _decision(await call_back(approve, question))
+    except Exception as error:
+        decision = Decision(False, f"the approve callback raised {error!r}"[:2000])
+    return Answer(approval_id=question.id, approved=decision.approved, by=by, reason=decision.reason)
+
+
+def can_ask() -> bool:
+    """Whether a person is there to answer: at a notebook's front end, or at a terminal."""
+    if notebook.kernel():
+        return notebook.is_attended()
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def prompt(question: Question) -> Decision:
+    """Ask through `input()`."""
+    text = f"{question.summary}\n  {question.action_class.capitalize()}. {question.side_effect}\n  Approve? [y/N] "
+    # A page's words must not steer the terminal.
+    try:
+        reply = input("".join(c if c.isprintable() or c == "\n" else "?" for c in text))
+    except EOFError:
+        return Decision(False, "the terminal closed")
+    return Decision(reply.strip().lower() in ("y", "yes"))

@@ -1,0 +1,251 @@
+"""A computer, for the person who owns it."""
+
+import os
+import weakref
+from collections.abc import Callable, Generator
+from concurrent.futures import Future
+from typing import Any, Self
+
+from aci_sdk.backend import Ask, Backend, ComputerInfo, ComputerSpec, Outcome, Request, RunSpec, Usage
+from aci_sdk.controls import AsyncControls, Controls
+from aci_sdk.engine import local_engine
+from aci_sdk.errors import InvalidInput
+from aci_sdk.sdk import approvers
+from aci_sdk.sdk.agent import AgentFunction, AsyncAgentHandle, AsyncSteppedAgent, SteppedAgent, start_agent
+from aci_sdk.sdk.approvers import Approver
+from aci_sdk.sdk.authority import person_only
+from aci_sdk.sdk.display import Displayed
+from aci_sdk.sdk.run import Run
+from aci_sdk.threads import block_on, blocking, blocking_as, on_engine, submit, takes_arguments_of, wait_for
+from aci_sdk.toolset.actions import Action
+
+_open: "weakref.WeakKeyDictionary[AsyncComputer, Callable[[], Computer | None]]" = weakref.WeakKeyDictionary()
+
+
+def _close_soon(backend: Backend, opening: Future[ComputerInfo], process: int) -> None:
+    """The collector may call this on any thread, at any moment, so it waits for nothing."""
+
+    def close(opened: Future[ComputerInfo]) -> None:
+        if not opened.cancelled() and not opened.exception():
+            submit(backend.close(opened.result().id))
+
+    if process == os.getpid():
+        opening.add_done_callback(close)
+
+
+class AsyncComputer(AsyncControls, Displayed):
+    """A `Computer` whose methods are awaitable. It starts in the background, and its first call waits for that.
+
+    Example:
+        async with aci.AsyncComputer() as computer:
+            page = await computer.navigate("https://example.com")
+    """
+
+    def __init__(
+        self,
+        *,
+        provider: str = "local-playwright",
+        viewport: tuple[int, int] = (1280, 720),
+        headless: bool = True,
+        ask: Ask = "risky",
+        home: str | os.PathLike[str] | None = None,
+    ) -> None:
+        """Start a computer.
+
+        Args:
+            provider: what drives it.
+            viewport: the page's width and height.
+            headless: False shows the browser's window.
+            ask: what its runs ask about, unless they say: `"risky"` actions and worse, or only `"irreversible"` ones.
+            home: the folder of the store; by default `ACI_HOME`, else your data folder.
+        """
+        spec = ComputerSpec.checked("Computer", provider=provider, viewport=viewport, headless=headless, ask=ask)
+        self._backend: Backend = local_engine(home)
+        self._opening = submit(self._backend.open(spec))
+        self._current: Run | None = None
+        weakref.finalize(self, _close_soon, self._backend, self._opening, os.getpid()).atexit = False
+        _open[self] = lambda: None
+
+    async def _opened(self) -> ComputerInfo:
+        try:
+            return self._opening.result() if self._opening.done() else await wait_for(self._opening, cancel=False)
+        except Exception:
+            _open.pop(self, None)
+            raise
+
+    @property
+    def id(self) -> str:
+        return block_on(self._opened()).id
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and height of its screenshots, and so the range of its coordinates."""
+        return block_on(self._opened()).frame
+
+    @property
+    def current_run(self) -> Run | None:
+        """The run that has control, if one does."""
+        return self._current if self._current and self._current.end_reason is None else None
+
+    async def _send(self, action: Action) -> Outcome:
+        if action.is_input:
+            person_only("use the owner's computer")
+        return await on_engine(self._backend.act((await self._opened()).id, Request(action=action)))
+
+    async def _log(self, usage: Usage) -> None:
+        await on_engine(self._backend.log((await self._opened()).id, None, usage))
+
+    async def _start(self, approve: Approver | None, **settings: object) -> Run:
+        person_only("start a run")
+        attended = approvers.checked(approve) is None
+        spec = RunSpec.checked("run", **settings)
+        info = await on_engine(self._backend.start_run((await self._opened()).id, spec))
+        run = Run(self._backend, info, attended=attended)
+        if spec.actor == "agent":
+            self._current = run
+        return run
+
+    async def run(
+        self,
+        goal: str,
+        agent: AgentFunction,
+        *,
+        approve: Approver | None = None,
+        ask: Ask | None = None,
+        max_steps: int | None = 500,
+        max_cost: float | None = None,
+        timeout: float | None = 1800,
+        approval_timeout: float = 600,
+    ) -> Run:
+        """Start an agent on a goal, and return its `Run` at once.
+
+        Args:
+            agent: a function, sync or async, called as `agent(computer, goal)`. What it returns is the answer.
+            approve: a function, sync or async, that answers each question. Without one, you are asked.
+            ask: `"risky"` asks before every click; `"irreversible"` only before such as paying or deleting.
+            max_steps: the run fails if it needs more.
+            max_cost: the same in US dollars, as reported through `log`.
+            timeout: the same in seconds, not counting time spent waiting for you.
+            approval_timeout: a question with no answer after this many seconds is denied.
+
+        Example:
+            run = computer.run("Buy the cheapest kettle", agent=shopper, ask="irreversible")
+        """
+        if not callable(agent):
+            raise InvalidInput("agent must be a function that takes (computer, goal).")
+        limits = {
+            "max_steps": max_steps,
+            "max_cost": max_cost,
+            "timeout": timeout,
+            "approval_timeout": approval_timeout,
+        }
+        name = getattr(agent, "__name__", type(agent).__name__)
+        run = await self._start(approve, goal=goal, agent=name, ask=ask, **limits)
+        start_agent(agent, AsyncAgentHandle(self, run, approve))
+        return run
+
+    async def as_agent(
+        self,
+        goal: str,
+        *,
+        approve: Approver | None = None,
+        ask: Ask | None = None,
+        max_steps: int | None = None,
+        approval_timeout: float = 600,
+    ) -> AsyncSteppedAgent:
+        """Be the agent yourself: a handle whose actions are gated and recorded as a run's, across cells.
+
+        Example:
+            me = computer.as_agent("Find a toaster")
+            me.type("toaster", into=me.observe().find("searchbox"))
+            run = me.finish("Found one")
+        """
+        run = await self._start(approve, goal=goal, ask=ask, max_steps=max_steps, approval_timeout=approval_timeout)
+        return AsyncSteppedAgent(self, run, approve)
+
+    async def close(self) -> None:
+        """Stop any run, and close the computer. What it recorded stays in `aci.history()`."""
+        if _open.pop(self, None):
+            await on_engine(self._backend.close((await self._opened()).id))
+
+    async def __aenter__(self) -> Self:
+        await self._opened()
+        return self
+
+    def __await__(self) -> Generator[Any, None, Self]:
+        return self.__aenter__().__await__()
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    def _subject(self) -> tuple[Backend, str, str | None, str]:
+        return self._backend, self.id, None, repr(self)
+
+    def __repr__(self) -> str:
+        return f"<Computer: {'open' if self in _open else 'closed'}>"
+
+
+class Computer(Controls):
+    """A browser that you, or an agent, can drive. As a cell's value, it shows its live screen.
+
+    It closes with `close()`, at the end of a `with` block, or when nothing refers to it.
+
+    Example:
+        computer = aci.Computer()
+        page = computer.navigate("https://example.com")
+        computer.click(page.find("link", "Learn more"))
+    """
+
+    _twin: AsyncComputer
+
+    @takes_arguments_of(AsyncComputer)
+    def __init__(self, **options: Any) -> None:
+        self._adopt(AsyncComputer(**options))
+
+    def _adopt(self, twin: AsyncComputer) -> None:
+        self._twin = twin
+        block_on(twin._opened())
+        if twin in _open:
+            _open[twin] = weakref.ref(self)
+
+    @classmethod
+    def _around(cls, twin: AsyncComputer) -> "Computer":
+        """The sync form of a computer that exists already."""
+        computer = _open[twin]() if twin in _open else None
+        if computer is None:
+            computer = object.__new__(cls)
+            computer._adopt(twin)
+        return computer
+
+    run = blocking(AsyncComputer.run)
+    as_agent = blocking_as(SteppedAgent, AsyncComputer.as_agent)
+    close = blocking(AsyncComputer.close)
+    __exit__ = blocking(AsyncComputer.__aexit__)
+
+    @property
+    def id(self) -> str:
+        return self._twin.id
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and height of its screenshots, and so the range of its coordinates."""
+        return self._twin.size
+
+    @property
+    def current_run(self) -> Run | None:
+        """The run that has control, if one does."""
+        return self._twin.current_run
+
+    def __enter__(self) -> Self:
+        return self
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return self._twin._repr_mimebundle_(**options)
+
+    def __repr__(self) -> str:
+        return repr(self._twin)
+
+
+def computers() -> list[Computer | AsyncComputer]:
+    """The computers that are open in this process."""
+    return [face() or twin for twin, face in list(_open.items())]

@@ -1,0 +1,214 @@
+"""A run, live or reopened."""
+
+import asyncio
+from collections.abc import Coroutine, Generator
+from contextlib import suppress
+from time import monotonic
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from aci_sdk import notebook
+from aci_sdk.analysis.trajectory import to_trajectory
+from aci_sdk.backend import Answer, Backend, Ending, Question, RunInfo, TableName
+from aci_sdk.errors import AciError, NotFound, RunFailed, StillRunning
+from aci_sdk.protocol import BrowserEvent, BrowserTrajectory, RunState
+from aci_sdk.sdk import approvers
+from aci_sdk.sdk.authority import person_only
+from aci_sdk.sdk.display import Displayed
+from aci_sdk.threads import block_on, on_engine, submit
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+T = TypeVar("T")
+
+_NOBODY = "nobody can answer here; pass approve= to decide in code"
+
+
+def _now(work: Coroutine[Any, Any, T]) -> T:
+    return block_on(on_engine(work))
+
+
+def read_frame(backend: Backend, name: TableName, run_id: str | None = None) -> "pd.DataFrame":
+    from aci_sdk.analysis.frames import to_frame
+
+    return to_frame(_now(backend.table(name, run_id)))
+
+
+def _stopped(why: str) -> Ending:
+    return Ending(state="cancelled", reason="stopped", error=why, error_type="RunCancelled")
+
+
+class Run(Displayed):
+    """An agent's work on one goal. As a cell's value, it shows the live screen, approvals and steps.
+
+    `run.wait()` or `await run` waits for the end. `run.to_frame()` has a row for each step.
+    """
+
+    def __init__(self, backend: Backend, info: RunInfo, *, attended: bool = False) -> None:
+        self.id = info.id
+        self.goal = info.spec.goal
+        self._backend = backend
+        self._computer_id = info.computer_id
+        self._attended = attended
+        """Whether its questions are for the person here, and not for a callback or another process."""
+        self._shown: str | None = None
+        self._returned: tuple[Ending, object] | None = None
+        """How the agent itself ended, with the very object that it returned or raised."""
+
+    def _info(self) -> RunInfo:
+        return _now(self._backend.run(self.id))
+
+    def _look(self) -> RunInfo:
+        info = self._info()
+        if info.pending:
+            self._shown = info.pending.id
+        return info
+
+    @property
+    def state(self) -> RunState:
+        """`"running"`, `"approval_pending"`, `"paused"`, `"completed"`, `"failed"` or `"cancelled"`."""
+        return self._look().state
+
+    @property
+    def pending(self) -> Question | None:
+        """The question that waits for `approve()` or `deny()`."""
+        return self._look().pending
+
+    @property
+    def answer(self) -> Any:
+        """What the agent returned, once the run has completed. A reopened run has it as JSON values."""
+        ending = self._info().ending
+        if not ending or ending.state != "completed":
+            return None
+        return self._returned[1] if self._returned and self._returned[0] == ending else ending.answer
+
+    @property
+    def error(self) -> str | None:
+        """Why the run failed or was cancelled."""
+        ending = self._info().ending
+        return ending.error if ending else None
+
+    @property
+    def end_reason(self) -> str | None:
+        """Such as `"done"`, `"denied"`, `"error"`, `"stopped"`, `"max_steps"` or `"timeout"`."""
+        ending = self._info().ending
+        return ending.reason if ending else None
+
+    @property
+    def trajectory(self) -> BrowserTrajectory:
+        """The run so far as a protocol document."""
+        return to_trajectory(self._info(), self.events())
+
+    def events(self, after: int = 0) -> list[BrowserEvent]:
+        """The run's protocol events, in order, past a sequence number."""
+        return _now(self._backend.events(self.id, after))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The steps so far, one a row."""
+        return read_frame(self._backend, "steps", self.id)
+
+    def wait(self, timeout: float | None = None) -> Self:
+        """Wait for the run to end, however it does, and return it. Buttons work meanwhile; an interrupt stops the run.
+
+        After `timeout` seconds it raises `StillRunning`, and the run goes on.
+        """
+        return block_on(self._wait(timeout))
+
+    def __await__(self) -> Generator[Any, None, Self]:
+        return self._wait(None).__await__()
+
+    def result(self, timeout: float | None = None) -> Any:
+        """Wait, then return the answer, or raise what ended the run."""
+        ending = self.wait(timeout)._info().ending
+        assert ending is not None
+        if ending.state == "completed":
+            return self.answer
+        if self._returned and self._returned[0] == ending and isinstance(self._returned[1], Exception):
+            raise self._returned[1]
+        raise AciError.named(ending.error_type, RunFailed)(ending.error or ending.reason)
+
+    async def _wait(self, timeout: float | None) -> Self:
+        deadline = None if timeout is None else monotonic() + timeout
+        asked = None
+        try:
+            while True:
+                info = await on_engine(self._question_or_end(asked, deadline))
+                if info.ending:
+                    return self
+                if info.pending:
+                    asked = info.pending.id
+                    await self._put_to_person(info.pending)
+        except (KeyboardInterrupt, asyncio.CancelledError):
+            submit(self._backend.finish(self.id, _stopped("The run was interrupted.")))
+            raise
+
+    async def _question_or_end(self, asked: str | None, deadline: float | None) -> RunInfo:
+        info = await self._backend.run(self.id)
+        try:
+            async with asyncio.timeout(None if deadline is None else deadline - monotonic()):
+                while not (info.ending or (self._attended and info.pending and info.pending.id != asked)):
+                    info = await self._backend.run(self.id, info.last_sequence)
+        except TimeoutError:
+            raise StillRunning(f"The run is still {info.state}. Wait again, or stop it with run.stop().") from None
+        return info
+
+    async def _put_to_person(self, question: Question) -> None:
+        """Make sure that someone will see the question, or deny it at once."""
+        if not approvers.can_ask():
+            await self._settle(Answer(approval_id=question.id, approved=False, by="nobody", reason=_NOBODY))
+        elif not (notebook.kernel() and self._ensure_displayed()):
+            await self._settle(await approvers.consult(approvers.prompt, question, "terminal"))
+
+    async def _settle(self, answer: Answer) -> None:
+        with suppress(NotFound):  # something else answered first
+            await on_engine(self._backend.answer(self.id, answer))
+
+    def approve(self, question: Question | str | None = None, *, reason: str | None = None) -> None:
+        """Let the waiting action run. With no `question`, that must be the one that you last saw."""
+        self._decide(question, True, reason)
+
+    def deny(self, reason: str | None = None, *, question: Question | str | None = None) -> None:
+        """Refuse the waiting action. The agent gets an `ActionDenied` with the reason."""
+        self._decide(question, False, reason)
+
+    def _decide(self, question: Question | str | None, approved: bool, reason: str | None) -> None:
+        person_only("answer an approval")
+        if question is None:
+            seen = {self._shown, self._view and self._view.shown_question}
+            question = self.pending
+            if question is None:
+                raise NotFound(f"Nothing is waiting for an answer. The run is {self.state}.")
+            if question.id not in seen:
+                raise NotFound(
+                    f"A question that you have not seen is waiting: {question.summary}. Answer again if you mean it."
+                )
+        id = question if isinstance(question, str) else question.id
+        answer = Answer.checked("answer", approval_id=id, approved=approved, by="cell", reason=reason)
+        _now(self._backend.answer(self.id, answer))
+
+    def pause(self) -> None:
+        """Hold the agent's next action until `resume()`. The run's clock stops meanwhile."""
+        person_only("pause a run")
+        _now(self._backend.pause(self.id, True))
+
+    def resume(self) -> None:
+        """Go on after `pause()`."""
+        person_only("resume a run")
+        _now(self._backend.pause(self.id, False))
+
+    def stop(self) -> None:
+        """End the run at once. The agent can do nothing more."""
+        _now(self._backend.finish(self.id, _stopped("The run was stopped.")))
+
+    def _subject(self) -> tuple[Backend, str, str | None, str]:
+        return self._backend, self._computer_id, self.id, f"<Run {self.goal!r}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Run) and other.id == self.id
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __repr__(self) -> str:
+        info = self._look()
+        return f"<Run {self.goal!r}: {info.state}{f', asking: {info.pending.summary}' if info.pending else ''}>"

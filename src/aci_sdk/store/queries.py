@@ -1,0 +1,103 @@
+"""Reading the journal. A live run and a reopened one come through here alike."""
+
+import json
+import os
+
+from aci_sdk.backend import Ending, Question, RunInfo, RunSpec, Table, TableName
+from aci_sdk.errors import NotFound
+from aci_sdk.protocol import BrowserEvent
+from aci_sdk.protocol.scalars import timestamp
+from aci_sdk.store.journal import Journal, moment
+
+_SCREENSHOT = ":artifacts || screenshot AS screenshot"
+_OF_STEPS = "(SELECT {} FROM steps WHERE steps.run_id = runs.run_id)"
+_COLUMNS: dict[TableName, str] = {
+    "runs": f"""run_id, computer_id, provider, goal, actor, agent, ask, state, end_reason,
+        CASE json_type(answer) WHEN 'text' THEN json_extract(answer, '$') ELSE answer END AS answer,
+        error, started_at, ended_at, (ended_at - started_at) / 1000.0 AS duration_ms,
+        {_OF_STEPS.format("count(*)")} AS steps,
+        {_OF_STEPS.format("sum(input_tokens)")} AS input_tokens,
+        {_OF_STEPS.format("sum(output_tokens)")} AS output_tokens,
+        {_OF_STEPS.format("sum(cost_usd)")} AS cost_usd""",
+    "steps": f"""run_id, step, started_at, actor, kind, target, input, url, action_class, decision, status,
+        duration_ms, wait_ms, model_ms, error, reasoning, input_tokens, output_tokens, cost_usd, url_after,
+        {_SCREENSHOT}""",
+    "approvals": f"""approval_id, run_id, step, requested_at, resolved_at, action_class, summary, target, url,
+        status, decided_by, reason, {_SCREENSHOT}""",
+    "events": "run_id, sequence, emitted_at, type, step, payload",
+    "audit": "*",
+}
+
+
+def table(journal: Journal, name: TableName, run_id: str | None, last: int | None) -> Table:
+    """Safe to call from any thread."""
+    where = "WHERE run_id = :run" if run_id else ""
+    order = {"steps": "step", "events": "sequence"}.get(name, "rowid") if run_id else "rowid"
+    query = f"SELECT {_COLUMNS[name]} FROM {name} {where} ORDER BY {order} {'DESC LIMIT :last' if last else ''}"
+    parameters = {"run": run_id, "last": last, "artifacts": f"{journal.artifacts.folder}{os.sep}"}
+    with journal.reader() as db:
+        cursor = db.execute(query, parameters)
+        rows = cursor.fetchall()
+    # The rows are SQLite's own values, and checking a million of them would take longer than reading them.
+    return Table.model_construct(columns=tuple(c[0] for c in cursor.description), rows=rows[::-1] if last else rows)
+
+
+def run_info(journal: Journal, run_id: str) -> RunInfo:
+    rows = journal.select(
+        "SELECT *, (SELECT max(sequence) FROM events WHERE run_id = runs.run_id) AS last_sequence "
+        "FROM runs WHERE run_id = ?",
+        run_id,
+    )
+    if not rows:
+        raise NotFound(f"The store at {journal.home} has no run {run_id!r}. history().runs() lists them.")
+    row = rows[0]
+    ending = None
+    if row["ended_at"] is not None:
+        ending = Ending(
+            state=row["state"],
+            reason=row["end_reason"],
+            answer=json.loads(row["answer"] or "null"),
+            error=row["error"],
+            error_type=row["error_type"],
+        )
+    return RunInfo(
+        id=run_id,
+        computer_id=row["computer_id"],
+        provider=row["provider"],
+        spec=RunSpec.model_validate_json(row["settings"]),
+        state=row["state"],
+        started_at=moment(row["started_at"]),
+        last_sequence=row["last_sequence"],
+        pending=_pending(journal, run_id) if row["state"] == "approval_pending" else None,
+        ending=ending,
+    )
+
+
+def _pending(journal: Journal, run_id: str) -> Question | None:
+    query = "SELECT question, screenshot FROM approvals WHERE run_id = ? AND status = 'pending' ORDER BY rowid"
+    for stored, screenshot in journal.select(query, run_id):
+        picture = journal.artifacts.get(screenshot) if screenshot else None
+        return Question.model_validate_json(stored).model_copy(update={"picture": picture})
+    return None
+
+
+def events(journal: Journal, run_id: str, after: int) -> list[BrowserEvent]:
+    query = (
+        "SELECT sequence, emitted_at, type, payload, computer_id FROM events JOIN runs USING (run_id) "
+        "WHERE run_id = ? AND sequence > ? ORDER BY sequence"
+    )
+    with journal.reader() as db:
+        return [
+            BrowserEvent(
+                schema_version="1.0",
+                event_id=f"{run_id}.event_{sequence}",
+                run_id=run_id,
+                session_id=computer_id,
+                sequence=sequence,
+                emitted_at=timestamp(moment(emitted_at)),
+                source_surface="api",
+                type=type,
+                payload=json.loads(payload),
+            )
+            for sequence, emitted_at, type, payload, computer_id in db.execute(query, (run_id, after))
+        ]

@@ -1,0 +1,115 @@
+"""Writes that end things: a question, a step, a run. A live run and a dead one's sweeper share them."""
+
+from typing import Any
+
+from aci_sdk.backend import Ending
+from aci_sdk.protocol.actions import ReceiptOutcome
+from aci_sdk.protocol.runs import EventType
+from aci_sdk.protocol.scalars import timestamp
+from aci_sdk.store.journal import Writer, moment, now, to_json
+
+_END_EVENTS: dict[str, EventType] = {
+    "completed": "run.completed",
+    "failed": "run.failed",
+    "cancelled": "run.cancelled",
+}
+
+
+def action_id(run_id: str, step: int) -> str:
+    return f"{run_id}.action_{step}"
+
+
+def move_action(tx: Writer, run_id: str, step: int, state: str, **details: Any) -> None:
+    tx.event(run_id, step, "action.state_changed", actionId=action_id(run_id, step), state=state, **details)
+
+
+def _issue_receipt(
+    tx: Writer, run_id: str, step: int | None, outcome: ReceiptOutcome, evidence: list[dict[str, Any]]
+) -> str:
+    """Each receipt names the one before it, so a gap in a run's record shows."""
+    previous = tx.db.execute(
+        "SELECT json_extract(payload, '$.receipt.receiptId') FROM events "
+        "WHERE run_id = ? AND type = 'receipt.issued' ORDER BY sequence DESC LIMIT 1",
+        (run_id,),
+    ).fetchone()
+    receipt_id = f"{run_id}.receipt_{step or 'end'}"
+    receipt = {
+        "receiptId": receipt_id,
+        "runId": run_id,
+        **({"actionId": action_id(run_id, step)} if step else {}),
+        **({"previousReceiptId": previous[0]} if previous else {}),
+        "outcome": outcome,
+        "evidence": evidence,
+        "issuedAt": timestamp(moment(now())),
+    }
+    tx.event(run_id, step, "receipt.issued", receipt=receipt)
+    return receipt_id
+
+
+def end_step(
+    tx: Writer,
+    run_id: str,
+    step: int,
+    outcome: ReceiptOutcome,
+    error: str | None = None,
+    evidence: list[dict[str, Any]] | None = None,
+    **columns: object,
+) -> None:
+    if outcome == "committed":
+        move_action(tx, run_id, step, "committed")
+    else:
+        move_action(tx, run_id, step, "failed", error=error)
+    receipt_id = _issue_receipt(tx, run_id, step, outcome, evidence or [])
+    key = {"run_id": run_id, "step": step}
+    tx.update("steps", key, status=outcome, error=error, receipt_id=receipt_id, **columns)
+
+
+def end_question(
+    tx: Writer, run_id: str, step: int, approval_id: str, status: str, by: str, reason: str | None
+) -> None:
+    key = {"approval_id": approval_id}
+    tx.update("approvals", key, status=status, decided_by=by, reason=reason, resolved_at=now())
+    details = {"approved": status == "approved", "status": status, "by": by, "reason": reason}
+    tx.event(run_id, step, "approval.resolved", approvalId=approval_id, **details)
+
+
+def end_run(tx: Writer, run_id: str, ending: Ending) -> None:
+    """Close the run, with any question or step that it left open. An ended run stays as it is."""
+    if not tx.db.execute("SELECT 1 FROM runs WHERE run_id = ? AND ended_at IS NULL", (run_id,)).fetchone():
+        return
+    questions = "SELECT step, approval_id FROM approvals WHERE run_id = ? AND status = 'pending'"
+    for step, approval_id in tx.db.execute(questions, (run_id,)).fetchall():
+        end_question(tx, run_id, step, approval_id, "cancelled", "nobody", "the run ended")
+    steps = "SELECT step, status FROM steps WHERE run_id = ? AND receipt_id IS NULL"
+    for step, status in tx.db.execute(steps, (run_id,)).fetchall():
+        when = "during this action, which may have taken effect" if status == "executing" else "before it ran"
+        end_step(tx, run_id, step, "cancelled", f"The run ended {when}.")
+    _issue_receipt(tx, run_id, None, "committed" if ending.state == "completed" else ending.state, [])
+    tx.event(run_id, None, _END_EVENTS[ending.state], **ending.model_dump(exclude={"state"}, exclude_none=True))
+    tx.update(
+        "runs",
+        {"run_id": run_id},
+        state=ending.state,
+        end_reason=ending.reason,
+        answer=None if ending.answer is None else to_json(ending.answer),
+        error=ending.error,
+        error_type=ending.error_type,
+        ended_at=now(),
+    )
+
+
+def refresh_state(tx: Writer, run_id: str) -> None:
+    """Derive an open run's state from its questions and whether it is paused."""
+    tx.db.execute(
+        """UPDATE runs SET state = CASE
+            WHEN EXISTS (SELECT 1 FROM approvals WHERE run_id = :run AND status = 'pending') THEN 'approval_pending'
+            WHEN paused THEN 'paused' ELSE 'running' END
+        WHERE run_id = :run AND ended_at IS NULL""",
+        {"run": run_id},
+    )
+
+
+def add_closing_log(tx: Writer, run_id: str, step: int, actor: str, usage: dict[str, Any]) -> None:
+    """What a model thought and spent after its last action. It is a row, but no action, so it has no receipt."""
+    row = {"run_id": run_id, "step": step, "started_at": now(), "actor": actor, "kind": "log", "input": "{}"}
+    tx.insert("steps", **row, **usage, status="committed", receipt_id="")

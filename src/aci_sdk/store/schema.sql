@@ -1,0 +1,94 @@
+-- Times are microseconds since 1970. `events` is the record; the other tables are flat views of it,
+-- written in the same transaction.
+
+CREATE TABLE runs (
+    run_id TEXT PRIMARY KEY,
+    computer_id TEXT NOT NULL,
+    provider TEXT NOT NULL,
+    goal TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    agent TEXT,
+    ask TEXT,
+    state TEXT NOT NULL,
+    paused INTEGER NOT NULL DEFAULT 0,
+    end_reason TEXT,
+    answer TEXT,
+    error TEXT,
+    error_type TEXT,
+    started_at INTEGER NOT NULL,
+    ended_at INTEGER,
+    settings TEXT NOT NULL,
+    owner TEXT NOT NULL
+);
+CREATE INDEX open_runs ON runs (owner) WHERE ended_at IS NULL;
+
+CREATE TABLE events (
+    run_id TEXT NOT NULL,
+    sequence INTEGER NOT NULL,
+    emitted_at INTEGER NOT NULL,
+    type TEXT NOT NULL,
+    step INTEGER,
+    payload TEXT NOT NULL,
+    PRIMARY KEY (run_id, sequence)
+);
+
+CREATE TABLE steps (
+    run_id TEXT NOT NULL,
+    step INTEGER NOT NULL,
+    started_at INTEGER NOT NULL,
+    actor TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    target TEXT,
+    input TEXT NOT NULL,
+    url TEXT,
+    action_class TEXT,
+    decision TEXT,
+    status TEXT NOT NULL,
+    duration_ms REAL,
+    wait_ms REAL,
+    model_ms REAL,
+    error TEXT,
+    reasoning TEXT,
+    input_tokens INTEGER,
+    output_tokens INTEGER,
+    cost_usd REAL,
+    url_after TEXT,
+    screenshot TEXT,
+    receipt_id TEXT,
+    PRIMARY KEY (run_id, step)
+);
+
+CREATE TABLE approvals (
+    approval_id TEXT PRIMARY KEY,
+    run_id TEXT NOT NULL,
+    step INTEGER NOT NULL,
+    requested_at INTEGER NOT NULL,
+    resolved_at INTEGER,
+    action_class TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    target TEXT,
+    url TEXT NOT NULL,
+    status TEXT NOT NULL,
+    decided_by TEXT,
+    reason TEXT,
+    screenshot TEXT,
+    question TEXT NOT NULL
+);
+CREATE INDEX approvals_of_run ON approvals (run_id);
+
+CREATE TABLE audit (
+    run_id TEXT NOT NULL,
+    step INTEGER NOT NULL,
+    decided_at INTEGER NOT NULL,
+    actor TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    target TEXT,
+    url TEXT,
+    action_class TEXT,
+    decision TEXT NOT NULL,
+    decided_by TEXT NOT NULL,
+    rule TEXT NOT NULL,
+    reason TEXT,
+    approval_id TEXT
+);
+CREATE INDEX audit_of_run ON audit (run_id);

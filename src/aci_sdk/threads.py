@@ -1,0 +1,177 @@
+"""The engine's loop thread, and the bridge between it and users' code.
+
+The public API is written once, as coroutines that run in the caller's thread and only ever wait in
+`wait_for`. Under `await` that suspends as usual. Under `blocking` it blocks instead, so the coroutine
+runs to its end with no event loop at all, which is why the sync API works in a cell without a patch.
+"""
+
+import asyncio
+import concurrent.futures
+import contextvars
+import functools
+import inspect
+import os
+import sys
+import threading
+from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import Future
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+
+from aci_sdk import notebook
+from aci_sdk.errors import AciError
+
+T = TypeVar("T")
+U = TypeVar("U")
+P = ParamSpec("P")
+AsyncMethod = Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]
+
+_POLL_SECONDS = 0.02
+_blocking = contextvars.ContextVar("aci_blocking", default=False)
+_starting = threading.Lock()
+_loops: dict[int, asyncio.AbstractEventLoop] = {}  # by process, since a fork's child has no threads
+_background: set[asyncio.Future[Any]] = set()
+
+
+def new_loop() -> asyncio.AbstractEventLoop:
+    """A loop that can start subprocesses, whatever policy Jupyter has installed."""
+    if sys.platform == "win32":
+        return asyncio.ProactorEventLoop()
+    return asyncio.SelectorEventLoop()
+
+
+def engine_loop() -> asyncio.AbstractEventLoop:
+    """The background loop, started on first use. It never runs users' code."""
+    if (loop := _loops.get(os.getpid())) is None:
+        with _starting:
+            if (loop := _loops.get(os.getpid())) is None:
+                loop = _loops[os.getpid()] = new_loop()
+                threading.Thread(target=loop.run_forever, name="aci-engine", daemon=True).start()
+    return loop
+
+
+def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
+    """Start `work` on the engine's loop, from any thread."""
+    return contextvars.Context().run(asyncio.run_coroutine_threadsafe, _kept(work), engine_loop())
+
+
+async def _kept(work: Coroutine[Any, Any, T]) -> T:
+    _keep(cast("asyncio.Task[T]", asyncio.current_task()))
+    return await work
+
+
+def spawn(work: Awaitable[T]) -> asyncio.Future[T]:
+    """Start `work` on the running loop. Nobody need wait for it, or look at how it ended."""
+    task = asyncio.ensure_future(work)
+    _keep(task)
+    task.add_done_callback(_note_failure)
+    return task
+
+
+def _keep(task: asyncio.Future[Any]) -> None:
+    _background.add(task)  # the loop itself holds tasks only weakly
+    task.add_done_callback(_background.discard)
+
+
+def _note_failure(task: asyncio.Future[Any]) -> None:
+    error = None if task.cancelled() else task.exception()
+    if error and not isinstance(error, AciError):
+        task.get_loop().call_exception_handler({"message": "aci_sdk: a task failed", "exception": error})
+
+
+def in_thread(function: Callable[[], T], name: str) -> Future[T]:
+    """Call `function` on a daemon thread of its own, which can't keep the interpreter from exiting."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def call() -> None:
+        _blocking.set(False)
+        try:
+            future.set_result(function())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=(call,), name=name, daemon=True).start()
+    return future
+
+
+def settled(result: T | Awaitable[T]) -> T:
+    """What a sync or async function returned, for a thread that has no loop running."""
+    if not inspect.isawaitable(result):
+        return result
+
+    async def finish() -> T:
+        return cast("T", await result)
+
+    with asyncio.Runner(loop_factory=new_loop) as runner:
+        return runner.run(finish())
+
+
+async def wait_for(future: Future[T], *, cancel: bool = True) -> T:
+    """Wait for another thread's result. An interrupt cancels the work, unless others need it too."""
+    if not _blocking.get():
+        waiting = asyncio.wrap_future(future)
+        return await (waiting if cancel else asyncio.shield(waiting))
+    try:
+        while not concurrent.futures.wait([future], _POLL_SECONDS).done and not future.cancelled():
+            notebook.deliver_clicks()
+    except BaseException:
+        if cancel:
+            future.cancel()
+        raise
+    return future.result()
+
+
+async def on_engine(work: Coroutine[Any, Any, T]) -> T:
+    """Do `work` on the engine's loop and wait for it."""
+    return await wait_for(submit(work))
+
+
+async def call_back(function: Callable[..., Any], *arguments: object) -> Any:
+    """Call a user's sync or async function, in their own thread or loop wherever that can't deadlock."""
+    if _blocking.get():
+        result = _with_blocking(False, lambda: function(*arguments))
+        if inspect.isawaitable(result):
+            return await wait_for(in_thread(lambda: settled(result), "aci-callback"))
+        return result
+    result = await wait_for(in_thread(lambda: function(*arguments), "aci-callback"))
+    return await result if inspect.isawaitable(result) else result
+
+
+def _with_blocking(blocking: bool, function: Callable[[], T]) -> T:
+    token = _blocking.set(blocking)
+    try:
+        return function()
+    finally:
+        _blocking.reset(token)
+
+
+def block_on(work: Coroutine[Any, Any, T]) -> T:
+    """Run one of the SDK's own coroutines to its end in this thread."""
+    try:
+        _with_blocking(True, lambda: work.send(None))
+    except StopIteration as stop:
+        return cast("T", stop.value)
+    work.close()
+    raise RuntimeError(f"{work!r} waited outside threads.wait_for")
+
+
+def blocking(method: AsyncMethod[P, T]) -> Callable[Concatenate[Any, P], T]:
+    """The sync form of an async method, for a class that keeps its async twin in `_twin`."""
+    return blocking_as(lambda result: result, method)
+
+
+def blocking_as(convert: Callable[[T], U], method: AsyncMethod[P, T]) -> Callable[Concatenate[Any, P], U]:
+    """The same, for a method whose result has a sync form of its own."""
+
+    @functools.wraps(method)
+    def call(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> U:
+        return convert(block_on(method(self._twin, *args, **kwargs)))
+
+    return call
+
+
+def takes_arguments_of(
+    twin: Callable[P, object],
+) -> Callable[[Callable[..., None]], Callable[Concatenate[Any, P], None]]:
+    """Give an `__init__` the signature and docstring of its async twin's."""
+    return functools.wraps(cast("Any", twin).__init__)

@@ -1,0 +1,97 @@
+"""Real JupyterLab, started by `aci lab` and driven in Chromium."""
+
+import json
+import os
+import secrets
+import shlex
+import subprocess
+import sys
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+
+import nbformat
+from playwright.sync_api import expect, sync_playwright
+
+from aci_sdk.providers.playwright.discovery import find_browser
+from tests.support.probes import eventually
+
+expect.set_options(timeout=60_000)
+
+
+class Lab:
+    def __init__(self, folder, server, browser):
+        self.folder = folder
+        self.server = server
+        self.browser = browser
+        self.page = None
+
+    def write(self, *cells):
+        name = f"{secrets.token_hex(4)}.ipynb"
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        nbformat.write(
+            nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)), metadata=kernel),
+            self.folder / name,
+        )
+        return name
+
+    def open(self, name):
+        self.close()
+        self.page = self.browser.new_page(viewport={"width": 1280, "height": 1000})
+        self.page.set_default_timeout(60_000)
+        self.page.goto(
+            f"{self.server['url']}lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={self.server['token']}"
+        )
+        expect(self.page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")).to_be_visible()
+        return self.page
+
+    def command(self, name, **arguments):
+        self.page.evaluate("([name, args]) => void jupyterapp.commands.execute(name, args)", [name, arguments])
+
+    def output(self, cell):
+        return self.page.locator(".jp-Notebook .jp-CodeCell").nth(cell).locator(".jp-OutputArea")
+
+    def _request(self, path, method="GET"):
+        headers = {"Authorization": f"token {self.server['token']}"}
+        with urllib.request.urlopen(
+            urllib.request.Request(self.server["url"] + path, headers=headers, method=method)
+        ) as reply:
+            return json.loads(reply.read() or "null")
+
+    def close(self):
+        if self.page:
+            self.page.close()
+        for session in self._request("api/sessions"):
+            self._request(f"api/sessions/{session['id']}", "DELETE")
+
+
+@contextmanager
+def running_lab(root):
+    settings = root / "settings/@jupyterlab/notebook-extension"
+    settings.mkdir(parents=True)
+    # So that every cell's output is in the document, in view or not.
+    (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
+    folders = {f"JUPYTER_{name}_DIR": root / name.lower() for name in ("RUNTIME", "CONFIG", "DATA")}
+    folders |= {"JUPYTERLAB_SETTINGS_DIR": root / "settings", "JUPYTERLAB_WORKSPACES_DIR": root / "workspaces"}
+    folders |= {"IPYTHONDIR": root / "ipython", "ACI_HOME": root / "home"}
+    command = [
+        Path(sys.executable).with_name("aci"),
+        "lab",
+        "--no-browser",
+        "--expose-app-in-browser",
+        "--ip=127.0.0.1",
+        "--port=0",
+    ]
+    environment = os.environ | {name: str(path) for name, path in folders.items()}
+    with (
+        (root / "lab.log").open("w") as log,
+        subprocess.Popen(command, cwd=root, env=environment, stdout=log, stderr=log) as process,
+    ):
+        try:
+            info = eventually(lambda: next((p.read_text() for p in root.glob("runtime/jpserver-*.json")), None), 60)
+            with sync_playwright() as playwright:
+                arguments = shlex.split(os.environ["ACI_BROWSER_ARGS"])
+                browser = playwright.chromium.launch(executable_path=find_browser(), args=arguments)
+                yield Lab(root / "aci-notebooks", json.loads(info), browser)
+        finally:
+            process.terminate()
