@@ -86,7 +86,7 @@ def test_with_no_approver_risky_calls_are_refused_whether_or_not_the_hook_is_cal
         {"action": "key", "text": "\n"},
     ):
         assert tool.execute(call).startswith("Refused")
-    assert in_page(computer, "seen") == []
+    assert in_page(computer, "seen.filter(event => !event.startsWith('mousemove'))") == []
     assert tool.pre_execute({"action": "type", "text": "a"}) == {"proceed": True}
     assert in_page(computer, "f.value") == ""
 

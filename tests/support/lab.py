@@ -16,7 +16,11 @@ from playwright.sync_api import expect, sync_playwright
 from aci_sdk.providers.playwright.discovery import find_browser
 from tests.support.probes import eventually
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
+SETTINGS = {
+    "notebook-extension/tracker": {"windowingMode": "none"},  # every output is in the document, in view or not
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+}
 
 
 class Lab:
@@ -38,11 +42,13 @@ class Lab:
     def open(self, name):
         self.close()
         self.page = self.browser.new_page(viewport={"width": 1280, "height": 1000})
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(30_000)
         self.page.goto(
             f"{self.server['url']}lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={self.server['token']}"
         )
-        expect(self.page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")).to_be_visible()
+        self.page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
+        )
         return self.page
 
     def command(self, name, **arguments):
@@ -67,10 +73,10 @@ class Lab:
 
 @contextmanager
 def running_lab(root):
-    settings = root / "settings/@jupyterlab/notebook-extension"
-    settings.mkdir(parents=True)
-    # So that every cell's output is in the document, in view or not.
-    (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
+    for plugin, values in SETTINGS.items():
+        file = root / f"settings/@jupyterlab/{plugin}.jupyterlab-settings"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(values))
     folders = {f"JUPYTER_{name}_DIR": root / name.lower() for name in ("RUNTIME", "CONFIG", "DATA")}
     folders |= {"JUPYTERLAB_SETTINGS_DIR": root / "settings", "JUPYTERLAB_WORKSPACES_DIR": root / "workspaces"}
     folders |= {"IPYTHONDIR": root / "ipython", "ACI_HOME": root / "home"}

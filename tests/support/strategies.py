@@ -27,7 +27,7 @@ def documents(schema, by_name=None):
         if "properties" not in node:
             return st.dictionaries(TEXT, JSON, max_size=2)
         fields = {
-            name: by_name.get(f"{node.get('title')}.{name}", by_name.get(name)) or build(field)
+            name: by_name.get(f"{node.get('title')}.{name}", by_name.get(name, build(field)))
             for name, field in node["properties"].items()
         }
         required = {*node.get("required", ()), "kind"}

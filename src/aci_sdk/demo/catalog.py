@@ -67,7 +67,7 @@ def products(seed: int) -> list[Product]:
     for category, (low, high, blurb, models) in _RANGES.items():
         dollars = chance.sample(range(low, high), len(_COLOURS))
         for model, colour, price in zip(models.split(), _COLOURS, dollars, strict=True):
-            price_, rating = price + chance.choice((0, 0.5, 0.95)), chance.randint(35, 50) / 10
+            price_, rating = price + chance.choice((0.0, 0.5, 0.95)), chance.randint(35, 50) / 10
             made.append(
                 Product(
                     len(made) + 1,

@@ -66,10 +66,10 @@ def _candidates(headless: bool) -> Iterator[str | Path]:
 def find_browser(headless: bool = True) -> str | None:
     """`ACI_BROWSER`, else a headless shell, which is the fastest, else Chrome, Chromium or Edge."""
     if chosen := os.environ.get("ACI_BROWSER"):
-        if path := shutil.which(Path(chosen).expanduser()):
+        if path := shutil.which(str(Path(chosen).expanduser())):
             return path
         raise SetupError(f"ACI_BROWSER is {chosen!r}, which is not a program. Correct it, or unset it.")
-    return next(filter(None, map(shutil.which, _candidates(headless))), None)
+    return next(filter(None, (shutil.which(str(name)) for name in _candidates(headless))), None)
 
 
 def download_command(headless: bool = True) -> list[str]:
