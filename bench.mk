@@ -1,0 +1,15 @@
+# `make bench ARGS="--help"` lists the sections and options. The pages need Debian's python3.11-doc.
+
+.PHONY: bench soak
+
+bench: setup build/browser-use/ready
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+soak: setup
+	$(BIN)/python -m tests.benchmarks soak $(ARGS)
+
+# The peer pins versions of libraries that we use too, so it gets an environment of its own.
+build/browser-use/ready: bench.mk
+	sh scripts/make-venv.sh $(@D)
+	$(@D)/bin/pip install --quiet browser-use==0.13.14
+	@touch $@

@@ -1,0 +1,9 @@
+"""The sections, in the order that they run. Each takes a `Bench` and returns Markdown; its docstring is its title."""
+
+from .acting import actions, steps
+from .resources import idle, soak
+from .scaling import scale, size
+from .starting import cold, second
+
+SECTIONS = {section.__name__: section for section in (cold, second, steps, actions, size, idle, scale, soak)}
+ON_REQUEST = ("soak",)

@@ -1,0 +1,44 @@
+"""The time of an action with the observation that follows it."""
+
+from ..report import speed_up, table
+
+OURS = ("aci", "aci+observe")
+GOALS = {
+    "playwright": {"small": (1.5, 2), "medium": (3.5, 5), "large": (7, 15)},
+    "browser-use": {"small": (15, 30), "medium": (15, 30), "large": (15, 30)},
+}
+"""The speed-ups that we must reach and that we aim for."""
+ACTIONS = (
+    ("Type 200 characters", "type_text", "small"),
+    ("Scroll", "scroll", "medium"),
+    ("Navigate", "navigate", "small"),
+    ("Navigate", "navigate", "medium"),
+)
+
+
+def steps(bench):
+    """A step: click, settle, observe."""
+    races = {page: bench.race([*OURS, *GOALS, "floor"], "click", page) for page in ("small", "medium", "large")}
+    ratios = [
+        {
+            "Ours": ours,
+            "Against": peer,
+            "Page": page,
+            **speed_up(races[page][ours], races[page][peer], Must=must, Aim=aim),
+        }
+        for ours in OURS
+        for peer in bench.among(*GOALS)
+        for page, (must, aim) in GOALS[peer].items()
+    ]
+    times = [{"Page": page, **timings} for page, timings in races.items()]
+    return "\n\n".join(table(rows) for rows in (times, ratios) if rows)
+
+
+def actions(bench):
+    """Other actions, each then observed."""
+    rows = []
+    for label, task, page in ACTIONS:
+        timings = bench.race(["aci", "playwright", "floor"], task, page)
+        ratio = speed_up(timings["aci"], timings["playwright"], Goal=2) if "playwright" in timings else {}
+        rows.append({"Action": label, "Page": page, **timings, **ratio})
+    return table(rows)
