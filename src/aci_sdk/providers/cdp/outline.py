@@ -62,7 +62,7 @@ def _describe(node: Node, document: Document, refs: Refs) -> str:
     if "id" in node:
         parts.append(f"[{refs.name(document.world, node['id'])}]")
     parts += node.get("states", ())
-    if node.get("value") and node["value"] != name:
+    if node.get("value"):
         parts.append(f"value={_quote(node['value'])}")
     if "options" in node:
         parts.append(f"options={_quote(node['options'])}")
@@ -140,6 +140,8 @@ def render(document: Document, refs: Refs, options: Observe) -> Outline:
     found = [_ref(line.node, line.document) for line in lines[options.offset : end] if line.node and "id" in line.node]
     if options.query and not lines:
         shown.append(f"(Nothing on the page matches {_quote(options.query)}.)")
+    elif options.offset and options.offset >= len(lines):
+        shown.append(f"(Nothing at offset={options.offset}: the outline has {len(lines)} lines.)")
     if end < len(lines):
         shown.append(f"(Cut at line {end} of {len(lines)}. Go on with offset={end}, or search with a query.)")
     elif document.extent and options.scope == "viewport" and not (options.query or options.target):

@@ -11,7 +11,21 @@ from aci_sdk.providers.cdp.session import CdpError, Params, Session
 
 _CHANNEL = os.urandom(6).hex()
 WORLD_NAME = f"aci-{_CHANNEL}"
-_PARTS = ("dom", "changes", "roles", "names", "walk", "targets", "forms", "scroll", "settle", "api")
+_PARTS = (
+    "dom",
+    "changes",
+    "roles",
+    "names",
+    "geometry",
+    "content",
+    "clickables",
+    "walk",
+    "targets",
+    "forms",
+    "scroll",
+    "settle",
+    "api",
+)
 
 
 def _bundle(*names: str) -> str:

@@ -3,7 +3,9 @@
 let mutations = 0;
 let unscanned = new Set();
 let scanAll = true;
-const floating = new Map();
+const floating = new Set();
+// A style rule can show a box with no mutation in it, so the hidden ones are looked at again each time.
+const undrawn = new Set();
 const watched = new WeakSet();
 
 const observer = new MutationObserver(noteMutations);
@@ -34,47 +36,75 @@ function mutationCount() {
 
 function scan(el) {
   const { position, display } = getComputedStyle(el);
-  if (position === "fixed" || position === "absolute") floating.set(idOf(el), position);
-  if (display === "none") return;
+  if (position === "fixed" || position === "absolute") floating.add(idOf(el));
   const shadow = shadowOf(el);
+  if (display === "none") return void ((shadow || own(el, "firstElementChild")) && undrawn.add(idOf(el)));
   if (shadow) watch(shadow);
   for (const parent of shadow ? [shadow, el] : [el]) {
     for (let node = firstChildOf(parent); node; node = nextOf(node)) if (node instanceof Element) scan(node);
   }
 }
 
-let sheetCount = 0;
+function ruleCount(sheet) {
+  try {
+    return sheet.cssRules.length;
+  } catch {
+    return 0; // A sheet from another origin can't be read, and so can't be edited either.
+  }
+}
+
+/** Differs when rules were added by script, or when other media queries may hold. */
+const stylingNow = () =>
+  [innerWidth, innerHeight, ...[...document.styleSheets, ...document.adoptedStyleSheets].map(ruleCount)].join();
+let scannedStyling = "";
+
+/** The elements with these ids that are still in the page. The others' ids are dropped. */
+function stillHere(idSet) {
+  const found = [];
+  for (const id of idSet) {
+    const el = elements.get(id)?.deref();
+    if (el?.isConnected) found.push(el);
+    else idSet.delete(id);
+  }
+  return found;
+}
+
+const SMALL_PAGE = 600;
 
 /** Fixed and absolute elements. Reading every style is slow, so only what changed is read again. */
 function floatingElements() {
   watch(document);
   mutationCount();
-  const sheets = document.styleSheets.length + document.adoptedStyleSheets.length;
-  if (scanAll || sheets !== sheetCount || document.getElementsByTagName("*").length < 600) {
+  const styling = stylingNow();
+  if (scanAll || styling !== scannedStyling || document.getElementsByTagName("*").length < SMALL_PAGE) {
     floating.clear();
+    undrawn.clear();
     unscanned = new Set([document.documentElement]);
   }
-  for (const el of unscanned) if (el?.isConnected) scan(el);
-  [unscanned, scanAll, sheetCount] = [new Set(), false, sheets];
-  const found = [];
-  for (const id of floating.keys()) {
-    const el = elements.get(id)?.deref();
-    if (el?.isConnected) found.push(el);
-    else floating.delete(id);
+  for (const el of stillHere(undrawn).filter((hidden) => isDrawn(hidden))) {
+    undrawn.delete(idOf(el));
+    unscanned.add(el);
   }
+  for (const el of unscanned) if (el?.isConnected) scan(el);
+  [unscanned, scanAll, scannedStyling] = [new Set(), false, styling];
   for (const weak of shadowRoots) if (!weak.deref()) shadowRoots.delete(weak);
-  return found;
+  return stillHere(floating);
 }
 
 // Script can't see into a closed shadow root. The browser is asked about each likely host, once.
 const askedHosts = new WeakSet();
 const PLAIN_HOSTS = new Set("div span section article aside header footer main nav p body".split(" "));
-let unaskedHosts = [];
+const unaskedHosts = [];
+
+/** Whether it is empty, or its first child is not drawn, as happens to one that no slot takes. */
+function hasNothingDrawn(el) {
+  const child = el.firstElementChild;
+  return child ? !isDrawn(child) : !el.textContent.trim();
+}
 
 function suspectHost(el, tag) {
   if (askedHosts.has(el) || shadowOf(el)) return;
-  const custom = tag.includes("-");
-  if (custom ? matches(el, ":defined") : PLAIN_HOSTS.has(tag) && !el.firstElementChild && !el.textContent.trim()) {
+  if (tag.includes("-") ? matches(el, ":defined") : PLAIN_HOSTS.has(tag) && hasNothingDrawn(el)) {
     askedHosts.add(el);
     unaskedHosts.push(el);
   }

@@ -1,8 +1,13 @@
 // The document as it is drawn: through shadow roots and slots.
 
+// An element with the id "aci" must not pass for our entry point.
+if (!Object.hasOwn(globalThis, "aci")) globalThis.aci = undefined;
+
 // A form's fields shadow its properties (<input name="children">), so go to the prototypes.
 const getter = (type, name) => Function.call.bind(Object.getOwnPropertyDescriptor(type.prototype, name).get);
 const method = (type, name) => Function.call.bind(type.prototype[name]);
+const own = (el, name) =>
+  el instanceof HTMLFormElement ? Reflect.get(HTMLFormElement.prototype, name, el) : el[name];
 const tagOf = getter(Element, "localName");
 const firstChildOf = getter(Node, "firstChild");
 const nextOf = getter(Node, "nextSibling");
@@ -42,7 +47,8 @@ function childrenOf(el) {
   }
   const children = [];
   for (let node = firstChildOf(shadowOf(el) ?? el); node; node = nextOf(node)) children.push(node);
-  return el instanceof HTMLDetailsElement && !el.open ? children.filter((node) => node.localName === "summary") : children;
+  const folded = el instanceof HTMLDetailsElement && !el.open;
+  return folded ? children.filter((node) => own(node, "localName") === "summary").slice(0, 1) : children;
 }
 
 function parentOf(node) {
@@ -51,7 +57,8 @@ function parentOf(node) {
   if (!(parent instanceof Element)) return null;
   const shadow = shadowOf(parent);
   if (!shadow) return parent;
-  return node.assignedSlot ?? [...shadow.querySelectorAll("slot")].find((s) => s.assignedNodes().includes(node)) ?? parent;
+  const shows = (slot) => slot.assignedNodes().includes(node);
+  return own(node, "assignedSlot") ?? [...shadow.querySelectorAll("slot")].find(shows) ?? parent;
 }
 
 function closest(el, test) {
@@ -63,7 +70,11 @@ const encloses = (outer, inner) => !!closest(inner, (el) => el === outer);
 
 function elementAt(x, y) {
   let el = document.elementFromPoint(x, y);
-  for (let inner; el && (inner = shadowOf(el)?.elementFromPoint(x, y)) && inner !== el && rootOf(inner) === shadowOf(el); ) el = inner;
+  while (el) {
+    const inner = shadowOf(el)?.elementFromPoint(x, y);
+    if (!inner || rootOf(inner) !== shadowOf(el)) break;
+    el = inner;
+  }
   return el;
 }
 
@@ -79,7 +90,7 @@ const isFrame = (el) => el instanceof HTMLIFrameElement || el instanceof HTMLFra
 const ids = new WeakMap();
 const elements = new Map();
 let lastId = 0;
-let collected = [];
+const collected = [];
 const collector = new FinalizationRegistry((id) => {
   elements.delete(id);
   collected.push(id);
@@ -96,7 +107,7 @@ function idOf(el) {
 
 function byId(id) {
   const el = elements.get(id)?.deref();
-  if (!el?.isConnected || el.ownerDocument !== document) throw new Refusal("it has left the page", "stale");
+  if (!el?.isConnected || own(el, "ownerDocument") !== document) throw new Refusal("it has left the page", "stale");
   return el;
 }
 

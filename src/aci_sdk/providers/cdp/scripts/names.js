@@ -53,7 +53,7 @@ function givenName(el, trail, referred = false) {
       ? attr(el, "aria-label") || contentText(el, trail, false)
       : givenName(source, trail, true) || (isField(source) && valueOf(source)) ||
         contentText(source, trail, !isDrawn(source) || attr(source, "aria-hidden") === "true");
-  const sources = referred ? null : el.ariaLabelledByElements;
+  const sources = referred ? null : own(el, "ariaLabelledByElements");
   const named = (sources?.length && squash(sources.map(quote).join(" "))) || squash(attr(el, "aria-label"));
   if (named) return named;
   if (!(el instanceof HTMLFormElement) && el.labels?.length) {
@@ -67,7 +67,7 @@ function givenName(el, trail, referred = false) {
   }
   if (tag === "img" || tag === "area") return squash(attr(el, "alt"));
   const part = el instanceof SVGElement ? "title" : CAPTIONS[tag];
-  const caption = part && childrenOf(el).find((child) => child.localName === part);
+  const caption = part && childrenOf(el).find((child) => own(child, "localName") === part);
   return caption ? squash(part === "title" ? caption.textContent : contentText(caption, trail, false)) : "";
 }
 
@@ -81,7 +81,8 @@ function nameOf(el, role) {
   return cut(name, LONGEST_NAME);
 }
 
-const STYLING = words("fa fas far fab bi glyphicon material icons icon btn button svg img image png jpg gif ui js css sm md lg xs");
+const STYLING = words(`fa fas far fab bi glyphicon material icons icon btn button svg img image png jpg gif
+  ui js css sm md lg xs`);
 
 /** What a person would call it: the words on or beside it, else those of its icon, class or id. */
 function guessName(el, role) {
@@ -93,7 +94,7 @@ function guessName(el, role) {
     const beside = textBeside(el, toggle ? "nextSibling" : "previousSibling");
     if (beside) return beside;
   }
-  const icon = el.querySelector("img, use, i, svg, span");
+  const icon = queryAll(el, "img, use, i, svg, span")[0];
   const file = (source) => (source?.startsWith("data:") ? "" : source?.split(/[?]/)[0].split(/[/#]/).pop());
   const hints = [el, icon].filter(Boolean).flatMap((node) => [
     attr(node, "title"), attr(node, "name"), attr(node, "data-icon"), attr(node, "data-tooltip"),
@@ -108,12 +109,14 @@ function guessName(el, role) {
   return "";
 }
 
+const NAMEABLE = "input, select, textarea, button";
+
 function textBeside(el, way) {
   for (let level = 0, node = el; node && level < 3; level++, node = parentNodeOf(node)) {
     if (node instanceof HTMLFormElement || node === document.body) break;
-    for (let other = node[way]; other; other = other[way]) {
+    for (let other = own(node, way); other; other = own(other, way)) {
       const element = other instanceof Element;
-      if (element && (matches(other, "input, select, textarea, button") || queryAll(other, "input, select, textarea, button").length)) return "";
+      if (element && (matches(other, NAMEABLE) || queryAll(other, NAMEABLE).length)) return "";
       const text = squash(element ? (isDrawn(other) ? textOf(other) : "") : other instanceof Text ? other.data : "");
       if (text) return text.length <= 80 ? text.replace(/\s*[:*]+$/, "") : "";
     }

@@ -28,13 +28,16 @@ const BY_INPUT_TYPE = {
   radio: "radio", range: "slider", number: "spinbutton", search: "searchbox",
 };
 
+const hasEditContext = (el) => !!own(el, "editContext");
 const isEditingHost = (el) =>
-  !!el.editContext || (el.isContentEditable === true && !parentNodeOf(el)?.isContentEditable);
+  hasEditContext(el) || (el.isContentEditable === true && parentNodeOf(el)?.isContentEditable !== true);
 
 function nativeRole(el, tag) {
-  if (el instanceof HTMLInputElement) return el.list && el.type !== "range" ? "combobox" : (BY_INPUT_TYPE[el.type] ?? "textbox");
+  if (el instanceof HTMLInputElement) {
+    return el.list && el.type !== "range" ? "combobox" : (BY_INPUT_TYPE[el.type] ?? "textbox");
+  }
   if (el instanceof HTMLSelectElement) return el.multiple || el.size > 1 ? "listbox" : "combobox";
-  if (tag === "a" || tag === "area") return has(el, "href") || has(el, "xlink:href") ? "link" : "";
+  if (tag === "a" || tag === "area") return has(el, "href") || has(el, "xlink:href") || hasClickHandler(el) ? "link" : "";
   if (isEditingHost(el)) return "textbox";
   if (tag === "section") return has(el, "aria-label") || has(el, "aria-labelledby") ? "region" : "";
   if (tag === "header" || tag === "footer") {
@@ -63,7 +66,7 @@ const PICKED_INPUTS = words("date time datetime-local month week color range");
 const isField = (el) =>
   el instanceof HTMLTextAreaElement ||
   (el instanceof HTMLInputElement && (TYPED_INPUTS.has(el.type) || PICKED_INPUTS.has(el.type)));
-const isEditable = (el) => isField(el) || el.isContentEditable === true || !!el.editContext;
+const isEditable = (el) => isField(el) || el.isContentEditable === true || hasEditContext(el);
 const isToggle = (el) => el instanceof HTMLInputElement && (el.type === "checkbox" || el.type === "radio");
 const isDisabled = (el) => matches(el, ":disabled") || attr(el, "aria-disabled") === "true";
 const isChecked = (el) => (isToggle(el) ? el.checked : attr(el, "aria-checked") === "true");
@@ -73,7 +76,8 @@ const secretFields = new WeakSet();
 const MASK = "••••••••";
 
 function isSecret(el) {
-  if (el instanceof HTMLInputElement && (el.type === "password" || /-password\b/.test(el.autocomplete))) secretFields.add(el);
+  if (!(el instanceof HTMLInputElement)) return false;
+  if (el.type === "password" || /-password\b/.test(el.autocomplete)) secretFields.add(el);
   return secretFields.has(el);
 }
 
@@ -81,7 +85,7 @@ function valueOf(el, role) {
   if (isSecret(el)) return el.value && MASK;
   if (isField(el)) return el.value;
   if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map((option) => squash(option.label)).join(", ");
-  if (el instanceof HTMLInputElement) return el.files?.length ? [...el.files].map((file) => file.name).join(", ") : undefined;
+  if (el instanceof HTMLInputElement) return [...(el.files ?? [])].map((file) => file.name).join(", ") || undefined;
   if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement) return String(el.value);
   if (isEditingHost(el)) return textOf(el).replace(/\n$/, "");
   if (role === "combobox" || role === "textbox" || role === "searchbox") return squash(textOf(el));
@@ -91,7 +95,7 @@ function valueOf(el, role) {
 function statesOf(el, role) {
   const states = [];
   const aria = (name) => attr(el, "aria-" + name);
-  if (role === "heading") return ["level=" + (aria("level") ?? /^h(\d)$/.exec(tagOf(el))?.[1] ?? 2)];
+  if (role === "heading") return ["level=" + (parseInt(aria("level")) || /^h(\d)$/.exec(tagOf(el))?.[1] || 2)];
   if (isDisabled(el)) states.push("disabled");
   if (el.indeterminate === true || aria("checked") === "mixed") states.push("mixed");
   else if (isChecked(el)) states.push("checked");

@@ -1,91 +1,26 @@
-// The outline: what a person could see and use, in reading order. A node's children are nodes or lines of text.
-
-const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
-const overlap = (a, b) => ({
-  left: Math.max(a.left, b.left), top: Math.max(a.top, b.top),
-  right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom),
-});
-// Text for screen readers only is squeezed into one pixel.
-const hasArea = (r) => r.right - r.left > 1 && r.bottom - r.top > 1;
-const touches = (a, b) => hasArea(overlap(a, b));
-const within = (a, b) => a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
-const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
-const boxOf = (r) => [r.left, r.top, r.right - r.left, r.bottom - r.top].map((n) => Math.round(n * 10) / 10);
-
-/** Collects one node's children, joining inline text into lines. */
-class Children {
-  items = [];
-  line = "";
-  controls = 0;
-
-  endLine() {
-    const text = this.line && squash(this.line);
-    if (text) this.items.push(text);
-    this.line = "";
-  }
-
-  add(...items) {
-    this.endLine();
-    for (const item of items) this.items.push(item);
-  }
-
-  absorb(other) {
-    this.endLine();
-    for (const item of other.items) this.items.push(item);
-    this.controls += other.controls;
-  }
-}
-
-/** A restyled checkbox or file input is hidden, and its label is what a person sees and clicks. */
-function hidesBehindLabel(el) {
-  if (!(isToggle(el) || (el instanceof HTMLInputElement && el.type === "file")) || !el.labels?.length) return false;
-  const rect = rectOf(el);
-  const style = getComputedStyle(el);
-  const clipped = style.clip !== "auto" || style.clipPath !== "none";
-  return !hasArea(rect) || clipped || style.visibility !== "visible" || style.opacity === "0" || rect.right + scrollX < 0;
-}
-
-const hasClickHandler = (el) => listening.clicks.has(el) || has(el, "onclick") || has(el, "onmousedown") || has(el, "ondblclick");
-const POINTERS = words("pointer grab move zoom-in");
-const scrolls = (overflow) => overflow === "auto" || overflow === "scroll";
-
-/** How many pixels of a scrolling box lie above, below, left and right of what it shows. */
-function hiddenExtent(el, vertical = true, horizontal = true) {
-  const spareY = vertical ? el.scrollHeight - el.clientHeight : 0;
-  const spareX = horizontal ? el.scrollWidth - el.clientWidth : 0;
-  // The offset is negative where the content starts at the far end, as in right-to-left text.
-  const above = el.scrollTop < 0 ? spareY + el.scrollTop : el.scrollTop;
-  const left = el.scrollLeft < 0 || (spareX && getComputedStyle(el).direction === "rtl") ? spareX + el.scrollLeft : el.scrollLeft;
-  const extent = [above, spareY - above, left, spareX - left].map((n) => (n > 2 ? Math.round(n) : 0));
-  return extent.some(Boolean) ? extent : undefined;
-}
-
-const isPageBox = (el) =>
-  el === document.documentElement || (el === document.body && getComputedStyle(document.documentElement).overflow === "visible");
-
-function contentBox(frame) {
-  const rect = rectOf(frame);
-  const style = getComputedStyle(frame);
-  const scale = rect.width / frame.offsetWidth || 1;
-  const x = rect.left + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale;
-  const y = rect.top + (frame.clientTop + parseFloat(style.paddingTop)) * scale;
-  return { x, y, scale };
-}
+// The outline: what a person could see and use, in reading order.
+//
+// Two records travel down the tree. A `box` is what was measured of one element. A `scope` is what its ancestors
+// hand down: the clips, the cursor, whether it is inert or inside a control, and the cells of the row it is in.
 
 const LEAVES = words("input select textarea img iframe frame video audio canvas progress meter object embed");
-const UNNAMED_GROUPS = words("row list listitem");
 const CELLS = words("cell columnheader rowheader");
-const LONG_TEXT = 2000;
-const MOST_OPTIONS = 30;
+const ROLES_KEPT_WHEN_CLICKABLE = words("row img canvas heading");
+// These groups have no ref, and earn a line only by holding this many items.
+const FEWEST_ITEMS = { __proto__: null, row: 1, listitem: 2, list: Infinity };
+const DEEPEST_GROUP = 40;
+const TALLEST_PLAIN_LABEL = 60;
 
 class Walk {
+  frames = 0;
+  focus = focused();
+  modal = null;
+  /** The ancestors of floating elements in view, which must be entered wherever they lie themselves. */
+  mustEnter = new Set();
+
   constructor(wholePage, clip) {
     this.wholePage = wholePage;
     this.screen = clip ? overlap(viewport(), clip) : viewport();
-    this.focus = focused();
-    this.range = new Range();
-    this.frames = 0;
-    this.mustEnter = new Set();
     for (const el of floatingElements()) {
       if (wholePage || !touches(rectOf(el), this.screen)) continue;
       for (let node = el; node && !this.mustEnter.has(node); node = parentOf(node)) this.mustEnter.add(node);
@@ -93,205 +28,188 @@ class Walk {
   }
 
   from(root) {
-    const rtl = getComputedStyle(document.documentElement).direction === "rtl";
-    const page = { left: rtl ? -Infinity : -scrollX, top: -scrollY, right: Infinity, bottom: Infinity };
-    const clip = this.wholePage ? page : this.screen;
-    const out = new Children();
-    this.visit(root, out, { clip, positionedClip: clip, cursor: "auto" });
-    out.endLine();
+    const clip = this.wholePage ? pageArea() : this.screen;
+    const content = new Content();
+    this.visit(root, content, { clip, positionedClip: clip, cursor: "auto", depth: 0 });
+    content.endLine();
     // Behind a modal dialog nothing can be used.
-    return this.modal ? [this.modal] : out.items;
-  }
-
-  /** Whether nothing of the element, or of what spills out of it, can be in view. */
-  isOutOfView(el, rect, clip) {
-    if (!rect.width || !rect.height || this.wholePage || this.mustEnter.has(el)) return false;
-    if (rect.top >= clip.bottom || rect.left >= clip.right) return true;
-    if (rect.bottom <= clip.top) return rect.top + el.scrollHeight <= clip.top;
-    return rect.right <= clip.left && rect.left + el.scrollWidth <= clip.left;
+    return this.modal ? [this.modal] : content.items;
   }
 
   visit(el, out, outer) {
+    if (el instanceof HTMLBRElement) return out.endLine();
+    const box = this.measure(el, outer);
+    if (!box) return;
+    const inner = this.scopeInside(box, outer);
+    this.classify(box, outer, inner);
+    if (box.labelled) this.enterLabel(box, out, inner);
+    if (box.inView) suspectHost(el, box.tag);
+
+    if (box.mayBeNode) return this.visitAsNode(box, out, outer, inner);
+    out.separate(box);
+    this.visitChildren(box, out, inner);
+    out.separate(box);
+  }
+
+  /** The element's box, or nothing if neither it nor anything in it can be seen. */
+  measure(el, outer) {
     const tag = tagOf(el);
     if (UNREAD.has(tag)) return;
-    if (tag === "br") return out.endLine();
     const rect = rectOf(el);
-    if (this.isOutOfView(el, rect, outer.clip)) return;
+    if (!this.wholePage && !this.mustEnter.has(el) && liesOutside(el, rect, outer.clip)) return;
     const style = getComputedStyle(el);
     const { display, position } = style;
-    const native = tag === "input" || tag === "select";
-    if (display === "none" || (style.opacity === "0" && !native) || (native && hidesBehindLabel(el))) return;
-    if (position === "absolute" && /^rect\([01]px, [01]px, [01]px, [01]px\)$/.test(style.clip)) return;
+    if (display === "none" || isClippedAway(style, position)) return;
+    // A transparent field often lies over the picture of one, and takes its clicks.
+    if (tag === "input" || tag === "select" ? hidesBehindLabel(el) : style.opacity === "0") return;
 
-    const clip = position === "fixed" ? this.screen : position === "absolute" ? outer.positionedClip : outer.clip;
-    const visible = style.visibility === "visible";
-    const inner = { ...outer, clip, cursor: style.cursor, listed: false, inert: outer.inert || has(el, "inert") };
-    const extent = this.narrow(el, style, rect, inner);
-    if (position !== "static" || (inner.clip !== clip && style.transform !== "none")) inner.positionedClip = inner.clip;
-    const boxed = touches(rect, clip);
-    if (boxed) suspectHost(el, tag);
+    const clip = this.clipOf(el, position, outer);
+    const [visible, inView] = [style.visibility === "visible", touches(rect, clip)];
+    return { el, tag, rect, style, display, position, clip, visible, inView, cursor: style.cursor };
+  }
 
-    let role = visible ? roleOf(el, tag) : "";
-    if (inner.inert && CONTROLS.has(role)) role = "";
-    const control = CONTROLS.has(role);
-    const labelled = el instanceof HTMLLabelElement ? el.control : null;
-    if (labelled && (isDrawn(labelled) || hidesBehindLabel(labelled))) {
-      if (boxed && visible && hidesBehindLabel(labelled)) {
-        out.add(this.node(labelled, roleOf(labelled), rect));
-        out.controls++;
-      }
-      inner.inControl = true;
-      inner.mute = !has(labelled, "aria-label") && !has(labelled, "aria-labelledby") && rect.height < 60;
-    }
-    const lure = control || !visible || inner.inert || isPageBox(el) || labelled ? "" : this.lure(el, tag, outer, inner);
-    inner.inControl ||= control && NAMED_BY_CONTENT.has(role);
-    inner.listed = lure && isUniformList(el);
+  clipOf(el, position, outer) {
+    if (position === "absolute") return outer.positionedClip;
+    if (position !== "fixed") return outer.clip;
+    // Under a transformed ancestor a fixed element scrolls with the page.
+    return this.wholePage && own(el, "offsetParent") ? outer.positionedClip : this.screen;
+  }
 
-    const descend = (into) => {
-      if (LEAVES.has(tag) || isEditingHost(el) || style.contentVisibility === "hidden") return;
-      const showsText = visible && !inner.mute && style.fontSize !== "0px";
-      for (const child of childrenOf(el)) {
-        if (child instanceof Element) this.visit(child, into, inner);
-        else if (showsText && child instanceof Text) this.text(child, into, style, boxed && within(rect, inner.clip), inner.clip);
-      }
+  scopeInside(box, outer) {
+    const clip = this.clipInside(box);
+    const anchors = box.position !== "static" || (clip !== box.clip && box.style.transform !== "none");
+    const isModal = box.tag === "dialog" && matches(box.el, ":modal");
+    return {
+      ...outer,
+      clip,
+      positionedClip: anchors ? clip : outer.positionedClip,
+      cursor: box.cursor,
+      inert: (outer.inert && !isModal) || has(box.el, "inert"),
     };
-    const cell = CELLS.has(role) && outer.cells;
+  }
+
+  /** What the element's overflow leaves its children. Notes in `box.extent` how far it can scroll. */
+  clipInside(box) {
+    const { el, rect, style, display } = box;
+    if (style.overflow === "visible" || FLOWING.has(display) || isPageBox(el)) return box.clip;
+    const shown = overlap(box.clip, overflowEdges(rect, style));
+    if (!hasArea(shown)) return NOWHERE;
+    const [vertical, horizontal] = [scrolls(style.overflowY), scrolls(style.overflowX)];
+    if (box.visible && (vertical || horizontal)) box.extent = hiddenExtent(el, vertical, horizontal);
+    return box.extent && this.wholePage ? grownBy(rect, box.extent) : shown;
+  }
+
+  /** Work out what the element is to a person, and what that means for its children. */
+  classify(box, outer, inner) {
+    const { el, tag, visible } = box;
+    const role = visible ? roleOf(el, tag) : "";
+    const usable = visible && !inner.inert;
+    box.control = usable && CONTROLS.has(role);
+    box.role = box.control || !CONTROLS.has(role) ? role : "";
+    box.labelled = usable && tag === "label" ? el.control : null;
+    box.lure = usable && !box.control && !box.labelled ? lureOf(box, outer) : "";
+    box.cell = CELLS.has(role) && !!outer.cells;
+    const groups = STRUCTURE.has(role) && (outer.depth < DEEPEST_GROUP || LEAVES.has(tag));
+    box.mayBeNode = box.control || box.lure || box.extent || box.cell || groups;
+
+    inner.inControl ||= box.control && NAMED_BY_CONTENT.has(role);
+    inner.servesItems = !!box.lure && isUniformList(el);
+    if (groups) inner.depth++;
     if (role === "row") inner.cells = [];
-    if (!(control || lure || extent || cell || STRUCTURE.has(role))) {
-      const block = !display.startsWith("inline") && display !== "contents" && !(el instanceof SVGElement && tag !== "text");
-      const gap = () => (block ? out.endLine() : display.startsWith("inline-") && (out.line += " "));
-      gap();
-      descend(out);
-      return gap();
+  }
+
+  /** A label's words are its control's name, and it stands in for a control that hides behind it. */
+  enterLabel({ labelled, rect, inView }, out, inner) {
+    const standsIn = hidesBehindLabel(labelled);
+    if (!standsIn && !isDrawn(labelled)) return;
+    if (standsIn && inView) out.add(this.describe(labelled, roleOf(labelled), rect));
+    inner.inControl = true;
+    const namedOtherwise = has(labelled, "aria-label") || has(labelled, "aria-labelledby");
+    inner.mute = !namedOtherwise && rect.height < TALLEST_PLAIN_LABEL;
+  }
+
+  visitChildren(box, out, inner) {
+    const { el, style } = box;
+    if (LEAVES.has(box.tag) || isEditingHost(el) || style.contentVisibility === "hidden") return;
+    let read;
+    for (const child of childrenOf(el)) {
+      if (child instanceof Element) this.visit(child, out, inner);
+      else if (child instanceof Text) out.write((read ??= textReader(box, inner))(child), style);
+    }
+  }
+
+  visitAsNode(box, out, outer, inner) {
+    const content = new Content();
+    this.visitChildren(box, content, inner);
+    content.endLine();
+    if (box.cell) outer.cells.push(content.items.filter(isLine).join(" "));
+    if (!box.inView && !content.items.length) return;
+
+    const node = this.nodeFor(box, inner, content);
+    if (!node) return out.absorb(content);
+    if (node.role === "row" && inner.cells.length && content.items.every(isLine)) node.cells = inner.cells;
+    else if (content.items.length) node.children = withoutEchoes(content.items, node);
+    if (box.tag === "dialog" && matches(box.el, ":modal")) this.modal = node;
+    out.add(node, content.controls);
+  }
+
+  /** The element's node, or nothing if its content says all that there is to say. */
+  nodeFor(box, inner, content) {
+    const { el, rect, extent } = box;
+    const clickable = takesClicksItself(box, inner, content);
+    const role = clickable && !ROLES_KEPT_WHEN_CLICKABLE.has(box.role) ? "clickable" : box.role;
+    const usable = box.control || clickable;
+    if (!usable && !extent) {
+      if (!STRUCTURE.has(role)) return;
+      if (role in FEWEST_ITEMS) return content.items.length >= FEWEST_ITEMS[role] ? { role } : undefined;
     }
 
-    const children = new Children();
-    descend(children);
-    children.endLine();
-    if (cell) cell.push(children.items.filter((item) => typeof item === "string").join(" "));
-    if (!boxed && !children.items.length) return;
-    // A handler on a box full of controls, or on most of the page, only passes events on to its children.
-    const delegates = children.controls || inner.listed || rect.width * rect.height > (innerWidth * innerHeight) / 2;
-    const ownText = children.items.some((item) => typeof item === "string" || item.role === "heading");
-    const clickable = lure && (!delegates || (lure === "pointer" && ownText && !inner.listed));
-    if (clickable && !["row", "img", "canvas", "heading"].includes(role)) role = "clickable";
-    if (!(control || clickable || extent || STRUCTURE.has(role))) return out.absorb(children);
-
-    const anonymous = UNNAMED_GROUPS.has(role) && !clickable && !extent;
-    if (anonymous && (role === "list" || children.items.length < (role === "row" ? 1 : 2))) return out.absorb(children);
-    const node = anonymous ? { role } : this.node(el, role || "scrollable", rect);
-    const leaf = control || clickable || LEAVES.has(tag) || node.value !== undefined;
-    if (role === "img" ? !node.name && !clickable : !leaf && !children.items.length) return out.absorb(children);
-    if (control || clickable) node.control = true;
+    const node = this.describe(el, role || "scrollable", rect);
+    const tells = role === "img" ? node.name : LEAVES.has(box.tag) || node.value !== undefined || content.items.length;
+    if (!usable && !extent && !tells) return;
+    if (usable) node.control = true;
     if (extent) node.extent = extent;
-    if (isFrame(el)) node.frame = this.frame(el, overlap(rect, clip));
-
-    const said = `${node.name ?? ""} ${node.value ?? ""}`.replaceAll(" ", "");
-    const repeats = (item) => said.includes((typeof item === "string" ? item : item.role === "img" && !item.control ? item.name : "\n").replaceAll(" ", ""));
-    let items = children.items;
-    if (role === "row" && inner.cells.length && items.every((item) => typeof item === "string")) {
-      node.cells = inner.cells;
-      items = [];
-    } else if (node.name || node.value) items = items.filter((item) => !repeats(item));
-    if (items.length) node.children = items;
-    if (tag === "dialog" && matches(el, ":modal")) this.modal = node;
-    out.add(node);
-    out.controls += children.controls + (node.control ? 1 : 0);
+    if (isFrame(el)) node.frame = this.describeFrame(box);
+    return node;
   }
 
-  /** Apply the element's overflow to its children's clip, and return what it can scroll to. */
-  narrow(el, style, rect, inner) {
-    if (style.overflow === "visible" || style.display === "inline" || style.display === "contents" || isPageBox(el)) return;
-    const { overflowX, overflowY } = style;
-    const extent = (scrolls(overflowY) || scrolls(overflowX)) && hiddenExtent(el, scrolls(overflowY), scrolls(overflowX));
-    const edges = { left: rect.left, top: rect.top, right: rect.right, bottom: rect.bottom };
-    if (overflowX === "visible") Object.assign(edges, { left: -Infinity, right: Infinity });
-    if (overflowY === "visible") Object.assign(edges, { top: -Infinity, bottom: Infinity });
-    const shown = overlap(inner.clip, edges);
-    inner.clip = hasArea(shown) ? shown : NOWHERE;
-    if (!extent || !hasArea(shown)) return;
-    const [above, below, left, right] = extent;
-    if (this.wholePage) inner.clip = { left: rect.left - left, top: rect.top - above, right: rect.right + right, bottom: rect.bottom + below };
-    return extent;
-  }
-
-  /** Why an element with no control's role may be clickable all the same. */
-  lure(el, tag, outer, inner) {
-    if (tag === "body" || isFrame(el)) return "";
-    if (outer.inControl) return "";
-    if (POINTERS.has(inner.cursor) && inner.cursor !== outer.cursor) return "pointer";
-    const focusable = has(el, "tabindex") && +attr(el, "tabindex") >= 0 && !has(el, "role") && tag !== "pre";
-    return outer.listed || hasClickHandler(el) || focusable || attr(el, "draggable") === "true" ? "handler" : "";
-  }
-
-  text(node, out, style, allInView, clip) {
-    let text = node.data;
-    if (!allInView && text.trim()) {
-      this.range.selectNodeContents(node);
-      if (!touches(this.range.getBoundingClientRect(), clip)) return;
-      if (text.length > LONG_TEXT && !this.wholePage) text = this.partInView(node, clip);
-    }
-    if (!text.includes("\n") || style.whiteSpaceCollapse === "collapse") return void (out.line += text);
-    text.split("\n").forEach((line, index) => {
-      if (index) out.endLine();
-      out.line += line;
-    });
-  }
-
-  partInView(node, clip) {
-    const firstPast = (edge, limit) => {
-      let [low, high] = [0, node.length - 1];
-      while (low < high) {
-        const middle = (low + high) >> 1;
-        this.range.setStart(node, middle);
-        this.range.setEnd(node, Math.min(middle + 2, node.length));
-        if (this.range.getBoundingClientRect()[edge] > limit) high = middle;
-        else low = middle + 1;
-      }
-      return low;
-    };
-    return node.data.slice(firstPast("bottom", clip.top), firstPast("top", clip.bottom) + 1);
-  }
-
-  node(el, role, rect) {
-    const node = { role, name: nameOf(el, role), id: idOf(el), box: boxOf(rect), control: CONTROLS.has(role) || undefined };
+  describe(el, role, rect) {
+    const node = { role, name: nameOf(el, role), id: idOf(el), box: boxOf(rect) };
+    if (CONTROLS.has(role)) node.control = true;
     const value = valueOf(el, role);
     if (value !== undefined) node.value = cut(value, LONG_TEXT);
     const states = statesOf(el, role);
     if (el === this.focus && el !== document.body) states.push("focused");
     if (states.length) node.states = states;
     if (el instanceof HTMLAnchorElement && el.href) node.href = cut(el.href, LONG_TEXT);
-    if (el instanceof HTMLSelectElement) node.options = optionLabels(el, this.wholePage ? 1000 : MOST_OPTIONS);
+    if (el instanceof HTMLSelectElement) node.options = optionLabels(el, this.wholePage ? 1000 : 30);
     return node;
   }
 
-  frame(el, shown) {
+  describeFrame({ el, rect, clip }) {
     this.frames++;
-    const { x, y, scale } = contentBox(el);
-    const clip = { left: (shown.left - x) / scale, top: (shown.top - y) / scale, right: (shown.right - x) / scale, bottom: (shown.bottom - y) / scale };
-    return { x, y, scale, clip: this.wholePage ? null : clip };
+    const place = contentBox(el);
+    return { ...place, clip: this.wholePage ? null : seenFromFrame(overlap(rect, clip), place) };
   }
 }
 
-function optionLabels(select, most) {
-  const labels = [...select.options].filter((option) => !option.hidden && !matches(option, ":disabled")).map((option) => squash(option.label));
-  return labels.length > most ? [...labels.slice(0, most), `… ${labels.length - most} more`] : labels;
-}
-
-/** Whether the children are like items of a list, which one handler on their parent would serve. */
-function isUniformList(el) {
-  const items = childrenOf(el).filter((child) => child instanceof Element);
-  const kind = (item) => tagOf(item) + " " + (attr(item, "class")?.split(" ")[0] ?? "");
-  if (items.length < 2 || items.some((item) => kind(item) !== kind(items[0]))) return false;
-  return tagOf(items[0]) === "li" || items.length > 2 || (has(items[0], "class") && !!items[0].textContent.trim());
+/** A function that gives what can be seen of each of an element's own text nodes. */
+function textReader({ rect, style, visible, inView }, { clip, mute }) {
+  if (!visible || mute || style.fontSize === "0px") return () => "";
+  // Measuring text is slow, and needless when the box around it is all in view.
+  const allInView = inView && within(rect, clip) && !style.textIndent.startsWith("-");
+  return allInView ? (node) => node.data : (node) => textWithin(node, clip);
 }
 
 function outline({ wholePage, clip, root }) {
   learnListeners();
   const top = root ? byId(root) : document.documentElement;
   const walk = new Walk(wholePage, clip);
-  const nodes = top ? walk.from(top) : [];
-  const gone = collected;
-  collected = [];
-  return { nodes, gone, frames: walk.frames, hosts: unaskedHosts.length, extent: document.scrollingElement && hiddenExtent(document.scrollingElement) };
+  return {
+    nodes: top ? walk.from(top) : [],
+    gone: collected.splice(0),
+    frames: walk.frames,
+    hosts: unaskedHosts.length,
+    extent: document.scrollingElement && hiddenExtent(document.scrollingElement),
+  };
 }

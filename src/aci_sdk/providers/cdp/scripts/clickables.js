@@ -1,0 +1,38 @@
+// What a person can click though its markup does not say so.
+
+/** A restyled checkbox or file input is hidden, and its label is what a person sees and clicks. */
+function hidesBehindLabel(el) {
+  if (!(isToggle(el) || (el instanceof HTMLInputElement && el.type === "file")) || !el.labels?.length) return false;
+  const rect = rectOf(el);
+  if (!hasArea(rect) || rect.right + scrollX < 0 || rect.bottom + scrollY < 0) return true;
+  const { clip, clipPath, visibility, opacity } = getComputedStyle(el);
+  return clip !== "auto" || clipPath !== "none" || visibility !== "visible" || opacity === "0";
+}
+
+const hasClickHandler = (el) =>
+  listening.clicks.has(el) || has(el, "onclick") || has(el, "onmousedown") || has(el, "ondblclick");
+
+const POINTERS = words("pointer grab move zoom-in");
+
+/** Why an element with no control's role may be clickable all the same: "pointer", "handler" or "". */
+function lureOf({ el, tag, cursor }, outer) {
+  if (outer.inControl || tag === "html" || tag === "body" || isFrame(el)) return "";
+  if (POINTERS.has(cursor) && cursor !== outer.cursor) return "pointer";
+  const focusable = has(el, "tabindex") && +attr(el, "tabindex") >= 0 && !has(el, "role") && tag !== "pre";
+  return outer.servesItems || hasClickHandler(el) || focusable || attr(el, "draggable") === "true" ? "handler" : "";
+}
+
+/** Whether the children are like items of a list, which one handler on their parent would serve. */
+function isUniformList(el) {
+  const items = childrenOf(el).filter((child) => child instanceof Element);
+  const kind = (item) => tagOf(item) + " " + (attr(item, "class")?.split(" ")[0] ?? "");
+  if (items.length < 2 || items.some((item) => kind(item) !== kind(items[0]))) return false;
+  return tagOf(items[0]) === "li" || items.length > 2 || (has(items[0], "class") && !!plainTextOf(items[0]).trim());
+}
+
+/** A handler on a box full of controls, or on most of the page, only passes events on to its children. */
+function takesClicksItself({ lure, rect }, inner, content) {
+  if (!lure || inner.servesItems) return false;
+  if (!content.controls && rect.width * rect.height <= (innerWidth * innerHeight) / 2) return true;
+  return lure === "pointer" && content.items.some((item) => isLine(item) || item.role === "heading");
+}

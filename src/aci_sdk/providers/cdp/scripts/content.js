@@ -1,0 +1,88 @@
+// What an element holds: a list of items, each a node of the outline or a line of text.
+
+const LONG_TEXT = 2000;
+const FLOWING = words("inline contents ruby");
+const isLine = (item) => typeof item === "string";
+
+/** Collects items, joining inline text into lines. */
+class Content {
+  items = [];
+  line = "";
+  /** How many controls the items hold, at any depth. */
+  controls = 0;
+
+  write(text, style) {
+    const keepsBreaks = text.includes("\n") && style.whiteSpaceCollapse !== "collapse";
+    if (!keepsBreaks) return void (this.line += text);
+    text.split("\n").forEach((line, index) => {
+      if (index) this.endLine();
+      this.line += line;
+    });
+  }
+
+  endLine() {
+    const text = this.line && squash(this.line);
+    if (text) this.items.push(text);
+    this.line = "";
+  }
+
+  /** Mark the edge of an element that has no node of its own. */
+  separate({ el, tag, display }) {
+    if (display.startsWith("inline-")) this.line += " ";
+    else if (tag === "text" || !(FLOWING.has(display) || el instanceof SVGElement)) this.endLine();
+  }
+
+  add(node, controlsInside = 0) {
+    this.endLine();
+    this.items.push(node);
+    this.controls += controlsInside + (node.control ? 1 : 0);
+  }
+
+  absorb(other) {
+    this.endLine();
+    for (const item of other.items) this.items.push(item);
+    this.controls += other.controls;
+  }
+}
+
+const textRange = new Range();
+
+/** The part of a text node that lies in `clip`. A short one counts whole if any of it does. */
+function textWithin(node, clip) {
+  if (!node.data.trim()) return node.data;
+  textRange.selectNodeContents(node);
+  const rect = textRange.getBoundingClientRect();
+  if (!touches(rect, clip)) return "";
+  if (node.length <= LONG_TEXT || within(rect, clip)) return node.data;
+  const start = firstCharacterPast(node, "bottom", clip.top);
+  return node.data.slice(start, firstCharacterPast(node, "top", clip.bottom) + 1);
+}
+
+function firstCharacterPast(node, edge, limit) {
+  let [low, high] = [0, node.length - 1];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    textRange.setStart(node, middle);
+    textRange.setEnd(node, Math.min(middle + 2, node.length));
+    if (textRange.getBoundingClientRect()[edge] > limit) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** The items that say more than the node's own name and value do. */
+function withoutEchoes(items, { role, name, value, control }) {
+  if (!name && !value) return items;
+  const tight = (text) => text.replace(/\s/g, "");
+  const said = tight(`${name ?? ""}${value ?? ""}`);
+  // A container's name is not made of its content, so a part of that name may be news: "3" in "Step 3".
+  const isSaid = control || NAMED_BY_CONTENT.has(role) ? (text) => said.includes(text) : (text) => said === text;
+  const wordsOf = (item) => (isLine(item) ? item : item.role === "img" && !item.control ? item.name : null);
+  return items.filter((item) => !wordsOf(item) || !isSaid(tight(wordsOf(item))));
+}
+
+function optionLabels(select, most) {
+  const offered = [...select.options].filter((option) => !option.hidden && !matches(option, ":disabled"));
+  const labels = offered.map((option) => squash(option.label));
+  return labels.length > most ? [...labels.slice(0, most), `… ${labels.length - most} more`] : labels;
+}
