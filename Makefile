@@ -24,6 +24,8 @@ format: $(VENV)/ready
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
+include $(wildcard *.mk)
+
 setup: $(VENV)/ready
 	@$(BIN)/aci doctor --install
 

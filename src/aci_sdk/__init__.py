@@ -8,7 +8,7 @@ run.wait().to_frame()
 """
 
 from aci_sdk import demo, protocol
-from aci_sdk.backend import Observation, Question, Ref, Tab
+from aci_sdk.backend import Download, Observation, Question, Ref, Tab
 from aci_sdk.errors import (
     AciError,
     ActionDenied,
@@ -19,6 +19,7 @@ from aci_sdk.errors import (
     GrantExpired,
     InvalidInput,
     LimitReached,
+    MemberDisabled,
     NotFound,
     ProtocolError,
     Revoked,
@@ -31,6 +32,7 @@ from aci_sdk.errors import (
     StaleRef,
     StillRunning,
     StoreError,
+    UnknownMember,
     Unsupported,
 )
 from aci_sdk.sdk.agent import AgentHandle, AsyncAgentHandle, AsyncSteppedAgent, SteppedAgent
@@ -39,6 +41,7 @@ from aci_sdk.sdk.capability import AsyncComputerUseCapability, ComputerUseCapabi
 from aci_sdk.sdk.computer import AsyncComputer, Computer, computers
 from aci_sdk.sdk.history import History, history
 from aci_sdk.sdk.run import Run
+from aci_sdk.toolcalls import ToolResult
 from aci_sdk.toolset.classify import classify_computer_action
 
 __version__ = "0.1.0"
@@ -57,11 +60,13 @@ __all__ = [
     "ComputerUseCapability",
     "ControlledElsewhere",
     "Decision",
+    "Download",
     "ElementNotFound",
     "GrantExpired",
     "History",
     "InvalidInput",
     "LimitReached",
+    "MemberDisabled",
     "NotFound",
     "Observation",
     "ProtocolError",
@@ -80,6 +85,8 @@ __all__ = [
     "StillRunning",
     "StoreError",
     "Tab",
+    "ToolResult",
+    "UnknownMember",
     "Unsupported",
     "can_ask",
     "classify_computer_action",

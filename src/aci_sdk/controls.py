@@ -2,16 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from aci_sdk.backend import Observation, Outcome, Ref, Tab, Usage
+from aci_sdk.backend import ConsoleEntry, NetworkEntry, Observation, Outcome, Ref, Tab, Usage
 from aci_sdk.errors import InvalidInput
+from aci_sdk.files import AnyPath, all_absolute
 from aci_sdk.protocol.observations import ObservationFormat
 from aci_sdk.threads import blocking
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.actions import Button, Direction, Scope
 
 if TYPE_CHECKING:
+    import pandas as pd
     from PIL import Image
 
 Target = Ref | str | tuple[float, float]
@@ -67,7 +70,7 @@ class AsyncControls(ABC):
         """Look at the page: its `.url`, `.title`, `.text`, `.refs` and `.image`.
 
         Args:
-            format: `"hybrid"` is the outline and a screenshot; `"accessibility"` and `"screenshot"` are each alone.
+            format: `"accessibility"` is an outline, `"screenshot"` a picture, `"hybrid"` both, and `"dom"` HTML.
             scope: `"viewport"` is what is in view; `"page"` is all of it.
             query: keep only the lines that match these words, from the whole page.
             within: describe only this element.
@@ -164,6 +167,50 @@ class AsyncControls(ABC):
         """
         return await self._see(act.Wait, seconds=(10 if text else 1) if seconds is None else seconds, text=text)
 
+    async def tables(self, *, numbers: bool = True) -> "list[pd.DataFrame]":
+        """The page's tables as DataFrames, each with its caption in `.attrs["name"]`.
+
+        A column of plain numbers, as the page's language writes them, becomes numeric unless `numbers` is False.
+
+        Example:
+            prices = computer.tables()[0]
+        """
+        from aci_sdk.analysis.page_tables import table_frame
+
+        found: Any = (await self._do(act.Tables)).value
+        return [table_frame(table, numbers) for table in found]
+
+    async def console(self) -> "pd.DataFrame":
+        """The tab's console messages and uncaught errors since the last call; at most the newest 1,000."""
+        from aci_sdk.analysis.page_tables import entries_frame
+
+        return entries_frame(ConsoleEntry, (await self._do(act.ReadConsole)).value)
+
+    async def network(self) -> "pd.DataFrame":
+        """The tab's requests that have ended since the last call; at most the newest 1,000."""
+        from aci_sdk.analysis.page_tables import entries_frame
+
+        return entries_frame(NetworkEntry, (await self._do(act.ReadNetwork)).value)
+
+    async def upload(self, target: Target, paths: AnyPath | Sequence[AnyPath]) -> Observation:
+        """Give files to a file input, or to the button that opens a file chooser.
+
+        An agent is asked first, and can use only the folders in `Computer(uploads=)`.
+        """
+        return await self._see(act.Upload, target, paths=all_absolute(paths))
+
+    async def download(self, target: Target | None = None, *, url: str | None = None, seconds: float = 60) -> Path:
+        """Click `target`, or fetch `url`, wait at most `seconds` for the file, and return its path.
+
+        Example:
+            sales = pd.read_csv(computer.download(page.find("link", "Export")))
+        """
+        return Path(str((await self._do(act.Download, target, url=url, seconds=seconds)).value))
+
+    async def evaluate(self, script: str) -> Any:
+        """Run JavaScript in the page, as its console would, and return the value as JSON. An agent is asked first."""
+        return (await self._do(act.Evaluate, script=script)).value
+
     async def tabs(self) -> list[Tab]:
         """The open tabs."""
         return list((await self._see(act.Observe, format="accessibility")).tabs)
@@ -224,6 +271,12 @@ class Controls:
     hover = blocking(AsyncControls.hover)
     drag = blocking(AsyncControls.drag)
     wait = blocking(AsyncControls.wait)
+    tables = blocking(AsyncControls.tables)
+    console = blocking(AsyncControls.console)
+    network = blocking(AsyncControls.network)
+    upload = blocking(AsyncControls.upload)
+    download = blocking(AsyncControls.download)
+    evaluate = blocking(AsyncControls.evaluate)
     tabs = blocking(AsyncControls.tabs)
     open_tab = blocking(AsyncControls.open_tab)
     switch_tab = blocking(AsyncControls.switch_tab)

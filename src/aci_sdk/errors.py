@@ -2,7 +2,8 @@
 
 AciError
 ├── InvalidInput             an argument or a document is wrong (also a ValueError)
-│   └── ProtocolError        a document breaks a Protocol 1.0 schema
+│   ├── ProtocolError        a document breaks a Protocol 1.0 schema
+│   └── UnknownMember        a toolset has no such member
 ├── NotFound                 no such run, computer, question or artifact (also a LookupError)
 ├── SetupError               a browser or an optional package is missing
 ├── StoreError               the journal can't be read or written
@@ -13,6 +14,7 @@ AciError
 ├── ElementNotFound          `page.find` matched no element, or several
 ├── ActionDenied             the gate or a person said no; nothing reached the page
 │   ├── SiteNotAllowed
+│   ├── MemberDisabled       a toolset member is off by default
 │   ├── GrantExpired         the yes was not used in time
 │   └── ControlledElsewhere  someone else has control of the computer
 ├── RunInProgress            the computer already has a run
@@ -75,6 +77,10 @@ class ProtocolError(InvalidInput):
     """A document breaks a Protocol 1.0 schema."""
 
 
+class UnknownMember(InvalidInput):
+    """A toolset has no such member."""
+
+
 class NotFound(AciError, LookupError):
     """There is no such run, computer, question or artifact."""
 
@@ -113,6 +119,10 @@ class ActionDenied(AciError):
 
 class SiteNotAllowed(ActionDenied):
     """The action leads to a site, or a kind of URL, that is out of bounds."""
+
+
+class MemberDisabled(ActionDenied):
+    """A toolset member is off by default, and has not been turned on."""
 
 
 class GrantExpired(ActionDenied):

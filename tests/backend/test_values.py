@@ -21,6 +21,11 @@ RULED = {
     "Navigate.url": st.sampled_from(["back", "example.com", "http://127.0.0.1:1/?q=é"]),
     "OpenTab.url": st.sampled_from([None, "about:blank"]),
     "Wait.seconds": st.integers(0, 300 * 8).map(lambda eighths: eighths / 8),
+    "Download.url": st.just("https://example.com/"),
+    "Download.target": st.none(),
+    "profile": st.sampled_from([None, "work 2"]),
+    "proxy": st.just("socks5://host:1"),
+    "cdp_url": st.just("ws://host"),
     "region": st.sampled_from([None, [0, 1, 20.5, 30]]),
 }
 

@@ -30,7 +30,7 @@ def documents(schema, by_name=None):
             name: by_name.get(f"{node.get('title')}.{name}", by_name.get(name, build(field)))
             for name, field in node["properties"].items()
         }
-        required = {*node.get("required", ()), "kind"}
+        required = {*node.get("required", ()), "kind", "url"}
         return st.fixed_dictionaries(
             {name: fields[name] for name in fields if name in required},
             optional={name: fields[name] for name in fields if name not in required},

@@ -1,8 +1,22 @@
 """The seam between handles and computers, local or remote, and the values that cross it."""
 
-from aci_sdk.backend.page import Box, Change, Dialog, Element, Form, Observation, Picture, Ref, Tab
+from aci_sdk.backend.page import (
+    Box,
+    Change,
+    ConsoleEntry,
+    Dialog,
+    Download,
+    Element,
+    Form,
+    NetworkEntry,
+    Observation,
+    Picture,
+    Ref,
+    Tab,
+)
 from aci_sdk.backend.seam import Backend
 from aci_sdk.backend.values import (
+    ActionEvent,
     Actor,
     Answer,
     Ask,
@@ -21,6 +35,7 @@ from aci_sdk.backend.values import (
 )
 
 __all__ = [
+    "ActionEvent",
     "Actor",
     "Answer",
     "Ask",
@@ -29,11 +44,14 @@ __all__ = [
     "Change",
     "ComputerInfo",
     "ComputerSpec",
+    "ConsoleEntry",
     "Dialog",
+    "Download",
     "Element",
     "Ending",
     "Form",
     "Frame",
+    "NetworkEntry",
     "Observation",
     "Outcome",
     "Picture",

@@ -3,6 +3,7 @@
 import base64
 import difflib
 import io
+from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
@@ -117,6 +118,35 @@ class Change(Value):
     url: str | None = None
 
 
+class Download(Value):
+    """A file that a page sent."""
+
+    id: str
+    url: str
+    state: Literal["started", "completed", "failed"]
+    path: str | None = None
+    size: int | None = None
+    sha256: str | None = None
+    error: str | None = None
+
+
+class ConsoleEntry(Value):
+    at: datetime
+    level: str
+    text: str
+
+
+class NetworkEntry(Value):
+    at: datetime
+    method: str
+    url: str
+    type: str
+    status: int | None
+    media_type: str | None
+    duration_ms: float
+    error: str | None
+
+
 class Observation(Value):
     """The page at one moment. Every action returns the one that follows it.
 
@@ -136,6 +166,8 @@ class Observation(Value):
     dialog: Dialog | None = None
     notes: tuple[str, ...] = ()
     changes: tuple[Change, ...] = ()
+    downloads: tuple[Download, ...] = ()
+    """Those that began or ended since the last observation."""
 
     @property
     def truncated(self) -> bool:

@@ -3,8 +3,11 @@
 from collections.abc import AsyncGenerator
 from typing import Protocol
 
+from pydantic import JsonValue
+
 from aci_sdk.backend.page import Picture
 from aci_sdk.backend.values import (
+    ActionEvent,
     Answer,
     ComputerInfo,
     ComputerSpec,
@@ -35,6 +38,12 @@ class Backend(Protocol):
 
     def frames(self, computer_id: str) -> AsyncGenerator[Frame, None]:
         """The live screen, until the computer closes. A slow reader gets the newest frame."""
+
+    async def actions(self, computer_id: str, after: int = 0, wait: bool = False) -> list[ActionEvent]:
+        """The latest `computer.action` events past an id. With `wait`, at least one, unless the computer closes."""
+
+    async def storage_state(self, computer_id: str) -> dict[str, JsonValue]:
+        """Its cookies and site storage, which `ComputerSpec.storage_state` takes."""
 
     async def start_run(self, computer_id: str, spec: RunSpec) -> RunInfo:
         """Begin a run. The caller drives it with `act`, and ends it with `finish`."""

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field, JsonValue, StrictBool
 
 from aci_sdk.backend.page import Element, Observation, Picture
-from aci_sdk.protocol import RunState
+from aci_sdk.protocol import ProviderCapabilities, RunState
+from aci_sdk.protocol.scalars import timestamp
 from aci_sdk.toolset.actions import ActionClass, AnyAction, Text
 from aci_sdk.toolset.value import Value
 
@@ -26,7 +27,14 @@ Duration = Annotated[float, Field(gt=0, le=1e9)]
 class ComputerSpec(Value):
     provider: str = "local-playwright"
     viewport: tuple[Side, Side] = (1280, 720)
+    device_scale: float = Field(default=1, ge=0.25, le=4)
     headless: bool = True
+    profile: str | None = Field(default=None, pattern=r"^\w[\w .-]{0,63}$")
+    storage_state: dict[str, JsonValue] | None = Field(default=None, repr=False)
+    downloads: str | None = None
+    uploads: tuple[str, ...] = ()
+    proxy: str | None = Field(default=None, pattern=r"^(https?|socks5)://[^/]+/?$", repr=False)
+    cdp_url: str | None = Field(default=None, pattern=r"^(https?|wss?)://", repr=False)
     ask: Ask = "risky"
 
 
@@ -35,6 +43,7 @@ class ComputerInfo(Value):
     provider: str
     frame: tuple[int, int]
     """The size of its screenshots, which is also the range of its coordinates."""
+    capabilities: ProviderCapabilities | None = None
 
 
 class RunSpec(Value):
@@ -71,6 +80,10 @@ class Request(Value):
     """The question that this action was held for. The call waits for its answer, and spends the grant."""
     check_only: bool = False
     """Go as far as the gate, and act on nothing."""
+    idempotency_key: str | None = None
+    """A request with a key that has acted on this computer before does not act again."""
+    member: tuple[str, str] | None = None
+    """The toolset and the member that the action came in as."""
 
 
 class Question(Value):
@@ -117,6 +130,26 @@ class Outcome(Value):
     question: Question | None = None
     page: Observation | None = None
     value: JsonValue = None
+    screen: tuple[int, int] = (0, 0)
+    frame: tuple[int, int] = (0, 0)
+
+
+class ActionEvent(Value):
+    """The published `computer.action`: where an action landed, in the screen's own pixels, for drawing a cursor."""
+
+    id: int
+    at: datetime
+    toolset: str
+    member: str
+    x: int | None
+    y: int | None
+    screen_w: int
+    screen_h: int
+    run_id: str
+    ok: bool
+
+    def to_wire(self) -> dict[str, JsonValue]:
+        return {"type": "computer.action", "ts": timestamp(self.at), "data": self.model_dump(exclude={"id", "at"})}
 
 
 class Ending(Value):

@@ -1,13 +1,26 @@
 """An open computer, and who has control of it."""
 
 import asyncio
+from collections import deque
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
-from aci_sdk.backend import ComputerSpec
+from pydantic import JsonValue
+
+from aci_sdk.backend import ActionEvent, ComputerSpec, Request
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.errors import ControlledElsewhere
 from aci_sdk.providers.interface import Provider
 from aci_sdk.toolset.coordinates import Size
+
+
+@dataclass
+class Attempt:
+    """An action with an idempotency key that has reached the provider."""
+
+    action_hash: str
+    finished: bool = False
+    value: JsonValue = None
 
 
 @dataclass
@@ -23,6 +36,32 @@ class OpenComputer:
     """The agent's run that has the computer to itself."""
     direct: LiveRun | None = None
     """The implicit run that holds the person's own calls."""
+
+    done: dict[str, Attempt] = field(default_factory=dict)
+    """By idempotency key."""
+    actions: deque[ActionEvent] = field(default_factory=lambda: deque(maxlen=1000))
+    next_action: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def announce(self, request: Request, run: LiveRun, point: tuple[float, float] | None, ok: bool) -> None:
+        toolset, member = request.member or ("browser", request.action.kind)
+        x, y = (round(point[0]), round(point[1])) if point else (None, None)
+        width, height = self.provider.screen
+        id = self.actions[-1].id + 1 if self.actions else 1
+        event = ActionEvent(
+            id=id,
+            at=datetime.now(UTC),
+            toolset=toolset,
+            member=member,
+            x=x,
+            y=y,
+            screen_w=width,
+            screen_h=height,
+            run_id=run.id,
+            ok=ok,
+        )
+        self.actions.append(event)
+        self.next_action.set()
+        self.next_action = asyncio.Event()
 
     def check_control(self, run: LiveRun) -> None:
         if self.controller and self.controller is not run:

@@ -2,17 +2,19 @@
 
 import asyncio
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from time import monotonic
 
 from pydantic import JsonValue
 
 from aci_sdk.backend import Observation, Outcome, Picture, Question, Request
-from aci_sdk.engine.computer import OpenComputer, Turn
+from aci_sdk.engine.computer import Attempt, OpenComputer, Turn
 from aci_sdk.engine.ids import new_id
 from aci_sdk.engine.pictures import View
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.engine.step import Step
-from aci_sdk.errors import AciError, ActionFailed, ControlledElsewhere
+from aci_sdk.errors import AciError, ActionFailed, ControlledElsewhere, InvalidInput
+from aci_sdk.files import absolute
 from aci_sdk.providers.interface import Resolved
 from aci_sdk.safety import grants, policy
 from aci_sdk.safety.grants import Grant
@@ -21,6 +23,13 @@ from aci_sdk.toolset import coordinates
 from aci_sdk.toolset.coordinates import GRID, Size
 
 _POLL_SECONDS = 0.05
+
+
+def _landing(action: act.Action, resolved: Resolved) -> tuple[float, float] | None:
+    if isinstance(action, act.Drag) and isinstance(action.path[-1], tuple):
+        return action.path[-1]
+    box = resolved.element.box if resolved.element and action.aim else None
+    return resolved.point or (box and (box[0] + box[2] / 2, box[1] + box[3] / 2))
 
 
 class Execution:
@@ -57,7 +66,9 @@ class Execution:
                 raise ActionFailed(f"The {self._provider.name} provider failed: {error!r}") from error
 
     async def _stages(self, step: Step, grant: Grant | None) -> Outcome:
-        action = self._scale()
+        action = self._find_files(self._scale())
+        if repeat := await self._repeat(step):
+            return repeat
         self._check_control(step, action)
         resolved = await self._resolve(step, action)
         if self._decide(step, action) == "require_approval" and not self._covered(step, grant):
@@ -67,10 +78,14 @@ class Execution:
             return Outcome()
         self._check_control(step, action)
         step.audit(grant if self._covered(step, grant) else None)
-        value = await self._perform(action, resolved)
+        value = await self._act(action, resolved)
         page = await self._observe(action)
         step.commit(page, value)
-        return Outcome(page=page, value=value)
+        return self._outcome(page, value)
+
+    def _outcome(self, page: Observation | None, value: JsonValue) -> Outcome:
+        view = self._view()
+        return Outcome(page=page, value=value, screen=view.screen, frame=view.frame)
 
     def _view(self, picture: Picture | None = None) -> View:
         if picture:
@@ -83,6 +98,25 @@ class Execution:
         if isinstance(action, act.Screenshot) and action.region:
             coordinates.check_inside(action.region, view.space)
         return coordinates.to_screen(action, view.space, view.screen)
+
+    def _find_files(self, action: act.Action) -> act.Action:
+        """Follow links now, so that the gate judges the very files that would be sent."""
+        if not isinstance(action, act.Upload):
+            return action
+        return action.model_copy(update={"paths": tuple(map(absolute, action.paths))})
+
+    async def _repeat(self, step: Step) -> Outcome | None:
+        """The outcome for a request whose idempotency key has acted already."""
+        key = self._request.idempotency_key
+        if key is None or (first := self._computer.done.get(key)) is None:
+            return None
+        if first.action_hash != grants.action_hash(self._request):
+            raise InvalidInput(f"The idempotency key {key!r} was used for a different action.")
+        if not first.finished:
+            raise ActionFailed(f"The action with the key {key!r} failed, and may have taken effect. Use a new key.")
+        page = await self._observe(self._request.action)
+        step.fail("cancelled", f"The action with the key {key!r} was done already.")
+        return self._outcome(page, first.value)
 
     def _check_control(self, step: Step, action: act.Action) -> None:
         try:
@@ -98,10 +132,14 @@ class Execution:
         return resolved
 
     def _decide(self, step: Step, action: act.Action) -> str:
-        step.verdict = verdict = policy.decide(action, step.element, self._run.spec.actor, self._run.ask)
+        ask = self._run.ask if self._provider.resolves_targets else "risky"
+        actor, uploads = self._run.spec.actor, self._computer.spec.uploads
+        step.verdict = verdict = policy.decide(action, step.element, actor, ask, uploads)
         if verdict.policy.decision == "deny":
             step.refuse(verdict.policy.policy_id, verdict.policy.reason)
             raise verdict.refusal(verdict.policy.reason)
+        if isinstance(action, act.Upload) and (missing := [p for p in action.paths if not Path(p).is_file()]):
+            raise InvalidInput(f"There is no file {missing[0]} to upload.")
         return verdict.policy.decision
 
     def _covered(self, step: Step, grant: Grant | None) -> bool:
@@ -128,6 +166,17 @@ class Execution:
         )
         self._run.approvals.ask(step, question, self._request, seconds)
         return question
+
+    async def _act(self, action: act.Action, resolved: Resolved) -> JsonValue:
+        attempt = Attempt(grants.action_hash(self._request) if self._request.idempotency_key else "")
+        if self._request.idempotency_key:
+            self._computer.done[self._request.idempotency_key] = attempt
+        try:
+            attempt.value = await self._perform(action, resolved)
+            attempt.finished = True
+        finally:
+            self._computer.announce(self._request, self._run, _landing(action, resolved), attempt.finished)
+        return attempt.value
 
     async def _perform(self, action: act.Action, resolved: Resolved) -> JsonValue:
         if isinstance(action, act.Wait):

@@ -5,12 +5,15 @@ import atexit
 import os
 import threading
 from collections.abc import AsyncGenerator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from pydantic import JsonValue
+
 from aci_sdk.backend import (
+    ActionEvent,
     Answer,
     ComputerInfo,
     ComputerSpec,
@@ -30,7 +33,8 @@ from aci_sdk.engine.executor import Execution
 from aci_sdk.engine.ids import new_id
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.errors import ComputerClosed, ControlledElsewhere, NotFound, RunEnded, RunInProgress, StoreError
-from aci_sdk.protocol import BrowserEvent, RunState
+from aci_sdk.protocol import BrowserEvent, BrowserProvider, RunState
+from aci_sdk.providers.interface import Folders
 from aci_sdk.providers.registry import open_provider, stop_providers
 from aci_sdk.store import queries, records
 from aci_sdk.store.home import find_home
@@ -54,6 +58,8 @@ class Engine:
     def __init__(self, home: Path) -> None:
         self.home = home
         self._computers: dict[str, OpenComputer] = {}
+        self._profiles = asyncio.Lock()
+        """Held while a profile is opened or closed."""
         self._runs: dict[str, LiveRun] = {}
         self._unrecorded: dict[str, Ending] = {}
         """Endings that the journal could not take, as on a full disk."""
@@ -78,15 +84,37 @@ class Engine:
             raise RunEnded(f"The run is over ({ending.state}). {ending.error or 'Start a new one.'}")
         raise ControlledElsewhere("That run belongs to another process. Control it from there.")
 
-    async def open(self, spec: ComputerSpec) -> ComputerInfo:
+    async def open(self, spec: ComputerSpec, driver: BrowserProvider | None = None) -> ComputerInfo:
+        """A `driver` of the user's own can't cross the seam, so only this backend takes one."""
         self._reap()
-        provider = await open_provider(spec)
-        computer = OpenComputer(new_id("computer"), spec, provider, provider.image_size)
-        self._computers[computer.id] = computer
-        return ComputerInfo(id=computer.id, provider=provider.name, frame=fit(provider.image_size))
+        id = new_id("computer")
+        profile = self.home / "profiles" / spec.profile if spec.profile else None
+        folders = Folders(Path(spec.downloads) if spec.downloads else self.home / "downloads" / id, profile)
+        async with self._profiles if profile else nullcontext():
+            await self._take_over_profile(spec.profile)
+            provider = await open_provider(spec, folders, driver)
+            self._computers[id] = OpenComputer(id, spec, provider, provider.image_size)
+        return ComputerInfo(
+            id=id, provider=provider.name, frame=fit(provider.image_size), capabilities=provider.capabilities
+        )
+
+    async def _take_over_profile(self, profile: str | None) -> None:
+        """A cell that opens a profile is often run again, while the last run's computer still has it."""
+        for other in [c for c in self._computers.values() if profile and c.spec.profile == profile]:
+            if other.controller:
+                raise RunInProgress(
+                    f"The run {other.controller.spec.goal[:80]!r} is using the profile {profile!r}. Stop it first."
+                )
+            await self._close(other.id, _CLOSED)
 
     async def close(self, computer_id: str, ending: Ending = _CLOSED) -> None:
+        has_profile = computer_id in self._computers and self._computers[computer_id].spec.profile
+        async with self._profiles if has_profile else nullcontext():
+            await self._close(computer_id, ending)
+
+    async def _close(self, computer_id: str, ending: Ending) -> None:
         if computer := self._computers.pop(computer_id, None):
+            computer.next_action.set()
             for run in [run for run in self._runs.values() if run.computer_id == computer_id]:
                 with suppress(StoreError):
                     run.end(ending if run is computer.controller else Ending(state="completed", reason="closed"))
@@ -113,6 +141,17 @@ class Engine:
 
     def frames(self, computer_id: str) -> AsyncGenerator[Frame, None]:
         return self._computer(computer_id).provider.frames()
+
+    async def actions(self, computer_id: str, after: int = 0, wait: bool = False) -> list[ActionEvent]:
+        computer = self._computer(computer_id)
+        if wait and not (computer.actions and computer.actions[-1].id > after):
+            await computer.next_action.wait()
+        return [event for event in computer.actions if event.id > after]
+
+    async def storage_state(self, computer_id: str) -> dict[str, JsonValue]:
+        computer = self._computer(computer_id)
+        async with computer.turn:
+            return await computer.provider.storage_state()
 
     def _begin(self, computer: OpenComputer, spec: RunSpec) -> LiveRun:
         def ended(run: LiveRun) -> None:

@@ -1,11 +1,13 @@
 """One action's entries in the journal, from `planned` to its receipt."""
 
+import mimetypes
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from aci_sdk.backend import Element, Observation, Picture, Question, RunSpec, Usage
+from aci_sdk.backend import Download, Element, Observation, Picture, Question, RunSpec, Usage
 from aci_sdk.protocol.actions import ReceiptOutcome
 from aci_sdk.protocol.scalars import timestamp
 from aci_sdk.safety.grants import Grant
@@ -211,6 +213,7 @@ class Step:
     def commit(self, page: Observation | None, value: object) -> None:
         screenshot = self._journal.artifacts.put(page.picture) if page and page.picture else None
         evidence = [_artifact(screenshot, page.picture)] if screenshot and page and page.picture else []
+        evidence += [_download(d, self.run_id) for d in (page.downloads if page else ()) if d.state == "completed"]
         with self._writing() as tx:
             for artifact in evidence:
                 tx.event(self.run_id, self.number, "artifact.created", artifact=artifact)
@@ -271,4 +274,15 @@ def _artifact(name: str, picture: Picture) -> dict[str, Any]:
         "uri": f"artifacts/{name}",
         "sha256": digest,
         "redacted": picture.redacted,
+    }
+
+
+def _download(download: Download, run_id: str) -> dict[str, Any]:
+    path = Path(download.path or "")
+    return {
+        "artifactId": f"{run_id}.{download.id}",
+        "kind": "download",
+        "mediaType": mimetypes.guess_type(path)[0] or "application/octet-stream",
+        "uri": path.as_uri(),
+        "sha256": download.sha256,
     }

@@ -2,13 +2,18 @@
 
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
-from typing import Protocol
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 from pydantic import JsonValue
 
-from aci_sdk.backend import Element, Frame, Observation, Picture
+from aci_sdk.backend import ComputerSpec, Element, Frame, Observation, Picture
+from aci_sdk.errors import Unsupported
+from aci_sdk.protocol import ProviderCapabilities
 from aci_sdk.toolset.actions import Action, Observe
 from aci_sdk.toolset.coordinates import Size
+
+_OF_THE_ENGINE = {"provider", "ask", "uploads"}
 
 
 @dataclass(frozen=True)
@@ -20,10 +25,27 @@ class Resolved:
     point: tuple[float, float] | None = None
 
 
+class Folders(NamedTuple):
+    downloads: Path
+    profile: Path | None
+
+
+def refuse_options(spec: ComputerSpec, who: str, allowed: set[str]) -> None:
+    """An option that a provider can't honour is an error, never ignored."""
+    if refused := sorted(spec.model_dump(exclude_defaults=True).keys() - allowed - _OF_THE_ENGINE):
+        raise Unsupported(f"{who} can't take {', '.join(f'{option}=' for option in refused)}. Leave that out.")
+
+
 class Provider(Protocol):
     """One computer. The executor makes one call at a time, and may cancel it."""
 
     name: str
+    resolves_targets: bool
+    """Whether `resolve` finds elements. If not, the gate can't judge by the page."""
+
+    @property
+    def capabilities(self) -> ProviderCapabilities | None:
+        """None for a provider that the protocol has no name for."""
 
     @property
     def screen(self) -> Size: ...
@@ -49,6 +71,9 @@ class Provider(Protocol):
 
     async def hold(self, tab_id: str | None) -> Picture | None:
         """The action just resolved will wait for a person. Returns the screen to show them."""
+
+    async def storage_state(self) -> dict[str, JsonValue]:
+        """Its cookies and site storage."""
 
     def frames(self) -> AsyncGenerator[Frame, None]:
         """The live screen. Nothing is captured while nobody reads."""

@@ -36,7 +36,7 @@ def _operates_blindly(action: act.Action) -> bool:
 
 def _operated_label(action: act.Action, element: Element) -> str | None:
     """The label of the control that the action operates, or None if it operates none."""
-    if isinstance(action, act.Click | act.MouseDown | act.MouseUp | act.Drag):
+    if isinstance(action, act.Click | act.MouseDown | act.MouseUp | act.Drag | act.Download):
         return "" if element.editable else element.name
     if presses_enter(action):
         in_form = element.form and element.tag == "input" and not element.submits

@@ -1,5 +1,6 @@
 """Who may do what: allow, deny, or ask."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,6 +9,7 @@ from aci_sdk.errors import ActionDenied, SiteNotAllowed
 from aci_sdk.protocol import PolicyDecision
 from aci_sdk.protocol.actions import Risk
 from aci_sdk.safety.page_classes import judge
+from aci_sdk.safety.uploads import outside
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.actions import ActionClass
 from aci_sdk.toolset.classify import strictest
@@ -26,11 +28,11 @@ class Verdict:
 
 def destination(action: act.Action) -> str | None:
     """The address that the action opens, if it names one."""
-    url = action.url if isinstance(action, act.Navigate | act.OpenTab) else None
+    url = action.url if isinstance(action, act.Navigate | act.OpenTab | act.Download) else None
     return None if url in act.HISTORY_MOVES else url
 
 
-def decide(action: act.Action, element: Element | None, actor: Actor, ask: Ask) -> Verdict:
+def decide(action: act.Action, element: Element | None, actor: Actor, ask: Ask, uploads: Sequence[str]) -> Verdict:
     action_class, side_effect = judge(action, element)
 
     def verdict(decision: Literal["allow", "deny", "require_approval"], rule: str, reason: str) -> Verdict:
@@ -41,5 +43,9 @@ def decide(action: act.Action, element: Element | None, actor: Actor, ask: Ask) 
         return verdict("allow", "person", "The person did it.")
     if (url := destination(action)) and url != "about:blank" and not url.startswith(("http:", "https:")):
         return verdict("deny", "scheme", f"An agent may open only http and https pages, not {url.split(':')[0]}:.")
+    if isinstance(action, act.Upload) and (path := outside(action.paths, uploads)):
+        return verdict(
+            "deny", "uploads", f"An agent may upload only from the folders in Computer(uploads=), not {path}."
+        )
     asks = strictest(action_class, ask) == action_class
     return verdict("require_approval" if asks else "allow", f"ask={ask}", f"The action is {action_class}.")

@@ -49,6 +49,12 @@ def summarise(action: act.Action, element: Element | None, url: str) -> str:
             what = f"Type {_quoted(action.text)} into {target}"
         case act.Press():
             what = f"Press {action.keys[:200]}{f' {action.repeat} times' * (action.repeat > 1)} in {target}"
+        case act.Upload():
+            what = f"Upload {', '.join(action.paths)} to {target}"
+        case act.Download():
+            what = f"Download {action.url[:500] if action.url else f'from {target}'}"
+        case act.Evaluate():
+            what = f"Run the script {_quoted(action.script)} in the page"
         case act.Select():
             what = f"Set {target} to {_quoted(action.value)}"
         case _:

@@ -2,21 +2,26 @@
 
 import inspect
 import json
-from collections.abc import Callable
-from typing import Any, Self
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, Literal, Self
 
 from pydantic_core import to_json
 
+from aci_sdk import toolcalls
 from aci_sdk.backend import Ending, Outcome, Question, Request, Usage
 from aci_sdk.controls import AsyncControls, Controls
-from aci_sdk.errors import AciError, ActionDenied, Revoked, RunEnded
+from aci_sdk.errors import AciError, ActionDenied, InvalidInput, Revoked, RunEnded
+from aci_sdk.protocol import ActionIntent
 from aci_sdk.sdk import approvers
 from aci_sdk.sdk.approvers import Approver
 from aci_sdk.sdk.authority import acting_as_agent
 from aci_sdk.sdk.gated import send_gated
 from aci_sdk.sdk.run import Run
 from aci_sdk.threads import block_on, blocking, in_thread, on_engine, settled
+from aci_sdk.toolcalls import ToolResult
 from aci_sdk.toolset.actions import Action
+from aci_sdk.toolset.intents import from_intent
+from aci_sdk.toolset.members import ToolsetName, member_action
 
 AgentFunction = Callable[[Any, str], Any]
 """Any callable, sync or async, that takes a handle and the goal, and returns the answer."""
@@ -61,13 +66,54 @@ class AsyncAgentHandle(AsyncControls):
     def _over(self, error: RunEnded) -> BaseException:
         return Revoked(str(error))
 
-    async def _send(self, action: Action) -> Outcome:
+    async def _send(self, action: Action, **options: Any) -> Outcome:
         run = self._run
+        request = Request.checked("request", action=action, run_id=run.id, **options)
         try:
-            request = Request(action=action, run_id=run.id)
             return (await send_gated(run._backend, run._computer_id, request, self._on_question))[0]
         except RunEnded as error:
             raise self._over(error) from None
+
+    async def call_tool(
+        self,
+        toolset: ToolsetName,
+        member: str,
+        input: Mapping[str, Any] | None = None,
+        *,
+        enable: Collection[str] = (),
+        model_frame: tuple[int, int] | None = None,
+        coordinate_space: Literal["pixels", "normalized_1000"] = "pixels",
+    ) -> ToolResult:
+        """Run a member of the `"computer"` or `"browser"` toolset, as a model asked for it.
+
+        A refusal or a failure is a result too, with `is_error` set, to hand back to the model.
+
+        Args:
+            enable: members that are off by default, such as `"read_console"`, to allow.
+            model_frame: the size of the screenshots that the model gets, and so the range of its coordinates.
+            coordinate_space: `"normalized_1000"` if they run from 0 to 1000 on each axis instead.
+
+        Example:
+            result = me.call_tool("browser", "left_click", {"target": {"type": "ref", "ref": "ref_7"}})
+        """
+        if coordinate_space not in ("pixels", "normalized_1000"):
+            raise InvalidInput("coordinate_space must be 'pixels' or 'normalized_1000'.")
+        options = {"frame": model_frame, "grid": coordinate_space != "pixels", "member": (toolset, member)}
+        try:
+            action = member_action(toolset, member, {} if input is None else input, enable)
+            return toolcalls.success(member, await self._send(action, **options))
+        except toolcalls.REPORTED as error:
+            return toolcalls.failure(error)
+
+    async def execute(self, intent: ActionIntent | Mapping[str, Any] | str) -> Outcome:
+        """Run a protocol `ActionIntent`. The outcome has the `.page` after it, and any `.value` that it read.
+
+        An intent whose `idempotencyKey` has acted on this computer before does not act again.
+        """
+        parsed = intent if isinstance(intent, ActionIntent) else ActionIntent.parse(intent)
+        action = from_intent(parsed)
+        await self.log(parsed.reason)
+        return await self._send(action, idempotency_key=parsed.idempotency_key)
 
     async def _log(self, usage: Usage) -> None:
         try:
@@ -82,6 +128,9 @@ class AgentHandle(Controls):
     def __init__(self, twin: AsyncAgentHandle) -> None:
         self.goal = twin.goal
         self._twin = twin
+
+    call_tool = blocking(AsyncAgentHandle.call_tool)
+    execute = blocking(AsyncAgentHandle.execute)
 
 
 async def _end(run: Run, ending: Ending, returned: object) -> None:

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from concurrent.futures import Future
 from typing import Any, Literal, NotRequired, Self, TypedDict, get_args
 
+from aci_sdk import toolcalls
 from aci_sdk.backend import Answer, ComputerSpec, Ending, Outcome, Question, Request, RunSpec
-from aci_sdk.errors import AciError, ActionDenied, ActionFailed, InvalidInput
+from aci_sdk.errors import AciError, ActionDenied, InvalidInput
 from aci_sdk.sdk import approvers
 from aci_sdk.sdk.approvers import Approver
 from aci_sdk.sdk.authority import person_only
@@ -17,12 +18,15 @@ from aci_sdk.sdk.run import Run
 from aci_sdk.threads import blocking, on_engine, submit, takes_arguments_of, wait_for
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.computer_members import COMPUTER_MEMBERS
+from aci_sdk.toolset.members import member_action
 
 ToolVersion = Literal["20250124", "20251124"]
 ToolResult = str | list[dict[str, Any]]
 
 _DONE = Ending(state="completed", reason="closed")
 _NO_APPROVER = "no approver is set; pass approve= to ComputerUseCapability"
+_DEFAULTS: dict[str, Any] = {"scroll_direction": "down", "scroll_amount": 3, "duration": 1}
+"""What the toolset requires, and this older tool does not."""
 _DEFAULT_SIZE = (1024, 768)
 
 
@@ -106,9 +110,12 @@ class AsyncComputerTool:
         name = input.get("action") if isinstance(input, Mapping) else None
         if not isinstance(name, str) or name not in self._members:
             raise InvalidInput(f"Unknown action {name!r}. Use one of: {', '.join(self._members)}.")
-        member = self._members[name]
-        fields = {key: value for key, value in input.items() if key in member.model_fields and value is not None}
-        return member.checked(name, **fields).to_action()
+        given = {key: value for key, value in input.items() if value is not None}
+        fields = {key: value for key, value in (_DEFAULTS | given).items() if key in self._members[name].model_fields}
+        if name == "left_click_drag" and "start_coordinate" not in fields:
+            drag = member_action("computer", name, fields | {"start_coordinate": (0, 0)})
+            return drag.model_copy(update={"target": None})
+        return member_action("computer", name, fields)
 
     async def _send(self, input: Mapping[str, Any], context: Any, *, check_only: bool) -> Outcome:
         action, run = self._action(input), await self._run()
@@ -122,7 +129,9 @@ class AsyncComputerTool:
             await run._settle(answer)
 
         key = action.model_dump_json()
-        request = self._granted.pop(key, None) or Request(action=action, run_id=run.id, frame=self._size)
+        request = self._granted.pop(key, None) or Request(
+            action=action, run_id=run.id, frame=self._size, member=("computer", input["action"])
+        )
         request = request.model_copy(update={"check_only": check_only})
         outcome, request = await send_gated(run._backend, run._computer_id, request, ask)
         if check_only and request.approval_id:
@@ -148,19 +157,13 @@ class AsyncComputerTool:
         """
         try:
             outcome = await self._send(input, context, check_only=False)
-        except (ActionDenied, ActionFailed, InvalidInput) as error:
+        except toolcalls.REPORTED as error:
             return f"{'Refused' if isinstance(error, ActionDenied) else 'Error'}: {error}"
-        page, name = outcome.page, input["action"]
-        if name == "cursor_position" and isinstance(outcome.value, list):
-            return "X={},Y={}".format(*outcome.value)
-        if name in ("screenshot", "zoom") and page and page.picture:
-            source = {
-                "type": "base64",
-                "media_type": page.picture.media_type,
-                "data": page.picture.to_base64(),
-            }
+        result = toolcalls.success(input["action"], outcome)
+        if result.picture:
+            source = {"type": "base64", "media_type": result.picture.media_type, "data": result.picture.to_base64()}
             return [{"type": "image", "source": source}]
-        return " ".join([f"Done: {name}.", *(page.notes if page else ())])
+        return result.text
 
     async def _close(self) -> None:
         if self._starting:

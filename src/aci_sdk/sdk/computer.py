@@ -1,15 +1,19 @@
 """A computer, for the person who owns it."""
 
+import json
 import os
 import weakref
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping, Sequence
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Any, Self
 
 from aci_sdk.backend import Ask, Backend, ComputerInfo, ComputerSpec, Outcome, Request, RunSpec, Usage
 from aci_sdk.controls import AsyncControls, Controls
 from aci_sdk.engine import local_engine
 from aci_sdk.errors import InvalidInput
+from aci_sdk.files import AnyPath, absolute, all_absolute, read_json, write_private
+from aci_sdk.protocol import BrowserProvider, ProviderCapabilities
 from aci_sdk.sdk import approvers
 from aci_sdk.sdk.agent import AgentFunction, AsyncAgentHandle, AsyncSteppedAgent, SteppedAgent, start_agent
 from aci_sdk.sdk.approvers import Approver
@@ -33,6 +37,13 @@ def _close_soon(backend: Backend, opening: Future[ComputerInfo], process: int) -
         opening.add_done_callback(close)
 
 
+def _read_storage_state(state: AnyPath | Mapping[str, Any]) -> object:
+    read = dict(state) if isinstance(state, Mapping) else read_json(state)
+    if not isinstance(read, dict) or not {"cookies", "origins"} & read.keys():
+        raise InvalidInput("storage_state needs an object with 'cookies' and 'origins', as storage_state() writes.")
+    return read
+
+
 class AsyncComputer(AsyncControls, Displayed):
     """A `Computer` whose methods are awaitable. It starts in the background, and its first call waits for that.
 
@@ -44,24 +55,54 @@ class AsyncComputer(AsyncControls, Displayed):
     def __init__(
         self,
         *,
-        provider: str = "local-playwright",
+        provider: str | BrowserProvider = "local-playwright",
         viewport: tuple[int, int] = (1280, 720),
+        device_scale: float = 1,
         headless: bool = True,
+        profile: str | None = None,
+        storage_state: AnyPath | Mapping[str, Any] | None = None,
+        downloads: AnyPath | None = None,
+        uploads: AnyPath | Sequence[AnyPath] = (),
+        proxy: str | None = None,
+        cdp_url: str | None = None,
         ask: Ask = "risky",
-        home: str | os.PathLike[str] | None = None,
+        home: AnyPath | None = None,
     ) -> None:
         """Start a computer.
 
         Args:
-            provider: what drives it.
+            provider: what drives it: a name, or a `protocol.BrowserProvider` of your own.
             viewport: the page's width and height.
+            device_scale: device pixels to a CSS pixel.
             headless: False shows the browser's window.
+            profile: a name under which logins and site data are kept for next time.
+            storage_state: logins to start with: what `storage_state()` returned, or the file that it wrote.
+            downloads: the folder for files that pages send; by default one in the store.
+            uploads: the folders whose files agents may upload.
+            proxy: such as `"http://user:password@host:3128"`.
+            cdp_url: attach to a running Chrome, such as `"http://127.0.0.1:9222"`, instead of starting one.
             ask: what its runs ask about, unless they say: `"risky"` actions and worse, or only `"irreversible"` ones.
             home: the folder of the store; by default `ACI_HOME`, else your data folder.
         """
-        spec = ComputerSpec.checked("Computer", provider=provider, viewport=viewport, headless=headless, ask=ask)
-        self._backend: Backend = local_engine(home)
-        self._opening = submit(self._backend.open(spec))
+        if profile and storage_state is not None:
+            raise InvalidInput("A profile keeps its own logins, so give either profile= or storage_state=.")
+        spec = ComputerSpec.checked(
+            "Computer",
+            **({"provider": provider} if isinstance(provider, str) else {}),
+            viewport=viewport,
+            device_scale=device_scale,
+            headless=headless,
+            profile=profile,
+            storage_state=None if storage_state is None else _read_storage_state(storage_state),
+            downloads=downloads and absolute(downloads),
+            uploads=all_absolute(uploads),
+            proxy=proxy,
+            cdp_url=cdp_url,
+            ask=ask,
+        )
+        engine = local_engine(home)
+        self._backend: Backend = engine
+        self._opening = submit(engine.open(spec, None if isinstance(provider, str) else provider))
         self._current: Run | None = None
         weakref.finalize(self, _close_soon, self._backend, self._opening, os.getpid()).atexit = False
         _open[self] = lambda: None
@@ -81,6 +122,11 @@ class AsyncComputer(AsyncControls, Displayed):
     def size(self) -> tuple[int, int]:
         """The width and height of its screenshots, and so the range of its coordinates."""
         return block_on(self._opened()).frame
+
+    @property
+    def capabilities(self) -> ProviderCapabilities | None:
+        """What its provider can do, as a protocol document."""
+        return block_on(self._opened()).capabilities
 
     @property
     def current_run(self) -> Run | None:
@@ -163,6 +209,24 @@ class AsyncComputer(AsyncControls, Displayed):
         run = await self._start(approve, goal=goal, ask=ask, max_steps=max_steps, approval_timeout=approval_timeout)
         return AsyncSteppedAgent(self, run, approve)
 
+    async def storage_state(self, path: AnyPath | None = None) -> dict[str, Any]:
+        """The logins, as cookies and site storage, for `Computer(storage_state=)`. Guard them like a password.
+
+        With `path`, they are also written there, in a file that only you can read.
+        """
+        person_only("read the computer's logins")
+        state = await on_engine(self._backend.storage_state((await self._opened()).id))
+        try:
+            if path is not None:
+                write_private(Path(absolute(path)), json.dumps(state).encode())
+        except OSError as error:
+            raise InvalidInput(f"Can't write {path}: {error.strerror}.") from None
+        return state
+
+    async def action_events(self) -> list[dict[str, Any]]:
+        """The latest 1,000 `computer.action` events, which say where on the screen each action landed."""
+        return [event.to_wire() for event in await on_engine(self._backend.actions((await self._opened()).id))]
+
     async def close(self) -> None:
         """Stop any run, and close the computer. What it recorded stays in `aci.history()`."""
         if _open.pop(self, None):
@@ -219,6 +283,8 @@ class Computer(Controls):
 
     run = blocking(AsyncComputer.run)
     as_agent = blocking_as(SteppedAgent, AsyncComputer.as_agent)
+    storage_state = blocking(AsyncComputer.storage_state)
+    action_events = blocking(AsyncComputer.action_events)
     close = blocking(AsyncComputer.close)
     __exit__ = blocking(AsyncComputer.__aexit__)
 
@@ -230,6 +296,11 @@ class Computer(Controls):
     def size(self) -> tuple[int, int]:
         """The width and height of its screenshots, and so the range of its coordinates."""
         return self._twin.size
+
+    @property
+    def capabilities(self) -> ProviderCapabilities | None:
+        """What its provider can do, as a protocol document."""
+        return self._twin.capabilities
 
     @property
     def current_run(self) -> Run | None:

@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import Coroutine, Generator
 from contextlib import suppress
+from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Self, TypeVar
+from urllib.parse import urlsplit
 
 from aci_sdk import notebook
 from aci_sdk.analysis.trajectory import to_trajectory
@@ -98,6 +100,14 @@ class Run(Displayed):
     def trajectory(self) -> BrowserTrajectory:
         """The run so far as a protocol document."""
         return to_trajectory(self._info(), self.events())
+
+    @property
+    def downloads(self) -> list[Path]:
+        """The files that it downloaded."""
+        from urllib.request import url2pathname
+
+        artifacts = [event.payload["artifact"] for event in self.events() if event.type == "artifact.created"]
+        return [Path(url2pathname(urlsplit(a["uri"]).path)) for a in artifacts if a["kind"] == "download"]
 
     def events(self, after: int = 0) -> list[BrowserEvent]:
         """The run's protocol events, in order, past a sequence number."""

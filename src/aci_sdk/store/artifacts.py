@@ -6,7 +6,8 @@ from pathlib import Path
 
 from aci_sdk.backend import Picture
 from aci_sdk.errors import NotFound
-from aci_sdk.store.home import private_folder, store_errors, write_private
+from aci_sdk.files import private_folder, write_private
+from aci_sdk.store.home import store_errors
 
 
 class Artifacts:

@@ -17,23 +17,6 @@ def find_home(home: str | os.PathLike[str] | None = None) -> Path:
     return Path(chosen).expanduser().resolve()
 
 
-def private_folder(path: Path) -> Path:
-    path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return path
-
-
-def write_private(path: Path, data: bytes) -> None:
-    """Write a file that only its user can read. A reader sees all of it or none."""
-    draft = path.with_name(f".{os.urandom(6).hex()}.tmp")
-    try:
-        draft.touch(mode=0o600)
-        draft.write_bytes(data)
-        draft.replace(path)
-    except OSError:
-        draft.unlink(missing_ok=True)
-        raise
-
-
 @contextmanager
 def store_errors(home: Path) -> Iterator[None]:
     """Report a failure of the disk or the database as a `StoreError`."""

@@ -13,9 +13,10 @@ from typing import Any
 from filelock import FileLock
 
 from aci_sdk.errors import StoreError
+from aci_sdk.files import private_folder
 from aci_sdk.protocol.runs import EventType
 from aci_sdk.store.artifacts import Artifacts
-from aci_sdk.store.home import private_folder, store_errors
+from aci_sdk.store.home import store_errors
 
 FORMAT_VERSION = 1
 _BUSY_SECONDS = 30

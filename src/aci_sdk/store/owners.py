@@ -6,7 +6,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from aci_sdk.store.home import private_folder, store_errors
+from aci_sdk.files import private_folder
+from aci_sdk.store.home import store_errors
 
 
 class Owners:

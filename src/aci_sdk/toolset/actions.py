@@ -283,6 +283,58 @@ class DismissDialog(Action):
     kind: Literal["dialog.dismiss"] = "dialog.dismiss"
 
 
+class Upload(Action):
+    exports_as = ActionKind.FILE_UPLOAD
+    base_class = "irreversible"
+    kind: Literal["file.upload"] = "file.upload"
+    target: Target
+    paths: tuple[Text, ...] = Field(min_length=1, max_length=100)
+
+
+class Download(Action):
+    """Click the target, or fetch the address, and wait at most `seconds` for the file."""
+
+    exports_as = ActionKind.DOWNLOAD
+    base_class = "risky"
+    kind: Literal["download"] = "download"
+    target: Target | None = None
+    url: Address | None = None
+    seconds: Seconds = 60
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.target is None) == (self.url is None) or self.url in HISTORY_MOVES:
+            raise ValueError("give either a target to click or a url")
+        return self
+
+
+class Evaluate(Action):
+    """Run JavaScript in the page's own world."""
+
+    exports_as = ActionKind.EXTRACT
+    base_class = "irreversible"
+    kind: Literal["evaluate"] = "evaluate"
+    script: Text
+
+
+class Tables(Action):
+    exports_as = ActionKind.EXTRACT
+    is_input = False
+    kind: Literal["tables"] = "tables"
+
+
+class ReadConsole(Action):
+    exports_as = ActionKind.EXTRACT
+    is_input = False
+    kind: Literal["console"] = "console"
+
+
+class ReadNetwork(Action):
+    exports_as = ActionKind.EXTRACT
+    is_input = False
+    kind: Literal["network"] = "network"
+
+
 AnyAction = Annotated[
     Navigate
     | Click
@@ -304,6 +356,12 @@ AnyAction = Annotated[
     | FocusTab
     | CloseTab
     | AcceptDialog
-    | DismissDialog,
+    | DismissDialog
+    | Upload
+    | Download
+    | Evaluate
+    | Tables
+    | ReadConsole
+    | ReadNetwork,
     Field(discriminator="kind"),
 ]

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.actions import Button, Direction, Keys, Modifiers, Pixel, Point, Seconds, Text
@@ -12,7 +12,9 @@ from aci_sdk.toolset.value import Value
 WHEEL_CLICK = 100
 """Pixels in one click of the wheel."""
 
-Held = Annotated[Modifiers, Field(description="Modifier keys to hold, such as shift or ctrl+shift.")]
+Held = Annotated[
+    Modifiers, WithJsonSchema({"type": "string", "description": "Modifier keys to hold, such as shift or ctrl+shift."})
+]
 AtPointer = Annotated[Point | None, Field(description="[x, y] in the screenshot. Default: the pointer.")]
 
 
@@ -70,7 +72,7 @@ CLICKS: dict[str, tuple[str, Button, int]] = {
 class Drag(Member):
     """Press the left button at start_coordinate, move to coordinate, and let go."""
 
-    start_coordinate: AtPointer = None
+    start_coordinate: Point
     coordinate: Point
     text: Held = ()
 
@@ -104,8 +106,8 @@ class MouseUp(Member):
 class Scroll(Member):
     """Turn the wheel by scroll_amount clicks."""
 
-    scroll_direction: Direction = "down"
-    scroll_amount: int = Field(default=3, ge=0, le=1000)
+    scroll_direction: Direction
+    scroll_amount: int = Field(ge=0, le=1000)
     coordinate: Point | None = None
     text: Held = ()
 
@@ -137,7 +139,7 @@ class HoldKey(Member):
     """Hold keys down for duration seconds."""
 
     text: Keys
-    duration: Seconds = 1
+    duration: Seconds
 
     def to_action(self) -> act.Action:
         return act.Press(keys=self.text, hold=self.duration)
@@ -146,7 +148,7 @@ class HoldKey(Member):
 class Wait(Member):
     """Wait for duration seconds."""
 
-    duration: Seconds = 1
+    duration: Seconds
 
     def to_action(self) -> act.Action:
         return act.Wait(seconds=self.duration)

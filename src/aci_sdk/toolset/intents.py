@@ -10,7 +10,7 @@ from aci_sdk.protocol import ActionIntent
 from aci_sdk.toolset import actions as act
 
 # Our field, and the key that published providers read it from.
-_RENAMED = {"keys": "key", "tab": "pageId"}
+_RENAMED = {"keys": "key", "tab": "pageId", "paths": "files"}
 
 
 def intent_fields(action: act.Action) -> dict[str, Any]:

@@ -3,13 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator
 from contextlib import suppress
+from functools import partial
 from time import monotonic
 
 from pydantic import JsonValue
 
-from aci_sdk.backend import Frame, Observation, Picture
+from aci_sdk.backend import Download, Frame, Observation, Picture
 from aci_sdk.errors import ActionFailed, Unsupported
-from aci_sdk.providers.cdp import reading
+from aci_sdk.protocol import Capability, ProviderLimits
+from aci_sdk.providers.cdp import extracting, outline, reading, targets, transfers
 from aci_sdk.providers.cdp.acting import Hands, navigate
 from aci_sdk.providers.cdp.mouse import Mouse
 from aci_sdk.providers.cdp.session import CdpError, Params
@@ -24,19 +26,37 @@ from aci_sdk.toolset.coordinates import Size
 
 _REUSE_SECONDS = 0.05
 """A canvas or a video changes unseen by our scripts, so even an unchanged page's picture soon expires."""
+_WHOLE_PAGE_SECONDS = 60
 _NEED_NO_PAGE = (
-    act.Observe, act.Screenshot, act.Wait, act.CursorPosition,
+    act.Observe, act.Screenshot, act.Wait, act.CursorPosition, act.ReadConsole, act.ReadNetwork,
     act.OpenTab, act.FocusTab, act.CloseTab, act.AcceptDialog, act.DismissDialog,
 )  # fmt: skip
-_VERBS = {"type": "type into", "select": "set", "press": "press keys in", "scroll.to": "scroll to"}
+CAPABILITIES = [capability for capability in Capability if capability not in ("record", "replay")]
+LIMITS = ProviderLimits(max_observation_chars=outline.MAX_CHARACTERS)
+_VERBS = {
+    "file.upload": "upload to",
+    "download": "download from",
+    "type": "type into",
+    "select": "set",
+    "press": "press keys in",
+    "scroll.to": "scroll to",
+}
+
+
+def _download_note(download: Download) -> str:
+    if download.state == "completed":
+        return f"Downloaded {download.path} ({download.size:,} bytes)."
+    return f"The download of {download.url[:200]} {f'failed: {download.error}' if download.error else 'has begun'}."
 
 
 class CdpProvider(ABC):
     name: str
+    resolves_targets = True
 
     def __init__(self, screen: Size, density: float = 1) -> None:
         self.screen = screen
         self.tabs = Tabs()
+        self.downloads = transfers.Downloads()
         self._density = density
         self._mouse = Mouse()
         self._recent: tuple[Tab, reading.Reading, float] | None = None
@@ -48,6 +68,11 @@ class CdpProvider(ABC):
 
     async def close(self) -> None:
         self.tabs.screencast.close()
+
+    async def measure_screen(self) -> None:
+        """Learn the size and density of a window that we did not set up."""
+        picture = (await self.screenshot(None)).picture
+        self._density = picture.open().width / self.screen.width if picture else 1
 
     @property
     def image_size(self) -> Size:
@@ -75,18 +100,21 @@ class CdpProvider(ABC):
             )
         if isinstance(action, act.Navigate):
             return Resolved(tab.url)
+        if isinstance(action, act.Upload | act.Download) and action.target:
+            return await tab.guarded(targets.aim(tab, action.target, "element"))
         return await tab.guarded(Hands(tab, self._mouse, self.tabs.note).aim(action)) or Resolved(tab.url)
 
     async def perform(self, action: act.Action, resolved: Resolved) -> JsonValue:
         tab = await self._tab(action.tab)
         aimed = resolved if isinstance(resolved, Aimed) else None
+        value: JsonValue = None
         try:
             if not action.is_input:
                 return await self._look(tab, action, aimed)
             self._recent = None
             tab.activity.arm()
             with suppress(Interrupted):
-                await self._act(tab, action, aimed)
+                value = await self._act(tab, action, aimed)
             if (active := self.tabs.active) and active is not tab and not active.dialog:
                 with suppress(Interrupted):
                     await active.settle()
@@ -95,19 +123,25 @@ class CdpProvider(ABC):
             if aimed is None:
                 raise
             raise explained(error, f"{_VERBS.get(action.kind, action.kind)} {aimed.element.label}") from None
-        return None
+        return value
 
     async def _look(self, tab: Tab, action: act.Action, aimed: Aimed | None) -> JsonValue:
         match action:
             case act.CursorPosition():
                 return list(self._mouse.position)
+            case act.Tables():
+                return await tab.guarded(extracting.tables(tab), _WHOLE_PAGE_SECONDS)
+            case act.ReadConsole():
+                return extracting.take(tab.logs.console)
+            case act.ReadNetwork():
+                return extracting.take(tab.logs.network)
             case act.Read():
                 reader = aimed.world.call("read", aimed.id) if aimed else tab.in_main_world(lambda w: w.call("read"))
                 text: str = await tab.guarded(reader)
                 return text
         return None
 
-    async def _act(self, tab: Tab, action: act.Action, aimed: Aimed | None) -> None:
+    async def _act(self, tab: Tab, action: act.Action, aimed: Aimed | None) -> JsonValue:
         hands = Hands(tab, self._mouse, self.tabs.note)
         match action:
             case act.Navigate():
@@ -129,10 +163,21 @@ class CdpProvider(ABC):
                 await tab.settle()
             case act.Scroll():
                 await hands.scroll(action, aimed, self.screen)
+            case act.Upload() if aimed:
+                await transfers.upload(tab, hands, action.paths, aimed)
+            case act.Download():
+                start = partial(transfers.start_download, tab, hands, action, aimed)
+                return (await self.downloads.caused_by(start, action.seconds)).path
+            case act.Evaluate():
+                await tab.guarded(tab.in_main_world(lambda world: world.call("arm")))
+                value = await tab.guarded(extracting.evaluate(tab, action.script))
+                await tab.settle()
+                return value
             case _ if aimed:
                 await hands.perform(action, aimed)
             case _:
                 raise Unsupported(f"The {self.name} provider can't {action.kind}.")
+        return None
 
     async def observe(self, options: act.Observe, *, reuse: bool = False) -> Observation:
         return await self._observe(options, reading.JPEG, reuse)
@@ -147,10 +192,11 @@ class CdpProvider(ABC):
             if options.tab or self.tabs.active is tab:
                 break
         listed = await self.tabs.listed(tab)
-        notes, changes = tuple(self.tabs.notes), tuple(self.tabs.changes)
-        self.tabs.notes.clear()
-        self.tabs.changes.clear()
-        return page.model_copy(update={"tabs": listed, "notes": notes, "changes": changes})
+        downloads = tuple(self.downloads.unreported.values())
+        notes, changes = (*self.tabs.notes, *map(_download_note, downloads)), tuple(self.tabs.changes)
+        for reported in (self.tabs.notes, self.tabs.changes, self.downloads.unreported):
+            reported.clear()
+        return page.model_copy(update={"tabs": listed, "notes": notes, "changes": changes, "downloads": downloads})
 
     def _behind_dialog(self, tab: Tab) -> Observation:
         """A dialog freezes its page, so the last observation still holds."""
@@ -173,6 +219,8 @@ class CdpProvider(ABC):
             await tab.settle()
             found = await tab.guarded(reading.read(tab, options, encoding))
         self.screen = found.screen
+        if options.format == "dom":
+            return await tab.guarded(extracting.as_markup(tab, found.page, options), _WHOLE_PAGE_SECONDS)
         if ordinary:
             tab.last_seen = found.page
             if found.version and not reuse:
@@ -181,7 +229,7 @@ class CdpProvider(ABC):
 
     @staticmethod
     def _patience(options: act.Observe) -> float | None:
-        return 60 if options.scope == "page" or options.query else None
+        return _WHOLE_PAGE_SECONDS if options.scope == "page" or options.query else None
 
     async def screenshot(self, tab_id: str | None) -> Observation:
         return await self._observe(act.Observe(format="screenshot", tab=tab_id), reading.PNG, reuse=False)

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 from aci_sdk.backend import Dialog, Observation
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp.activity import NAVIGATION_SECONDS, Activity
+from aci_sdk.providers.cdp.files import Files
+from aci_sdk.providers.cdp.logs import Logs
 from aci_sdk.providers.cdp.refs import Refs
 from aci_sdk.providers.cdp.session import CdpError, Host, Params, Session
 from aci_sdk.providers.cdp.world import WORLD_NAME, World, page_script, world_script
@@ -38,6 +40,8 @@ class Tab:
         self.last_seen: Observation | None = None
         """What stands in for an observation while a dialog blocks the page."""
         self.activity = Activity()
+        self.logs = Logs()
+        self.files = Files(self.activity)
         self.worlds: dict[str, World] = {}
         self._navigated = navigated
         self._world_added = asyncio.Event()
@@ -66,10 +70,12 @@ class Tab:
         session.on("Runtime.executionContextsCleared", lambda _: self._drop_worlds(lambda w: w.session is session))
         session.on("Page.frameDetached", lambda event: self._frame_detached(session, event))
         self.activity.follow(session)
+        self.logs.follow(session)
         add_script = "Page.addScriptToEvaluateOnNewDocument"
         await asyncio.gather(
             session.send("Page.enable"),
             session.send("Runtime.enable"),
+            self.files.follow(session),
             session.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=2000),
             session.send(add_script, source=page_script(), runImmediately=True),
             session.send(add_script, source=world_script(), worldName=WORLD_NAME, runImmediately=True),

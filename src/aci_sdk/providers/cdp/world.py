@@ -25,6 +25,7 @@ _PARTS = (
     "scroll",
     "settle",
     "api",
+    "extract",
 )
 
 
@@ -74,13 +75,17 @@ class World:
             raise (Gone if reply["refusal"] == "stale" else Refused)(reply["message"])
         return reply.get("value")
 
-    async def describe_node(self, element: int) -> Params:
-        """What the browser knows of an element, such as its `backendNodeId` and an iframe's `frameId`."""
+    async def send_about(self, element: int, method: str, **params: Any) -> Params:
+        """Send a command that takes an element as its `objectId`."""
         handle = await self._evaluate(f"aci.element({element})")
         try:
-            node: Params = (await self.session.send("DOM.describeNode", objectId=handle["objectId"]))["node"]
+            return await self.session.send(method, objectId=handle["objectId"], **params)
         finally:
             await self.session.send("Runtime.releaseObject", objectId=handle["objectId"])
+
+    async def describe_node(self, element: int) -> Params:
+        """What the browser knows of an element, such as its `backendNodeId` and an iframe's `frameId`."""
+        node: Params = (await self.send_about(element, "DOM.describeNode"))["node"]
         return node
 
     async def open_closed_roots(self) -> bool:

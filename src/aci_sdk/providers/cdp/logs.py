@@ -1,0 +1,73 @@
+"""What a tab wrote to its console, and the requests that it made."""
+
+import json
+from collections import deque
+from datetime import UTC, datetime
+
+from aci_sdk.backend import ConsoleEntry, NetworkEntry
+from aci_sdk.providers.cdp.session import Params, Session
+
+MOST_ENTRIES = 1000
+_LONGEST_TEXT = 2000
+
+
+def _text(value: str) -> str:
+    return value[:_LONGEST_TEXT].encode(errors="replace").decode()
+
+
+def _shown(argument: Params) -> str:
+    if "value" in argument:
+        return argument["value"] if isinstance(argument["value"], str) else json.dumps(argument["value"])
+    if (preview := argument.get("preview")) and argument.get("subtype") in (None, "array"):
+        if argument.get("subtype"):
+            return f"[{', '.join(p.get('value', '') for p in preview['properties'])}]"
+        return "{" + ", ".join(f"{p['name']}: {p.get('value', '')}" for p in preview["properties"]) + "}"
+    return str(argument.get("description", argument["type"]))
+
+
+class Logs:
+    """Each keeps the newest entries since it was last read."""
+
+    def __init__(self) -> None:
+        self.console: deque[ConsoleEntry] = deque(maxlen=MOST_ENTRIES)
+        self.network: deque[NetworkEntry] = deque(maxlen=MOST_ENTRIES)
+        self._open: dict[str, Params] = {}
+
+    def follow(self, session: Session) -> None:
+        session.on("Runtime.consoleAPICalled", lambda e: self._say(e["type"], " ".join(map(_shown, e["args"]))))
+        session.on("Runtime.exceptionThrown", self._thrown)
+        session.on("Network.requestWillBeSent", self._sent)
+        session.on("Network.responseReceived", lambda e: self._open.get(e["requestId"], {}).update(reply=e["response"]))
+        session.on("Network.loadingFinished", self._ended)
+        session.on("Network.loadingFailed", self._ended)
+
+    def _say(self, level: str, text: str) -> None:
+        self.console.append(ConsoleEntry(at=datetime.now(UTC), level=level, text=_text(text)))
+
+    def _thrown(self, event: Params) -> None:
+        details = event["exceptionDetails"]
+        self._say("exception", _shown(details["exception"]) if "exception" in details else details["text"])
+
+    def _sent(self, event: Params) -> None:
+        if "redirectResponse" in event and event["requestId"] in self._open:
+            self._open[event["requestId"]]["reply"] = event["redirectResponse"]
+            self._ended(event)
+        if not event["request"]["url"].startswith("data:"):
+            self._open[event["requestId"]] = dict(event)
+        if len(self._open) > MOST_ENTRIES:
+            del self._open[next(iter(self._open))]
+
+    def _ended(self, event: Params) -> None:
+        if sent := self._open.pop(event["requestId"], None):
+            reply = sent.get("reply", {})
+            entry = NetworkEntry(
+                at=datetime.fromtimestamp(sent["wallTime"], UTC),
+                method=sent["request"]["method"],
+                url=_text(sent["request"]["url"]),
+                type=sent.get("type", "Other").lower(),
+                status=reply.get("status"),
+                media_type=reply.get("mimeType"),
+                duration_ms=round((event["timestamp"] - sent["timestamp"]) * 1000, 1),
+                error=event.get("errorText"),
+            )
+            self.network.append(entry)

@@ -1,0 +1,99 @@
+"""The three ways to get a browser context: a fresh one, a named profile's, or a running Chrome's."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from filelock import FileLock, Timeout
+from playwright.async_api import BrowserContext, Error
+
+from aci_sdk.backend import ComputerSpec
+from aci_sdk.errors import InvalidInput, SetupError
+from aci_sdk.files import private_folder, write_private
+from aci_sdk.providers.playwright.discovery import get_browser
+from aci_sdk.providers.playwright.launcher import launcher
+from aci_sdk.threads import in_thread
+
+
+def _options(spec: ComputerSpec) -> dict[str, Any]:
+    options: dict[str, Any] = {
+        "viewport": {"width": spec.viewport[0], "height": spec.viewport[1]},
+        "device_scale_factor": spec.device_scale,
+    }
+    if spec.proxy:
+        proxy = urlsplit(spec.proxy)
+        options["proxy"] = {"server": f"{proxy.scheme}://{proxy.netloc.rpartition('@')[2]}"}
+        if proxy.username:
+            options["proxy"] |= {"username": unquote(proxy.username), "password": unquote(proxy.password or "")}
+    return options
+
+
+async def _browser_path(spec: ComputerSpec) -> str:
+    return await asyncio.wrap_future(in_thread(lambda: get_browser(spec.headless), "aci-find-browser"))
+
+
+@asynccontextmanager
+async def _closing(context: BrowserContext) -> AsyncIterator[BrowserContext]:
+    try:
+        yield context
+    finally:
+        with suppress(Error):
+            await context.close()
+
+
+@asynccontextmanager
+async def fresh(spec: ComputerSpec) -> AsyncIterator[BrowserContext]:
+    browser = await launcher().shared(await _browser_path(spec), spec.headless)
+    try:
+        context = await browser.new_context(storage_state=spec.storage_state, **_options(spec))  # type: ignore[arg-type]
+    except Error as error:
+        raise InvalidInput(f"The browser refused the computer's options: {error.message.splitlines()[0]}") from None
+    async with _closing(context):
+        yield context
+
+
+@asynccontextmanager
+async def profile(spec: ComputerSpec, folder: Path) -> AsyncIterator[BrowserContext]:
+    lock = FileLock(private_folder(folder) / "aci.lock", timeout=0, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise SetupError(
+            f"Another process has the profile {spec.profile!r} open. Close its computer, or use another profile."
+        ) from None
+    # Many logins rest on session cookies, which a browser drops when it exits.
+    session_cookies = folder / "session-cookies.json"
+    try:
+        start = (await launcher().playwright()).chromium.launch_persistent_context
+        path = await _browser_path(spec)
+        context = await launcher().launch(start, path, spec.headless, user_data_dir=folder, **_options(spec))
+        async with _closing(context):
+            if session_cookies.exists():
+                await context.add_cookies(json.loads(session_cookies.read_bytes()))
+            yield context
+            with suppress(Error):
+                kept = [cookie for cookie in await context.cookies() if cookie["expires"] < 0]
+                write_private(session_cookies, json.dumps(kept).encode())
+    finally:
+        lock.release()
+
+
+@asynccontextmanager
+async def attached(cdp_url: str) -> AsyncIterator[BrowserContext]:
+    try:
+        browser = await (await launcher().playwright()).chromium.connect_over_cdp(cdp_url, timeout=15_000)
+    except Error as error:
+        cause = error.message.splitlines()[0].replace(cdp_url, "")
+        raise SetupError(
+            f"Can't attach to a browser at {urlsplit(cdp_url).netloc.rpartition('@')[2]} ({cause}). Start Chrome with "
+            "--remote-debugging-port=9222 --user-data-dir=<a folder>, and pass cdp_url='http://127.0.0.1:9222'."
+        ) from None
+    try:
+        yield browser.contexts[0]
+    finally:
+        with suppress(Error):
+            await browser.close()  # which, for a browser that we did not start, only lets go of it
