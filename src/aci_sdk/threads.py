@@ -26,6 +26,7 @@ P = ParamSpec("P")
 AsyncMethod = Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]
 
 _POLL_SECONDS = 0.02
+_BLOCKED_LOOP_SECONDS = 1.0
 _blocking = contextvars.ContextVar("aci_blocking", default=False)
 _starting = threading.Lock()
 _loops: dict[int, asyncio.AbstractEventLoop] = {}  # by process, since a fork's child has no threads
@@ -124,6 +125,30 @@ async def wait_for(future: Future[T], *, cancel: bool = True) -> T:
 async def on_engine(work: Coroutine[Any, Any, T]) -> T:
     """Do `work` on the engine's loop and wait for it."""
     return await wait_for(submit(work))
+
+
+def awaiting_loop() -> asyncio.AbstractEventLoop | None:
+    """The caller's loop, if they reached us through `await`."""
+    return None if _blocking.get() else asyncio.get_running_loop()
+
+
+def on_loop_if_free(work: Awaitable[T], loop: asyncio.AbstractEventLoop | None) -> T:
+    """Finish `work` on a user's loop, where their queues and clients live, or here if a cell blocks that."""
+    claim: Future[None] = Future()
+
+    async def finish_there() -> T | None:
+        if not claim.set_running_or_notify_cancel():
+            return None
+        claim.set_result(None)
+        return await work
+
+    if loop and loop.is_running():
+        there = asyncio.run_coroutine_threadsafe(finish_there(), loop)
+        concurrent.futures.wait([claim], _BLOCKED_LOOP_SECONDS)
+        if not claim.cancel():
+            return cast("T", there.result())
+    result: T = settled(cast("Any", work))
+    return result
 
 
 async def call_back(function: Callable[..., Any], *arguments: object) -> Any:

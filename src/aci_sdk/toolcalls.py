@@ -77,6 +77,11 @@ def _cut(text: str) -> str:
     )
 
 
+def _request_line(entry: Any) -> str:
+    reply = f"{entry['error'] or entry['status']} {entry['media_type'] or '-'}"
+    return f"{entry['method']} {entry['url']} {reply} {entry['duration_ms']:.0f} ms"
+
+
 def _text(member: str, value: Any, page: Observation | None) -> str:
     match member:
         case "cursor_position":
@@ -88,11 +93,7 @@ def _text(member: str, value: Any, page: Observation | None) -> str:
         case "read_console":
             return "\n".join(f"[{entry['level']}] {entry['text']}" for entry in value) or "No new messages."
         case "read_network":
-            requests = (
-                f"{e['method']} {e['url']} {e['error'] or e['status']} {e['media_type'] or '-'} {e['duration_ms']:.0f} ms"
-                for e in value
-            )
-            return "\n".join(requests) or "No new requests."
+            return "\n".join(map(_request_line, value)) or "No new requests."
     assert page is not None
     match member:
         case "screenshot" | "zoom":

@@ -4,7 +4,7 @@ import aci_sdk as aci
 from tests.support.probes import in_page
 
 CSV = {"Content-Type": "text/csv", "Content-Disposition": 'attachment; filename="sales.csv"'}
-BLOB = "Object.assign(document.createElement('a'), {href: URL.createObjectURL(new Blob(['a,b'])), download: 'sales.csv'}).click()"
+BLOB = "Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['a,b'])), download: 'sales.csv'}).click()"
 
 
 @pytest.mark.parametrize(

@@ -34,13 +34,11 @@ class MyProvider:
         page = await self.tab()
         uri = "data:image/png;base64," + base64.b64encode(await page.screenshot()).decode()
         return {
-            **{
-                "schemaVersion": "1.0",
-                "observationId": "o",
-                "sessionId": session_id,
-                "capturedAt": NOW,
-                "format": "hybrid",
-            },
+            "schemaVersion": "1.0",
+            "observationId": "o",
+            "sessionId": session_id,
+            "capturedAt": NOW,
+            "format": "hybrid",
             "url": page.url,
             "title": await page.title(),
             "refs": [{"ref": "a", "role": "link", "name": name} for name in await page.locator("a").all_inner_texts()],

@@ -123,7 +123,14 @@ def test_a_yes_that_has_gone_stale_is_asked_for_again(computer, show, site, monk
 
 
 @pytest.mark.parametrize(
-    "call", [{}, {"action": "zoom", "region": [0, 0, 9, 9]}, {"action": "type"}, {**CLICK, "coordinate": [9999, 1]}]
+    "call",
+    [
+        {},
+        {"action": "zoom", "region": [0, 0, 9, 9]},
+        {"action": "type"},
+        {"action": "left_click", "coordinates": [5, 5]},
+        {**CLICK, "coordinate": [9999, 1]},
+    ],
 )
 def test_bad_input_comes_back_as_text(computer, call):
     tool = tool_for(computer)

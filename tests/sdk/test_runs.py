@@ -2,6 +2,7 @@ import asyncio
 import gc
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
@@ -203,11 +204,12 @@ def test_a_computer_has_one_run_and_refuses_other_input_meanwhile(computer, show
     assert site.count("/clicked") == 1
 
 
-@pytest.mark.parametrize("way", ["click", "approve", "run", "as_agent", "capability"])
+@pytest.mark.parametrize("way", ["click", "approve", "run", "as_agent", "capability", "thread"])
 def test_an_agent_cannot_use_the_owners_powers(computer, show, site, way):
     button = show(BUTTON).find("button")
     ways = {
         "click": lambda: computer.click(button),
+        "thread": lambda: ThreadPoolExecutor().submit(lambda: aci.Computer().navigate(site.url + "/clicked")).result(),
         "approve": lambda: eventually(lambda: computer.current_run).approve("any"),
         "run": lambda: aci.Computer().run("Looser", agent=click_go, ask="irreversible"),
         "as_agent": lambda: computer.as_agent("Looser", ask="irreversible"),
@@ -315,3 +317,35 @@ def test_computers_share_no_cookies(computer, show, site):
     with aci.Computer() as other:
         other.navigate(site.page(""))
         assert (in_page(computer, "document.cookie"), in_page(other, "document.cookie")) == ("a=1", "")
+
+
+def test_an_async_approver_can_use_the_callers_queue_and_still_answers_if_that_loop_blocks(site):
+    async def main():
+        queue = asyncio.Queue()
+        async with aci.AsyncComputer() as computer:
+            await computer.navigate(site.page(BUTTON))
+            run = await computer.run("Queue", agent=click_go, approve=lambda question: queue.get())
+            with pytest.raises(aci.StillRunning):
+                await run.wait_async(0.3)
+            queue.put_nowait(True)
+            await run
+            (await computer.run("Blocked", agent=click_go, approve=async_yes)).wait()
+
+    asyncio.run(main())
+    assert site.count("/clicked") == 2
+
+
+def test_a_plain_wrapper_around_an_async_agent_works_and_a_generator_is_refused(computer):
+    async def agent(computer, suffix):
+        return (await computer.observe()).url + suffix
+
+    assert computer.run("Wrapped", agent=lambda c, g: agent(c, "!")).result() == "about:blank!"
+    assert "yields" in computer.run("Yield", agent=lambda c, g: (yield)).wait().error
+
+
+def test_an_approver_that_never_returns_does_not_outlast_the_question(computer, show):
+    never = threading.Event()
+    show(BUTTON)
+    run = computer.run("Click", agent=click_go, approve=lambda q: never.wait(), approval_timeout=0.2)
+    assert "nobody answered" in run.wait(20).error
+    never.set()

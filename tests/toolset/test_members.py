@@ -156,7 +156,7 @@ def test_all_17_kinds_of_intent_work(site, tmp_path):
         )
         for step in [
             intent("type", name, text="ab"),
-            intent("press", key=None, **{"keys": "Backspace"}),
+            intent("press", key=None, keys="Backspace"),
             intent("select", page.find("combobox"), value="B"),
             intent("file.upload", page.find(name="File"), files=[file]),
             intent("hover", ask),

@@ -61,8 +61,8 @@ class Usage(Value):
     """What a model thought and spent on the way to a step."""
 
     reasoning: str | None = None
-    input_tokens: int | None = Field(default=None, ge=0)
-    output_tokens: int | None = Field(default=None, ge=0)
+    input_tokens: int | None = Field(default=None, ge=0, le=10**12)
+    output_tokens: int | None = Field(default=None, ge=0, le=10**12)
     cost_usd: float | None = Field(default=None, ge=0)
     model_ms: float | None = Field(default=None, ge=0)
 

@@ -59,9 +59,14 @@ class AsyncAgentHandle(AsyncControls):
         self._run = run
         self._approve = approve
 
-    async def _on_question(self, question: Question) -> None:
+    async def _consult(self, question: Question) -> None:
         if self._approve:
             await self._run._settle(await approvers.consult(self._approve, question))
+
+    async def _on_question(self, question: Question) -> None:
+        # On a thread of its own, so that a slow approver can't hold the agent past an answer from elsewhere.
+        if self._approve:
+            in_thread(lambda: block_on(self._consult(question)), "aci-approver")
 
     def _over(self, error: RunEnded) -> BaseException:
         return Revoked(str(error))
@@ -142,6 +147,23 @@ def _is_async(agent: object) -> bool:
     return inspect.iscoroutinefunction(agent) or inspect.iscoroutinefunction(type(agent).__call__)
 
 
+class _Awaitable:
+    """What a sync handle becomes when its agent turns out to be a plain wrapper around an async function."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._twin, name)
+
+
+def _call(agent: AgentFunction, twin: AsyncAgentHandle) -> object:
+    handle: Any = twin if _is_async(agent) else AgentHandle(twin)
+    returned = agent(handle, twin.goal)
+    if inspect.isgenerator(returned) or inspect.isasyncgen(returned):
+        raise InvalidInput("An agent must return its answer, and this one yields.")
+    if inspect.isawaitable(returned) and handle is not twin:
+        handle.__class__ = _Awaitable
+    return settled(returned)
+
+
 def start_agent(agent: AgentFunction, handle: AsyncAgentHandle) -> None:
     """Call the agent on a thread of its own, and end its run with whatever comes of that."""
     run = handle._run
@@ -149,8 +171,8 @@ def start_agent(agent: AgentFunction, handle: AsyncAgentHandle) -> None:
     def drive() -> None:
         try:
             with acting_as_agent(True):
-                returned = settled(agent(handle if _is_async(agent) else AgentHandle(handle), run.goal))
-            ending = _completed(returned)
+                returned = _call(agent, handle)
+                ending = _completed(returned)
         except BaseException as error:
             returned, ending = error, _failed(error)
         block_on(_end(run, ending, returned))
@@ -167,7 +189,7 @@ class AsyncSteppedAgent(AsyncAgentHandle):
         return self._run
 
     async def _on_question(self, question: Question) -> None:
-        await (super()._on_question(question) if self._approve else self._run._put_to_person(question))
+        await (self._consult(question) if self._approve else self._run._put_to_person(question))
 
     def _over(self, error: RunEnded) -> BaseException:
         return error  # there is no thread to unwind

@@ -1,5 +1,6 @@
 """Putting a question to a callback or to the terminal, and reading the reply."""
 
+import inspect
 import sys
 from collections.abc import Awaitable, Callable, Mapping
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from aci_sdk import notebook
 from aci_sdk.backend import Answer, Question
 from aci_sdk.errors import InvalidInput
 from aci_sdk.sdk.authority import acting_as_agent
-from aci_sdk.threads import call_back
+from aci_sdk.threads import awaiting_loop, call_back, on_loop_if_free
 
 
 class Decision(NamedTuple):
@@ -51,6 +52,17 @@ async def consult(approve: Approver, question: Question, by: str = "callback") -
     except Exception as error:
         decision = Decision(False, f"the approve callback raised {error!r}"[:2000])
     return Answer(approval_id=question.id, approved=decision.approved, by=by, reason=decision.reason)
+
+
+def on_callers_loop(approve: Approver) -> Approver:
+    """For a run that was started with `await`: an async approver runs on the loop that started it."""
+    loop = awaiting_loop()
+
+    def approve_there(question: Question) -> Reply:
+        reply = approve(question)
+        return on_loop_if_free(reply, loop) if inspect.isawaitable(reply) else reply
+
+    return approve_there
 
 
 def can_ask() -> bool:

@@ -77,6 +77,7 @@ class AsyncComputerTool:
                 "type": "string",
                 "description": "What to type, the keys to press, or modifiers to hold.",
             },
+            "repeat": {"type": "integer", "description": "How many times to press the keys."},
             "scroll_direction": {"type": "string", "enum": ["up", "down", "left", "right"]},
             "scroll_amount": {"type": "integer", "description": "Clicks of the wheel."},
             "duration": {"type": "number", "description": "Seconds."},
@@ -110,6 +111,8 @@ class AsyncComputerTool:
         name = input.get("action") if isinstance(input, Mapping) else None
         if not isinstance(name, str) or name not in self._members:
             raise InvalidInput(f"Unknown action {name!r}. Use one of: {', '.join(self._members)}.")
+        if unknown := input.keys() - self.input_schema["properties"].keys():
+            raise InvalidInput(f"Unknown input {', '.join(sorted(map(repr, unknown)))}.")
         given = {key: value for key, value in input.items() if value is not None}
         fields = {key: value for key, value in (_DEFAULTS | given).items() if key in self._members[name].model_fields}
         if name == "left_click_drag" and "start_coordinate" not in fields:

@@ -187,7 +187,7 @@ class AsyncComputer(AsyncControls, Displayed):
         }
         name = getattr(agent, "__name__", type(agent).__name__)
         run = await self._start(approve, goal=goal, agent=name, ask=ask, **limits)
-        start_agent(agent, AsyncAgentHandle(self, run, approve))
+        start_agent(agent, AsyncAgentHandle(self, run, approve and approvers.on_callers_loop(approve)))
         return run
 
     async def as_agent(

@@ -122,10 +122,10 @@ class Run(Displayed):
 
         After `timeout` seconds it raises `StillRunning`, and the run goes on.
         """
-        return block_on(self._wait(timeout))
+        return block_on(self.wait_async(timeout))
 
     def __await__(self) -> Generator[Any, None, Self]:
-        return self._wait(None).__await__()
+        return self.wait_async().__await__()
 
     def result(self, timeout: float | None = None) -> Any:
         """Wait, then return the answer, or raise what ended the run."""
@@ -137,7 +137,8 @@ class Run(Displayed):
             raise self._returned[1]
         raise AciError.named(ending.error_type, RunFailed)(ending.error or ending.reason)
 
-    async def _wait(self, timeout: float | None) -> Self:
+    async def wait_async(self, timeout: float | None = None) -> Self:
+        """`await run` with a timeout. Cancelling the wait, as `asyncio.wait_for` does, would stop the run."""
         deadline = None if timeout is None else monotonic() + timeout
         asked = None
         try:

@@ -195,7 +195,7 @@ class FormInput(InTab):
 
 
 class ReadPage(InTab):
-    """Outline what is in view, with a ref for each element. "interactive" keeps only controls; "all" is the whole page."""
+    """Outline what is in view, with refs. The filter "interactive" keeps only controls; "all" is the whole page."""
 
     filter: Literal["all", "interactive"] | None = None
     depth: int = Field(default=15, ge=1)

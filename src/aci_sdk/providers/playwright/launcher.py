@@ -51,7 +51,7 @@ class Launcher:
                 executable_path=path,
                 headless=headless,
                 chromium_sandbox=self.sandboxed,
-                args=[*_ARGUMENTS, *shlex.split(os.environ.get("ACI_BROWSER_ARGS", ""))],
+                args=[*_ARGUMENTS, *_extra_arguments()],
                 downloads_path=self._scratch.folder / "downloads",
                 # The driver shares the kernel's process group, so an interrupt reaches it too.
                 handle_sigint=False,
@@ -73,6 +73,13 @@ class Launcher:
             await self._playwright.stop()
             self._playwright = None
         self._scratch.remove()
+
+
+def _extra_arguments() -> list[str]:
+    try:
+        return shlex.split(os.environ.get("ACI_BROWSER_ARGS", ""))
+    except ValueError as error:
+        raise SetupError(f"Can't read ACI_BROWSER_ARGS: {error}.") from None
 
 
 def _explain(path: str, headless: bool, said: list[str]) -> str:

@@ -1,6 +1,7 @@
 """The `local-playwright` provider: one browser context."""
 
 import itertools
+from collections.abc import Awaitable
 from contextlib import AsyncExitStack
 
 from playwright.async_api import BrowserContext, Dialog, Download, Error, Page
@@ -93,14 +94,28 @@ class PlaywrightProvider(CdpProvider):
             host = PageHost(page)
             tab = self.tabs.adopt(host, None if self._opening else self.tabs.active)
             tab.url = page.url or tab.url
+            if self._spec.device_scale != 1:
+                tab.ready = spawn(self._make_dense(tab, tab.ready))
             self._pages[page] = (tab, host)
             page.on("close", self._closed)
             page.on("crash", self._crashed)
             page.on("download", lambda download: self._download_started(tab, download))
         return self._pages[page][0]
 
+    async def _make_dense(self, tab: Tab, attached: Awaitable[None]) -> None:
+        """A screenshot follows the metrics of the session that takes it, and ours is not Playwright's."""
+        await attached
+        width, height = self._spec.viewport
+        metrics = {"width": width, "height": height, "deviceScaleFactor": self._spec.device_scale, "mobile": False}
+        await tab.session.send("Emulation.setDeviceMetricsOverride", **metrics)
+
     def _appeared(self, page: Page) -> None:
-        self._adopt(page)
+        if page.url or page in self._pages:
+            self._adopt(page)
+        else:  # a link with a target led to a file or to no content, and its tab would never draw
+            spawn(PageHost(page).close())
+            for tab in self.tabs.open.values():
+                tab.activity.end("popup")
 
     def _closed(self, page: Page) -> None:
         if known := self._pages.pop(page, None):
@@ -124,7 +139,6 @@ class PlaywrightProvider(CdpProvider):
         started = backend.Download(id=id, url=download.url[:2000], state="started")
         self.downloads.report(started)
         tab.activity.begin(id, _DOWNLOAD_SECONDS)
-        tab.activity.end("popup")  # a link with a target may lead to a file and no tab
         tab.files.download_started()
 
         async def save() -> None:
