@@ -3,6 +3,7 @@
 .PHONY: bench soak
 
 bench: setup build/browser-use/ready
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 soak: setup

@@ -10,6 +10,7 @@ from tests.support.probes import run_python
 def test_importing_starts_nothing_and_loads_nothing_heavy(home):
     code = """
         import sys, threading, aci_sdk
+        aci_sdk.Computer, aci_sdk.history, aci_sdk.demo, aci_sdk.protocol
         print(threading.active_count(), [m for m in ("pandas", "playwright", "anywidget", "PIL") if m in sys.modules])
     """
     assert run_python(code) == "1 []"

@@ -2,8 +2,7 @@ import json
 
 import jsonschema
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from aci_sdk import protocol
 from tests.support.strategies import documents

@@ -6,7 +6,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from aci_sdk import protocol
+from aci_sdk import ProtocolError, protocol
 
 VECTORS = json.loads(Path(__file__).with_name("vectors.json").read_bytes())
 each_vector = pytest.mark.parametrize("vector", VECTORS, ids=lambda v: f"{v['schema']}: {v['note']}")
@@ -44,13 +44,13 @@ def test_json_schemas_accept_every_valid_document_and_refuse_nulls_and_gaps():
 
 def test_an_error_names_the_path():
     document = next(v["input"] for v in VECTORS if v["note"] == "error inside the second ref")
-    with pytest.raises(protocol.ProtocolError, match=r"BrowserObservation: refs\[1\]\.name: Field required"):
+    with pytest.raises(ProtocolError, match=r"BrowserObservation: refs\[1\]\.name: Field required"):
         protocol.BrowserObservation.parse(document)
 
 
 def test_an_error_at_a_step_still_names_the_field():
     document = next(v["input"] for v in VECTORS if v["note"] == "union: bad status is reported at the step")
-    with pytest.raises(protocol.ProtocolError, match=r"steps\[0\]: not a valid step \(status: "):
+    with pytest.raises(ProtocolError, match=r"steps\[0\]: not a valid step \(status: "):
         protocol.BrowserTrajectory.parse(document)
 
 

@@ -18,8 +18,7 @@ from aci_sdk.files import absolute
 from aci_sdk.providers.interface import Resolved
 from aci_sdk.safety import grants, policy
 from aci_sdk.safety.grants import Grant
-from aci_sdk.toolset import actions as act
-from aci_sdk.toolset import coordinates
+from aci_sdk.toolset import actions as act, coordinates
 from aci_sdk.toolset.coordinates import GRID, Size
 
 _POLL_SECONDS = 0.05

@@ -43,7 +43,6 @@ from aci_sdk.store.owners import Owners
 from aci_sdk.threads import submit
 from aci_sdk.toolset.coordinates import fit
 
-_DIRECT = RunSpec(goal="Direct calls", actor="person")
 _DIED = Ending(
     state="failed",
     reason="process_died",
@@ -123,7 +122,7 @@ class Engine:
     def _acting_run(self, computer_id: str, run_id: str | None) -> LiveRun:
         if run_id is None:
             computer = self._computer(computer_id)
-            computer.direct = computer.direct or self._begin(computer, _DIRECT)
+            computer.direct = computer.direct or self._begin(computer, RunSpec(goal="Direct calls", actor="person"))
             return computer.direct
         run = self._live(run_id)
         if run.computer_id != computer_id:

@@ -1,8 +1,7 @@
 """Keeping what is typed into a password field out of the record."""
 
 from aci_sdk.backend import Element
-from aci_sdk.toolset import actions as act
-from aci_sdk.toolset import keys
+from aci_sdk.toolset import actions as act, keys
 
 MASK = "••••••••"
 

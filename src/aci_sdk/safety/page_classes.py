@@ -4,8 +4,7 @@ import re
 from typing import NamedTuple
 
 from aci_sdk.backend import Element
-from aci_sdk.toolset import actions as act
-from aci_sdk.toolset import keys
+from aci_sdk.toolset import actions as act, keys
 from aci_sdk.toolset.actions import ActionClass
 from aci_sdk.toolset.classify import classify, presses_enter, strictest
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 
-from aci_sdk.toolset import actions as act
-from aci_sdk.toolset import keys
+from aci_sdk.toolset import actions as act, keys
 from aci_sdk.toolset.actions import ActionClass
 
 ORDER: tuple[ActionClass, ...] = ("reversible", "risky", "irreversible")

@@ -10,8 +10,7 @@ from aci_sdk.providers.cdp.session import CdpError
 from aci_sdk.providers.cdp.tab import HANG_SECONDS, Tab
 from aci_sdk.providers.cdp.targets import Aimed
 from aci_sdk.providers.cdp.world import Refused
-from aci_sdk.toolset import actions as act
-from aci_sdk.toolset import keys
+from aci_sdk.toolset import actions as act, keys
 from aci_sdk.toolset.coordinates import Size
 
 _STEPS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}

@@ -10,7 +10,9 @@ from typing import Any, TypeVar
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
+from aci_sdk.backend import Element, Observation, Outcome, Picture, Ref, Request, RunSpec, Tab, Usage
 from aci_sdk.errors import SetupError
+from aci_sdk.protocol import PolicyDecision
 from aci_sdk.providers.playwright.discovery import download_command, is_root
 from aci_sdk.providers.playwright.scratch import Scratch
 from aci_sdk.threads import spawn
@@ -24,16 +26,17 @@ _ARGUMENTS = ["--disable-smooth-scrolling"]
 class Launcher:
     def __init__(self) -> None:
         self._starting = asyncio.Lock()
-        self._playwright: Playwright | None = None
+        self._driver: asyncio.Future[Playwright] | None = None
         self._browsers: dict[tuple[object, ...], Browser] = {}
         self._scratch = Scratch()
         self.sandboxed = not is_root()
         """Chromium refuses to sandbox itself as root, and can't where user namespaces are off."""
 
     async def playwright(self) -> Playwright:
-        if self._playwright is None:
-            self._playwright = await async_playwright().start()
-        return self._playwright
+        if self._driver is None:
+            self._driver = spawn(async_playwright().start())
+            asyncio.get_running_loop().call_later(0.01, _warm_up)
+        return await asyncio.shield(self._driver)
 
     async def shared(self, path: str, headless: bool) -> Browser:
         key = (path, headless, os.environ.get("ACI_BROWSER_ARGS"))
@@ -69,10 +72,19 @@ class Launcher:
         for browser in self._browsers.values():
             await browser.close()
         self._browsers.clear()
-        if self._playwright:
-            await self._playwright.stop()
-            self._playwright = None
+        if driver := self._driver:
+            self._driver = None
+            await (await driver).stop()
         self._scratch.remove()
+
+
+def _warm_up() -> None:
+    """The driver takes a third of a second to start. Meanwhile, load what the first step will need."""
+    from PIL import Image
+
+    Image.preinit()
+    for model in (Request, Outcome, Observation, Ref, Element, Picture, Tab, RunSpec, Usage, PolicyDecision):
+        model.model_rebuild()
 
 
 def _extra_arguments() -> list[str]:

@@ -1,0 +1,48 @@
+# The public names. Each is imported on first use.
+
+from . import demo as demo, errors as errors, protocol as protocol
+from .backend import Download as Download, Observation as Observation, Question as Question, Ref as Ref, Tab as Tab
+from .errors import (
+    AciError as AciError,
+    ActionDenied as ActionDenied,
+    ActionFailed as ActionFailed,
+    ComputerClosed as ComputerClosed,
+    ControlledElsewhere as ControlledElsewhere,
+    ElementNotFound as ElementNotFound,
+    GrantExpired as GrantExpired,
+    InvalidInput as InvalidInput,
+    LimitReached as LimitReached,
+    MemberDisabled as MemberDisabled,
+    NotFound as NotFound,
+    ProtocolError as ProtocolError,
+    Revoked as Revoked,
+    RunCancelled as RunCancelled,
+    RunEnded as RunEnded,
+    RunFailed as RunFailed,
+    RunInProgress as RunInProgress,
+    SetupError as SetupError,
+    SiteNotAllowed as SiteNotAllowed,
+    StaleRef as StaleRef,
+    StillRunning as StillRunning,
+    StoreError as StoreError,
+    UnknownMember as UnknownMember,
+    Unsupported as Unsupported,
+)
+from .sdk.agent import (
+    AgentHandle as AgentHandle,
+    AsyncAgentHandle as AsyncAgentHandle,
+    AsyncSteppedAgent as AsyncSteppedAgent,
+    SteppedAgent as SteppedAgent,
+)
+from .sdk.approvers import Decision as Decision, can_ask as can_ask
+from .sdk.capability import (
+    AsyncComputerUseCapability as AsyncComputerUseCapability,
+    ComputerUseCapability as ComputerUseCapability,
+)
+from .sdk.computer import AsyncComputer as AsyncComputer, Computer as Computer, computers as computers
+from .sdk.history import History as History, history as history
+from .sdk.run import Run as Run
+from .toolcalls import ToolResult as ToolResult
+from .toolset.classify import classify_computer_action as classify_computer_action
+
+__version__: str
