@@ -219,6 +219,15 @@ def test_a_restyled_checkbox_is_used_through_its_label(show, computer):
     assert in_page(computer, "document.querySelectorAll(':checked').length") == 4
 
 
+def test_a_restyled_control_with_two_labels_is_listed_once(show):
+    page = show("<label for=f>Photo</label> <input id=f type=file hidden> <label for=f>Browse</label>")
+    assert labels(page) == ['button "Photo Browse"']
+
+
+def test_a_link_that_only_a_script_follows_is_a_link(show):
+    assert lines(show("<a onclick=go()>Next</a> <a name=top>Anchor</a>")) == ['- link "Next"', "- text: Anchor"]
+
+
 def test_a_5000_row_table_is_capped_and_can_be_paged_and_searched(show, computer):
     rows = "".join(f"<tr><td>Item {n}.<td>{n * 7}" for n in range(5000))
     rows = rows.replace("<td>Item 4321.", "<td><button onclick='picked = 1'>Pick</button><td>Item 4321.")

@@ -86,7 +86,7 @@ const STYLING = words(`fa fas far fab bi glyphicon material icons icon btn butto
 
 /** What a person would call it: the words on or beside it, else those of its icon, class or id. */
 function guessName(el, role) {
-  if (el instanceof HTMLInputElement && el.type === "file") return "Choose file";
+  if (el instanceof HTMLInputElement && el.type === "file") return el.multiple ? "Choose Files" : "Choose File";
   const shown = NAMED_BY_CONTENT.has(role) && squash(textOf(el));
   if (shown) return shown;
   const toggle = ["checkbox", "radio", "switch"].includes(role);

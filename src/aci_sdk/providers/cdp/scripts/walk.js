@@ -15,6 +15,7 @@ class Walk {
   frames = 0;
   focus = focused();
   modal = null;
+  listedByLabel = new Set();
   /** The ancestors of floating elements in view, which must be entered wherever they lie themselves. */
   mustEnter = new Set();
 
@@ -122,7 +123,10 @@ class Walk {
   enterLabel({ labelled, rect, inView }, out, inner) {
     const standsIn = hidesBehindLabel(labelled);
     if (!standsIn && !isDrawn(labelled)) return;
-    if (standsIn && inView) out.add(this.describe(labelled, roleOf(labelled), rect));
+    if (standsIn && inView && !this.listedByLabel.has(labelled)) {
+      this.listedByLabel.add(labelled);
+      out.add(this.describe(labelled, roleOf(labelled), rect));
+    }
     inner.inControl = true;
     const namedOtherwise = has(labelled, "aria-label") || has(labelled, "aria-labelledby");
     inner.mute = !namedOtherwise && rect.height < TALLEST_PLAIN_LABEL;
