@@ -32,12 +32,14 @@ const hasEditContext = (el) => !!own(el, "editContext");
 const isEditingHost = (el) =>
   hasEditContext(el) || (el.isContentEditable === true && parentNodeOf(el)?.isContentEditable !== true);
 
+const leadsSomewhere = (el) => has(el, "href") || has(el, "xlink:href") || hasClickHandler(el);
+
 function nativeRole(el, tag) {
   if (el instanceof HTMLInputElement) {
     return el.list && el.type !== "range" ? "combobox" : (BY_INPUT_TYPE[el.type] ?? "textbox");
   }
   if (el instanceof HTMLSelectElement) return el.multiple || el.size > 1 ? "listbox" : "combobox";
-  if (tag === "a" || tag === "area") return has(el, "href") || has(el, "xlink:href") || hasClickHandler(el) ? "link" : "";
+  if (tag === "a" || tag === "area") return leadsSomewhere(el) ? "link" : "";
   if (isEditingHost(el)) return "textbox";
   if (tag === "section") return has(el, "aria-label") || has(el, "aria-labelledby") ? "region" : "";
   if (tag === "header" || tag === "footer") {
