@@ -1,20 +1,22 @@
 """Performing each kind of input in a tab, and checking that it took effect."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp import keyboard, targets
 from aci_sdk.providers.cdp.mouse import Mouse
-from aci_sdk.providers.cdp.session import CdpError
-from aci_sdk.providers.cdp.tab import HANG_SECONDS, Tab
+from aci_sdk.providers.cdp.session import CdpError, Params
+from aci_sdk.providers.cdp.tab import HANG_SECONDS, NO_CONTENT, Interrupted, Tab
 from aci_sdk.providers.cdp.targets import Aimed
-from aci_sdk.providers.cdp.world import Refused
+from aci_sdk.providers.cdp.world import Refused, World
 from aci_sdk.toolset import actions as act, keys
 from aci_sdk.toolset.coordinates import Size
 
 _STEPS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 _SCROLLING_KEYS = {"PageUp", "PageDown", "Home", "End", "Space", "ArrowUp", "ArrowDown"}
+_CLICK_TRIES = 4
 _TOGGLES = ("checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio")
 _TRUTH = {
     "true": True,
@@ -56,6 +58,8 @@ class Hands:
         match action:
             case act.Click():
                 return await self._click(action, aimed)
+            case act.Type() if aimed.element.tag == "select" and action.target is None and action.text.strip():
+                return await self._choose([action.text.strip()], aimed, typed=True)
             case act.Type():
                 return await self._type(action.text, aimed, replace=action.target is not None)
             case act.Select():
@@ -74,25 +78,36 @@ class Hands:
                 await tab.guarded(self._drag(action, aimed), HANG_SECONDS * 2)
             case act.ScrollTo():
                 await tab.guarded(aimed.world.call("scrollTo", aimed.id))
-        return await self._settle_press(aimed)
-
-    async def _settle_press(self, aimed: Aimed) -> None:
-        if missed := await self._tab.settle(aimed.world):
-            raise Refused(f"{missed} took its place as the pointer arrived, so nothing was clicked")
+        return _check_press(await tab.settle(aimed.world))
 
     async def _click(self, action: act.Click, aimed: Aimed) -> None:
         tab, element = self._tab, aimed.element
         if element.tag == "select" and element.role == "combobox" and action.button == "left":
-            options = await tab.guarded(aimed.world.call("offerOptions", aimed.id))
-            self._note(
-                f"{element.label} [{element.ref}] has the focus. Its options: "
-                f"{json.dumps(options, ensure_ascii=False)}. Select one, or type it."
-            )
-        else:
+            return await self._offer_options(aimed)
+        if element.disabled:
+            self._note(f"{element.label} is disabled.")
+        by_ref = isinstance(action.target, str)
+        document, _, anchor = (element.href or "").partition("#")
+        may_scroll = bool(anchor) and document == element.url.partition("#")[0]
+        for tries_left in reversed(range(_CLICK_TRIES)):
             await tab.guarded(self._mouse.click(tab.session, aimed.spot, action.button, action.count, action.modifiers))
-            if element.disabled:
-                self._note(f"{element.label} is disabled.")
-        await self._settle_press(aimed)
+            miss = await tab.settle(aimed.world, frame_first=may_scroll)
+            if not (miss and by_ref and tries_left):
+                break
+            # The page heard nothing of a swallowed press, so it is safe to follow the element and press again.
+            aimed = await tab.guarded(targets.aim(tab, element.ref, "click", guard=True))
+        if miss == {} and by_ref:
+            raise Refused("the click did not reach it. Observe again, to see what is in its place")
+        return _check_press(miss)
+
+    async def _offer_options(self, aimed: Aimed) -> None:
+        tab, world, element = self._tab, aimed.world, aimed.element
+        await tab.guarded(world.call("pressList", aimed.id))
+        await tab.settle(world)
+        with suppress(Refused, CdpError):  # the page answered by replacing the list
+            options = json.dumps(await tab.guarded(world.call("options", aimed.id)), ensure_ascii=False)
+            name = f"{element.label} [{element.ref}]"
+            self._note(f"{name} has the focus. Its options: {options}. Select one, or type it.")
 
     async def _drag(self, action: act.Drag, aimed: Aimed) -> None:
         tab = self._tab
@@ -103,30 +118,74 @@ class Hands:
             raise Refused("it and its destination are not on the screen together. Scroll until both are")
         await self._mouse.drag(tab.session, [start, *path], action.modifiers)
 
+    async def _reach_through_frames(self, aimed: Aimed) -> None:
+        """A field's own document can't tell whether its frame is covered or out of view."""
+        if aimed.world.owner:
+            point = await self._tab.guarded(aimed.world.call("reach", aimed.id))
+            await self._tab.guarded(targets.on_screen(aimed.world, point))
+
+    async def _verify(self, world: World, started: int) -> None:
+        """Let the page react, then check that the field kept what it was given."""
+        tab = self._tab
+        await tab.settle(world)
+        with suppress(CdpError):  # the page answered by leaving
+            if note := await tab.guarded(world.call("verify", tab.activity.started != started)):
+                self._note(note)
+
     async def _type(self, text: str, aimed: Aimed, *, replace: bool) -> None:
-        tab, world, element = self._tab, aimed.world, aimed.element
-        todo = await tab.guarded(world.call("beginTyping", aimed.id, text)) if replace else "type"
-        if todo == "nothing":
-            text = text[len(text.rstrip("\r\n")) :]
+        if replace:
+            await self._reach_through_frames(aimed)
+        if replace or (aimed.element.editable and text.strip("\r\n")):
+            return await self._fill(text, aimed.world, aimed.id, replace)
+        if not aimed.element.editable:
+            self._note("No text field has the focus, so the keys went to the page.")
+        await self._send_text(text, editable=False)
+        await self._tab.settle(aimed.world)
+        return None
+
+    async def _fill(self, text: str, world: World, field: int, replace: bool) -> None:
+        tab, started = self._tab, self._tab.activity.started
+        line = text.rstrip("\r\n")
+        try:
+            todo = await tab.guarded(world.call("beginTyping", field, line, replace))
+        except Interrupted as why:
+            raise ActionFailed(f"Nothing was typed. {why}") from None
+        if isinstance(todo, list):
+            for box, piece in zip(todo, [*line[:-1], text[len(line) - 1 :]], strict=True):
+                await self._fill(piece, world, box, replace=True)
+            return
+        if todo == "set":
+            await tab.guarded(world.call("setValue", field, line))
         elif replace:
             clear = ["ctrl+a"] * (todo == "select") + ["Delete"] * (not text or text[0] in "\r\n")
             await tab.guarded(keyboard.press(tab.session, [keys.chords(chord)[0] for chord in clear]))
             if todo == "select":
                 await tab.settle(world)  # a rich editor learns of the selection a task later
-        elif not element.editable and element.tag != "select":
-            self._note("No text field has the focus, so the keys went to the page.")
-        await tab.guarded(keyboard.type_text(tab.session, text, element.editable), HANG_SECONDS + len(text) / 500)
-        await tab.settle(world)
-        checkable = replace and todo != "nothing" and world.alive and not {"\r", "\n"} & set(text)
-        if checkable and (note := await tab.guarded(world.call("endTyping", text))):
-            self._note(note)
+        await self._send_text(text[len(line) :] if todo == "set" else text, editable=True)
+        if {"\r", "\n"} & set(text):
+            await tab.settle(world)  # Enter may rightly empty the field
+        else:
+            await self._verify(world, started)
+
+    async def _send_text(self, text: str, *, editable: bool) -> None:
+        tab = self._tab
+        try:
+            await tab.guarded(keyboard.type_text(tab.session, text, editable), HANG_SECONDS + len(text) / 500)
+        except Interrupted:
+            if tab.dialog and not text.endswith(("\r", "\n")):
+                self._note("The dialog opened during typing, so check the field afterwards.")
+            raise
+
+    async def _choose(self, wanted: Sequence[str], aimed: Aimed, *, typed: bool = False) -> None:
+        await self._reach_through_frames(aimed)
+        started = self._tab.activity.started
+        await self._tab.guarded(aimed.world.call("choose", aimed.id, wanted, typed))
+        await self._verify(aimed.world, started)
 
     async def _select(self, value: bool | str | float | tuple[str, ...], aimed: Aimed) -> None:
-        tab, world, element = self._tab, aimed.world, aimed.element
+        element = aimed.element
         if element.tag == "select":
-            wanted = value if isinstance(value, tuple) else [_as_text(value)]
-            await tab.guarded(world.call("choose", aimed.id, wanted))
-            await tab.settle(world)
+            await self._choose(value if isinstance(value, tuple) else [_as_text(value)], aimed)
         elif element.role in _TOGGLES:
             await self._toggle(_TRUTH.get(_as_text(value).lower()), aimed)
         elif element.editable and not isinstance(value, bool | tuple):
@@ -140,7 +199,8 @@ class Hands:
             raise Refused("it takes True or False")
         if ("checked" in aimed.element.states) == wanted:
             return
-        await self._click(act.Click(), await tab.guarded(targets.aim(tab, aimed.element.ref, "click", guard=True)))
+        ref = aimed.element.ref
+        await self._click(act.Click(target=ref), await tab.guarded(targets.aim(tab, ref, "click", guard=True)))
         try:
             took = await tab.guarded(world.call("isChecked", aimed.id)) == wanted
         except (Refused, CdpError):
@@ -171,10 +231,10 @@ class Hands:
         if aimed is None or aimed.point is None:
             centre = (screen.width / 2, screen.height / 2)
             aimed = await tab.guarded(targets.aim(tab, action.target or centre, "point"))
-        worlds = {aimed.world, await tab.main_world()}
+        under = {await tab.main_world(): None, aimed.world: aimed.id}
 
         async def versions() -> list[object]:
-            return [await world.call("version") if world.alive else None for world in worlds]
+            return [await world.call("wheelMark", id) if world.alive else None for world, id in under.items()]
 
         before = await tab.guarded(versions())
         dx, dy = _STEPS[action.direction]
@@ -182,6 +242,11 @@ class Hands:
         await tab.guarded(self._mouse.wheel(tab.session, aimed.spot, (dx * distance, dy * distance), action.modifiers))
         await tab.settle(aimed.world, frame_first=True)
         return None in before or aimed.element.tag == "canvas" or await tab.guarded(versions()) != before
+
+
+def _check_press(miss: Params | None) -> None:
+    if miss:
+        raise Refused(f"{miss['hit']} took its place as the pointer arrived, so nothing was clicked")
 
 
 def _as_text(value: object) -> str:
@@ -202,10 +267,12 @@ async def navigate(tab: Tab, url: str) -> None:
             raise ActionFailed(f"There is no page to go {url} to.")
         await tab.guarded(session.send("Page.navigateToHistoryEntry", entryId=history["entries"][index]["id"]))
     else:
+        tab.status = None
         reply = await tab.guarded(session.send("Page.navigate", url=url))
         if reply.get("errorText") and not reply.get("isDownload") and reply["errorText"] not in _STILL_A_PAGE:
             await tab.settle()
-            raise ActionFailed(f"Can't open {url}: {reply['errorText']}. Check the address and the network.")
+            if tab.status not in NO_CONTENT:
+                raise ActionFailed(f"Can't open {url}: {reply['errorText']}. Check the address and the network.")
     await tab.settle()
 
 

@@ -17,6 +17,7 @@ _BODY_SECONDS = 0.4
 _ANNOUNCED_SECONDS = 0.5
 """For a navigation that was announced to begin; some never do, such as `mailto:`."""
 _CHAIN_SECONDS = 0.45
+_MOST_TO_ONE_PATH = 6
 _NEVER_ENDING = {"EventSource", "WebSocket", "Media", "Ping", "Prefetch", "Other", "CSPViolationReport"}
 
 
@@ -27,8 +28,8 @@ class Activity:
         """Rises whenever there is something new to wait for."""
         self._navigating_until = 0.0
         self._deadlines: dict[str, float] = {}
-        self._requests: dict[str, tuple[str, float]] = {}
-        self._chains: dict[str, float] = {}
+        self._chains: dict[str, tuple[float, int]] = {}
+        """For each kind of request: when the first was sent, and how many have been."""
         self._armed_at = monotonic()
         self._changed = asyncio.Event()
 
@@ -43,7 +44,7 @@ class Activity:
         session.on("Network.requestWillBeSent", self._sent)
         session.on("Network.responseReceived", self._answered)
         for event in ("Network.loadingFinished", "Network.loadingFailed"):
-            session.on(event, self._finished)
+            session.on(event, lambda event: self.end(event["requestId"]))
 
     def arm(self) -> None:
         """An action is about to start. What is under way already is not its doing."""
@@ -100,7 +101,6 @@ class Activity:
     def _committed(self, event: Params) -> None:
         if event["frame"]["id"] == self.main_frame:
             self._navigating_until = 0.0
-            self._requests.clear()
             self.arm()
             self.begin("parsing", _PARSING_SECONDS)
             self._changed.set()
@@ -116,13 +116,19 @@ class Activity:
         # A worker's own script is reported as sent here, and as finished elsewhere.
         if kind in _NEVER_ENDING or kind == "Document" or not event["loaderId"]:
             return
-        # The same request again, after it has finished, is a chain; an old or long chain is a poll.
-        signature = re.sub(r"\d+", "", request["url"][:500] + request.get("postData", "")[:500])
-        since = self._chains.get(signature, monotonic())
-        self._requests[event["requestId"]] = (signature, since)
-        patience = self._patience()
-        if patience > 0 and since >= self._armed_at and monotonic() - since < _CHAIN_SECONDS:
+        if (patience := self._patience()) <= 0:
+            return
+        # A poll sends one request again and again, give or take a counter; or many to one path, each with a token.
+        url = request["url"][:500]
+        repeats = self._is_poll("request " + re.sub(r"\d+", "", url + request.get("postData", "")[:500]), 1)
+        crowds = self._is_poll("path " + url.partition("?")[0], _MOST_TO_ONE_PATH)
+        if not (repeats or crowds):
             self.begin(event["requestId"], patience)
+
+    def _is_poll(self, kind: str, most: int) -> bool:
+        since, count = self._chains.get(kind, (monotonic(), 0))
+        self._chains[kind] = (since, count + 1)
+        return count >= most and monotonic() - since > _CHAIN_SECONDS
 
     def _answered(self, event: Params) -> None:
         # A fetch whose body nobody reads, or that streams, never finishes.
@@ -130,8 +136,3 @@ class Activity:
             key = event["requestId"]
             self._deadlines[key] = min(self._deadlines[key], monotonic() + _BODY_SECONDS)
             self._changed.set()
-
-    def _finished(self, event: Params) -> None:
-        if (chain := self._requests.pop(event["requestId"], None)) and len(self._chains) < 1000:
-            self._chains[chain[0]] = chain[1]
-        self.end(event["requestId"])

@@ -83,7 +83,7 @@ class CdpProvider(ABC):
         return self.tabs.active.url if self.tabs.active else "about:blank"
 
     def frames(self) -> AsyncGenerator[Frame, None]:
-        return self.tabs.screencast.frames()
+        return self.tabs.screencast.frames(self.image_size)
 
     async def _tab(self, id: str | None = None) -> Tab:
         return self.tabs.get(id) if id else self.tabs.active or await self.new_tab()
@@ -112,12 +112,12 @@ class CdpProvider(ABC):
             if not action.is_input:
                 return await self._look(tab, action, aimed)
             self._recent = None
-            tab.activity.arm()
+            tab.arm()
             with suppress(Interrupted):
                 value = await self._act(tab, action, aimed)
             if (active := self.tabs.active) and active is not tab and not active.dialog:
                 with suppress(Interrupted):
-                    await active.settle()
+                    await active.catch_up()
             self._settled = (tab, tab.activity.started)
         except (Refused, CdpError) as error:
             if aimed is None:
@@ -203,7 +203,7 @@ class CdpProvider(ABC):
         assert tab.dialog
         self.tabs.note(f"A {tab.dialog.type} dialog is open: {tab.dialog.message!r}. Accept or dismiss it.")
         page = tab.last_seen or Observation(url=tab.url, title="")
-        return page.model_copy(update={"dialog": tab.dialog})
+        return page.model_copy(update={"dialog": tab.dialog, "picture": page.picture or reading.blank(self.image_size)})
 
     async def _read(self, tab: Tab, options: act.Observe, encoding: Params, reuse: bool) -> Observation:
         recent, self._recent = self._recent, None

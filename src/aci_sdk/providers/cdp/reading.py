@@ -2,6 +2,7 @@
 
 import asyncio
 import binascii
+import io
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -32,6 +33,14 @@ class Reading(NamedTuple):
 async def capture(tab: Tab, encoding: dict[str, Any]) -> Picture:
     reply = await tab.session.send("Page.captureScreenshot", optimizeForSpeed=True, **encoding)
     return Picture(data=binascii.a2b_base64(reply["data"]))
+
+
+def blank(size: Size) -> Picture:
+    """What a page shows when a dialog has stopped it before anything was drawn."""
+    from PIL import Image
+
+    Image.new("RGB", size, "white").save(file := io.BytesIO(), "JPEG")
+    return Picture(data=file.getvalue())
 
 
 async def read(tab: Tab, options: Observe, encoding: Params) -> Reading:

@@ -8,10 +8,11 @@ from weakref import WeakSet
 
 from aci_sdk.backend import Frame, Picture
 from aci_sdk.errors import ActionFailed
-from aci_sdk.providers.cdp.reading import JPEG, capture
+from aci_sdk.providers.cdp.reading import JPEG, blank, capture
 from aci_sdk.providers.cdp.session import Params
-from aci_sdk.providers.cdp.tab import Tab
+from aci_sdk.providers.cdp.tab import Interrupted, Tab
 from aci_sdk.threads import spawn
+from aci_sdk.toolset.coordinates import Size
 
 
 class Screencast:
@@ -23,6 +24,7 @@ class Screencast:
         self._latest: Frame | None = None
         self._switching = asyncio.Lock()
         self._closed = False
+        self._size = Size(1, 1)
 
     def show(self, tab: Tab) -> None:
         self._tab = tab
@@ -33,7 +35,8 @@ class Screencast:
         self._closed = True
         self._wake()
 
-    async def frames(self) -> AsyncGenerator[Frame, None]:
+    async def frames(self, size: Size) -> AsyncGenerator[Frame, None]:
+        self._size = size
         fresh = asyncio.Event()
         self._readers.add(fresh)
         spawn(self._switch())
@@ -56,19 +59,25 @@ class Screencast:
             if old and old.ready.done():
                 spawn(old.session.send("Page.stopScreencast"))
             if new:
+                spawn(self._cast(new))
                 with suppress(ActionFailed):
-                    await self._start(new)
+                    await self._first_picture(new)
 
-    async def _start(self, tab: Tab) -> None:
-        if tab.dialog and tab.last_seen and tab.last_seen.picture:
-            self._publish(tab, tab.last_seen.picture)
-        await tab.guarded(asyncio.shield(tab.ready))
+    async def _cast(self, tab: Tab) -> None:
+        """Not guarded, so that it begins once a dialog that is open now has been answered."""
+        await asyncio.shield(tab.ready)
         if tab not in self._listened:
             self._listened.add(tab)
             tab.session.on("Page.screencastFrame", lambda event: self._received(tab, event))
-        spawn(tab.session.send("Page.startScreencast", format="jpeg", quality=70))
-        # A page at rest paints nothing, so the first picture has to be asked for.
-        first = await tab.guarded(capture(tab, JPEG))
+        if tab is self._casting:
+            await tab.session.send("Page.startScreencast", format="jpeg", quality=70)
+
+    async def _first_picture(self, tab: Tab) -> None:
+        """A page at rest paints nothing, so the first picture has to be asked for."""
+        try:
+            first = await tab.guarded(tab.in_main_world(lambda _: capture(tab, JPEG)))
+        except Interrupted:
+            first = (tab.last_seen and tab.last_seen.picture) or blank(self._size)
         if self._latest is None:
             self._publish(tab, first)
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from aci_sdk.backend import Dialog, Observation
 from aci_sdk.errors import ActionFailed
@@ -18,7 +18,10 @@ from aci_sdk.threads import spawn
 T = TypeVar("T")
 
 HANG_SECONDS = 8.0
+NO_CONTENT = (204, 205)
+_PAGE_SCHEMES = ("http", "https", "about", "blob", "data", "file", "javascript", "chrome-error", "chrome-extension")
 _POPUP_SECONDS = 5.0
+_RECOVERY_SECONDS = 4.0
 _MOST_ROUNDS = 30
 
 
@@ -26,15 +29,30 @@ class Interrupted(ActionFailed):
     """A dialog opened, or the tab closed, while we waited for it."""
 
 
+class Window(Protocol):
+    """What a tab needs from the set that it belongs to."""
+
+    refs: Refs
+    open: dict[str, "Tab"]
+
+    def note(self, text: str) -> None: ...
+
+    def navigated(self, tab: "Tab", frame: Params) -> None: ...
+
+    def remove(self, tab: "Tab", why: ActionFailed) -> None: ...
+
+
 class Tab:
     session: Session
 
-    def __init__(self, id: str, host: Host, refs: Refs, navigated: Callable[["Tab", Params], None]) -> None:
+    def __init__(self, id: str, host: Host, window: Window) -> None:
         self.id = id
         self.host = host
-        self.refs = refs
+        self.refs = window.refs
         self.url = "about:blank"
         self.title = ""
+        self.status: int | None = None
+        """The HTTP status of the last page that was asked for."""
         self.opener: Tab | None = None
         self.dialog: Dialog | None = None
         self.last_seen: Observation | None = None
@@ -43,7 +61,7 @@ class Tab:
         self.logs = Logs()
         self.files = Files(self.activity)
         self.worlds: dict[str, World] = {}
-        self._navigated = navigated
+        self._window = window
         self._world_added = asyncio.Event()
         self._attaching = asyncio.Lock()
         self._interruption: asyncio.Future[ActionFailed] = asyncio.get_running_loop().create_future()
@@ -55,7 +73,7 @@ class Tab:
         self.session.on("Page.navigatedWithinDocument", self._moved_within)
         self.session.on("Page.javascriptDialogClosed", lambda _: self.dialog_closed())
         # The popup is announced at once, and appears only when its server has answered.
-        self.session.on("Page.windowOpen", lambda _: self.activity.begin("popup", _POPUP_SECONDS))
+        self.session.on("Page.windowOpen", lambda event: self._heading_for(event["url"], new_tab=True))
         tree, _ = await asyncio.gather(self.session.send("Page.getFrameTree"), self._instrument(self.session))
         frame = tree["frameTree"]["frame"]
         self.activity.main_frame = frame["id"]
@@ -69,6 +87,11 @@ class Tab:
         )
         session.on("Runtime.executionContextsCleared", lambda _: self._drop_worlds(lambda w: w.session is session))
         session.on("Page.frameDetached", lambda event: self._frame_detached(session, event))
+        session.on(
+            "Page.frameRequestedNavigation",
+            lambda event: self._heading_for(event["url"], new_tab=event["disposition"] in ("newTab", "newWindow")),
+        )
+        session.on("Network.responseReceived", self._answered)
         self.activity.follow(session)
         self.logs.follow(session)
         add_script = "Page.addScriptToEvaluateOnNewDocument"
@@ -102,7 +125,31 @@ class Tab:
         if "parentId" not in frame:
             self.url = frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", "")
             self.last_seen = None
-            self._navigated(self, frame)
+            self._window.navigated(self, frame)
+
+    def _heading_for(self, url: str, *, new_tab: bool) -> None:
+        if url and url.partition(":")[0] not in _PAGE_SCHEMES:
+            self._window.note(f"{url[:200]} is an address for another program, so no page opens.")
+        elif new_tab:
+            self.activity.begin("popup", _POPUP_SECONDS)
+
+    def _answered(self, event: Params) -> None:
+        if event["type"] == "Document" and event.get("frameId") == self.activity.main_frame:
+            self._note_status(event["response"]["url"], event["response"]["status"])
+
+    def _note_status(self, url: str, status: int) -> None:
+        self.status = status
+        if status in NO_CONTENT:
+            self._window.note(f"{url[:200]} answered with no content (HTTP status {status}), so the page stays.")
+        elif status >= 400:
+            self._window.note(f"{url[:200]} answered with HTTP status {status}.")
+
+    async def catch_up(self) -> None:
+        """Settle a tab that an action elsewhere made active. A popup's first reply came before we listened."""
+        await self.settle()
+        if self.status is None:
+            status = await self.guarded(self.in_main_world(lambda world: world.call("status")))
+            self._note_status(self.url, status)
 
     def _moved_within(self, event: Params) -> None:
         if event["frameId"] == self.activity.main_frame:
@@ -138,9 +185,20 @@ class Tab:
             if added := [spawn(self._instrument(session)) for session in await self.host.new_frame_sessions()]:
                 await asyncio.wait(added, timeout=2)
 
+    def arm(self) -> None:
+        """An action is about to start. In a popup, its effect may come in the opener."""
+        self.activity.arm()
+        if self.opener and (world := self.opener.worlds.get(self.opener.activity.main_frame)):
+            self.opener.activity.arm()
+            spawn(world.call("arm"))
+
     def dialog_opened(self, dialog: Dialog) -> None:
         self.dialog = dialog
         self._interrupt(Interrupted(f"A {dialog.type} dialog opened: {dialog.message!r}. Accept or dismiss it."))
+        if (opener := self.opener) and not opener._interruption.done():
+            # A popup may share its opener's process, and then its dialog freezes both.
+            opener._interrupt(Interrupted(f"A {dialog.type} dialog opened in {self.id}."))
+            opener._interruption = asyncio.get_running_loop().create_future()
 
     def dialog_closed(self) -> None:
         if self.dialog:
@@ -173,31 +231,51 @@ class Tab:
             task.cancel()
 
     async def _unstick(self) -> ActionFailed:
-        loading = self.activity.navigating
-        with suppress(CdpError, TimeoutError):
-            async with asyncio.timeout(2):
-                await self.session.send("Page.stopLoading" if loading else "Runtime.terminateExecution")
-        if loading:
-            return ActionFailed(f"The site did not answer in {NAVIGATION_SECONDS:g} s, so loading was stopped.")
-        return ActionFailed(f"The page did not respond for {HANG_SECONDS:g} s, so its script was stopped.")
+        if self.activity.navigating:
+            if await self._recovers("Page.stopLoading"):
+                return ActionFailed(f"The site did not answer in {NAVIGATION_SECONDS:g} s, so loading was stopped.")
+        elif asking := next((tab for tab in self._window.open.values() if tab.dialog), None):
+            return ActionFailed(f"A dialog in {asking.id} freezes this page. Switch to that tab and answer it.")
+        hung = f"The page did not respond for {HANG_SECONDS:g} s"
+        if await self._recovers("Runtime.terminateExecution"):
+            return ActionFailed(f"{hung}, so its script was stopped.")
+        # It could not even be navigated away from.
+        why = ActionFailed(f"{hung}, and hung again when its script was stopped, so {self.id} was closed.")
+        self._window.remove(self, why)
+        await self.host.close()
+        return why
 
-    async def settle(self, inner: World | None = None, *, frame_first: bool = False) -> str | None:
-        """Wait for what the last input started. Returns what a swallowed press would have hit."""
-        missed = None
+    async def _recovers(self, remedy: str) -> bool:
+        try:
+            async with asyncio.timeout(_RECOVERY_SECONDS):
+                await self.session.send(remedy)
+                await asyncio.sleep(0.2)  # time for a timer to start the same script again
+                await self.session.send("Runtime.evaluate", expression="0")
+        except TimeoutError:
+            return self.dialog is not None
+        except CdpError:
+            pass  # any answer shows that the page is no longer stuck
+        return True
+
+    async def settle(self, inner: World | None = None, *, frame_first: bool = False) -> Params | None:
+        """Wait for what the last input started. Returns how a guarded press went wrong: see `takeMiss`."""
+        reports: list[Params] = []
         for _ in range(_MOST_ROUNDS):
             if self.activity.busy:
                 await self.guarded(self.activity.drained(), NAVIGATION_SECONDS * 2)
             if self.activity.overdue:
                 raise await self._unstick()
             started = self.activity.started
-            missed = await self.guarded(self._settle_documents(inner, frame_first)) or missed
+            reports += await self.guarded(self._settle_documents(inner, frame_first))
             if self.activity.started == started:
                 break
-        return missed
+        for note in filter(None, (report["note"] for report in reports)):
+            self._window.note(note)
+        return next((report["miss"] for report in reports if report["miss"] is not None), None)
 
-    async def _settle_documents(self, inner: World | None, frame_first: bool) -> str | None:
-        missed: str | None = None
+    async def _settle_documents(self, inner: World | None, frame_first: bool) -> list[Params]:
+        reports = []
         if inner and inner.alive and inner.owner:
             with suppress(CdpError):
-                missed = await inner.call("settle", frame_first)
-        return await self.in_main_world(lambda world: world.call("settle", frame_first)) or missed
+                reports.append(await inner.call("settle", frame_first))
+        return [*reports, await self.in_main_world(lambda world: world.call("settle", frame_first))]

@@ -30,7 +30,7 @@ class Tabs:
     def adopt(self, host: Host, opener: Tab | None = None) -> Tab:
         """Take in a new tab. As in any browser, it gets the focus."""
         self._opened += 1
-        tab = self.open[f"tab_{self._opened}"] = Tab(f"tab_{self._opened}", host, self.refs, self._navigated)
+        tab = self.open[f"tab_{self._opened}"] = Tab(f"tab_{self._opened}", host, self)
         tab.opener = opener
         if self._opened > 1:
             self.changes.append(Change(type="tab_opened", tab=tab.id))
@@ -65,7 +65,7 @@ class Tabs:
             raise ActionFailed(f"There is no tab {id!r}. The open tabs are {', '.join(self.open)}.")
         return self.open[id]
 
-    def _navigated(self, tab: Tab, frame: Params) -> None:
+    def navigated(self, tab: Tab, frame: Params) -> None:
         self.changes.append(Change(type="navigated", tab=tab.id, url=tab.url))
         if "unreachableUrl" in frame:
             self.note(f"{tab.url} could not be loaded.")

@@ -41,13 +41,17 @@ async def aim(tab: Tab, target: str | Point | None, need: Need, *, guard: bool =
         raise ActionFailed(f"{target} is in another tab. Switch to that tab first.")
     try:
         found = await world.call("aim", {"id": element, **request})
-        point, inner = found.get("point"), world
-        while point and inner.owner:
-            inner, iframe = inner.owner
-            point = await inner.call("throughFrame", iframe, *point)
-        return await _aimed(tab, world, found, point)
+        return await _aimed(tab, world, found, await on_screen(world, found.get("point")))
     except (Refused, CdpError) as error:
         raise explained(error, f"reach {_label(tab, target)}") from None
+
+
+async def on_screen(world: World, point: Point | None) -> Point | None:
+    """Take a point out through the frames around it, which must show it."""
+    while point and world.owner:
+        world, iframe = world.owner
+        point = await world.call("throughFrame", iframe, *point)
+    return point
 
 
 def _label(tab: Tab, target: str) -> str:

@@ -1,6 +1,8 @@
 // What Python may call. Results travel as JSON text, which is much faster than the protocol's own encoding.
 
-const about = () => ({ url: location.href, title: squash(document.title), size: [innerWidth, innerHeight], version: version() });
+function about() {
+  return { url: location.href, title: squash(document.title), size: [innerWidth, innerHeight], version: version() };
+}
 
 async function aim({ id, point, need, guard }) {
   arm();
@@ -10,12 +12,18 @@ async function aim({ id, point, need, guard }) {
 }
 
 const methods = {
-  about, aim, arm, beginTyping, choose, endTyping, offerOptions, read, settle, throughFrame, version,
+  about, aim, arm, beginTyping, choose, pressList, read, setValue, settle, throughFrame, verify, version, wheelMark,
   outline: (options) => ({ ...outline(options), ...about() }),
   extend: () => void (horizon = performance.now() + PATIENCE),
   frameBox: (id) => contentBox(byId(id)),
   isChecked: (id) => isChecked(byId(id)),
-  scrollAt: (...args) => (arm(), scrollAt(...args)),
+  options: (id) => optionLabels(byId(id), 250),
+  status: () => performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0,
+  reach: (id) => reach(byId(id)),
+  scrollAt(...args) {
+    arm();
+    return scrollAt(...args);
+  },
   scrollTo: (id) => bringIntoView(surfaceOf(byId(id))),
 };
 
@@ -24,7 +32,8 @@ const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed
 globalThis.aci ??= {
   element: byId,
   adoptClosedRoot,
-  takeHosts: () => unaskedHosts.splice(0),
+  // Asking about the shadow root in the browser's own JSON viewer crashes the tab.
+  takeHosts: () => unaskedHosts.splice(0).filter(() => document.contentType.includes("html")),
   async call(name, args) {
     try {
       const result = { value: await methods[name](...args) };

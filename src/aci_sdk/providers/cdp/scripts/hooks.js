@@ -29,33 +29,34 @@ on("arm", () => {
 });
 on("busy", (event) => pending.size && event.preventDefault());
 
-function followTimers(start, cancel) {
+function followTimers(start, cancel, pool) {
   wrap(window, start, (native, self, args) => {
     const callback = args[0];
-    const delay = start === "setTimeout" ? +args[1] || 0 : -1;
-    if (typeof callback !== "function" || delay > LONGEST_DELAY) return apply(native, self, args);
+    const delay = pool === "timer" ? +args[1] || 0 : -1;
+    // An interval that a page sets as it loads is its clock. Of one that an action sets, the first tick counts.
+    const isClock = start === "setInterval" && !armedAt;
+    if (typeof callback !== "function" || delay > LONGEST_DELAY || isClock) return apply(native, self, args);
     const signature = delay + ":" + apply(source, callback, []).length;
     const now = clock();
     const since = chains.get(signature) ?? now;
     args[0] = function (...values) {
-      pending.delete(start + id);
+      pending.delete(pool + id);
       if (chains.size > 1000) chains.clear();
       chains.set(signature, since);
       return apply(callback, this, values);
     };
     const id = apply(native, self, args);
-    if (since >= armedAt && now - since < LONGEST_CHAIN) pending.add(start + id);
+    if (since >= armedAt && now - since < LONGEST_CHAIN) pending.add(pool + id);
     return id;
   });
-  for (const name of cancel) {
-    wrap(window, name, (native, self, args) => {
-      if (typeof args[0] === "number") pending.delete(start + args[0]);
-      return apply(native, self, args);
-    });
-  }
+  wrap(window, cancel, (native, self, args) => {
+    if (typeof args[0] === "number") pending.delete(pool + args[0]);
+    return apply(native, self, args);
+  });
 }
-followTimers("setTimeout", ["clearTimeout", "clearInterval"]);
-followTimers("requestAnimationFrame", ["cancelAnimationFrame"]);
+followTimers("setTimeout", "clearTimeout", "timer");
+followTimers("setInterval", "clearInterval", "timer");
+followTimers("requestAnimationFrame", "cancelAnimationFrame", "frame");
 
 const KINDS = new Map([
   ...["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"].map((type) => [type, "clicks"]),
@@ -71,7 +72,8 @@ function remember(element, type) {
 }
 
 wrap(EventTarget.prototype, "addEventListener", (native, self, args) => {
-  remember(self, args[0]);
+  const wholePage = KINDS.get(args[0]) === "wheel" && (!self || self === window || self === document);
+  remember(wholePage ? document.documentElement : self, args[0]);
   return apply(native, self, args);
 });
 for (const { prototype } of [HTMLElement, SVGElement]) {

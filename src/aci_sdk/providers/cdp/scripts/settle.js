@@ -28,32 +28,47 @@ function arm() {
   expectPress(null);
   watch(document);
   addEventListener("scroll", noteScroll, { capture: true, passive: true });
+  awaitComplaint();
   signal("arm");
+}
+
+const isBrief = (animation) =>
+  animation.effect?.getComputedTiming().endTime <= LONGEST_ANIMATION &&
+  !COSMETIC.test(animation.transitionProperty ?? "");
+
+function animationsEnded() {
+  const endings = animations().filter(isBrief).map((animation) => animation.finished);
+  return Promise.race([Promise.allSettled(endings), sleep(LONGEST_ANIMATION)]);
 }
 
 function isBusy() {
   if (document.readyState !== "complete" && performance.now() < PATIENCE) return true;
-  return signal("busy") || animations().some((animation) =>
-    !earlier.has(animation) &&
-    animation.effect?.getComputedTiming().endTime <= LONGEST_ANIMATION &&
-    !COSMETIC.test(animation.transitionProperty ?? ""));
+  return signal("busy") || animations().some((animation) => !earlier.has(animation) && isBrief(animation));
 }
 
-/** Returns what a swallowed press would have hit, if there was one. */
-async function settle(frameFirst) {
-  if (frameFirst) awaitFrame = true;
+/** A smooth scroll shows only as a scroll event in every frame. */
+async function scrollingEnded() {
+  let seen;
   do {
-    // A smooth scroll shows only as a scroll event in every frame.
-    for (let seen; awaitFrame && performance.now() < horizon; awaitFrame = frameFirst && scrollings !== seen) {
-      seen = scrollings;
-      await nextFrame();
-    }
+    seen = scrollings;
+    await nextFrame();
+  } while (scrollings !== seen && performance.now() < horizon);
+}
+
+async function settle(mayScroll) {
+  const miss = takeMiss();
+  if (mayScroll) await scrollingEnded();
+  else if (awaitFrame) await nextFrame();
+  awaitFrame = false;
+  await nextTask();
+  while (isLive() && performance.now() < horizon && isBusy()) {
+    await sleep(4);
     await nextTask();
-  } while (isLive() && performance.now() < horizon && isBusy() && (await sleep(4), true));
-  const swallowed = missed;
-  expectPress(null);
-  return swallowed;
+  }
+  return { miss, note: takeComplaint() };
 }
 
 /** Equal for two moments between which nothing that we can track has changed. */
-const version = () => (animations().length ? null : [mutationCount(), scrollings, scrollX, scrollY, innerWidth, innerHeight].join());
+function version() {
+  return animations().length ? null : [mutationCount(), scrollings, scrollX, scrollY, innerWidth, innerHeight].join();
+}

@@ -6,32 +6,35 @@ const label = (el) => {
   return `${role || tagOf(el)}${name && ` "${name}"`}`;
 };
 
+const isControl = (el) => CONTROLS.has(roleOf(el));
+
 /** The control that a click on this element operates. */
 function controlAround(el) {
-  const found = closest(el, (node) => node instanceof HTMLLabelElement ? node.control : CONTROLS.has(roleOf(node)));
+  const found = closest(el, (node) => (node instanceof HTMLLabelElement ? node.control : isControl(node)));
   if (found) return found instanceof HTMLLabelElement ? found.control : found;
   learnListeners();
-  const lures = (node) =>
-    hasClickHandler(node) ||
-    (getComputedStyle(node).cursor === "pointer" && (!parentOf(node) || getComputedStyle(parentOf(node)).cursor !== "pointer"));
+  const showsHand = (node) => !!node && getComputedStyle(node).cursor === "pointer";
+  const lures = (node) => hasClickHandler(node) || (showsHand(node) && !showsHand(parentOf(node)));
   const clickable = closest(el, lures);
   return clickable && !isPageBox(clickable) && textOf(clickable).length <= LONGEST_NAME ? clickable : el;
 }
 
 const isSubmit = (el) =>
   (el instanceof HTMLButtonElement || el instanceof HTMLInputElement) && (el.type === "submit" || el.type === "image");
-const formOf = (el) => (el.form instanceof HTMLFormElement ? el.form : closest(el, (node) => node instanceof HTMLFormElement));
+const isForm = (el) => el instanceof HTMLFormElement;
+const formOf = (el) => (isForm(el.form) ? el.form : closest(el, isForm));
 
 function describeForm(form, el) {
   const fields = [...fieldsOf(form)];
-  const submit = isSubmit(el) ? el : (fields.find(isSubmit) ?? fields.findLast((field) => field instanceof HTMLButtonElement));
+  const isButton = (field) => field instanceof HTMLButtonElement;
+  const kindOf = (field) => [field.type, attr(field, "autocomplete"), attr(field, "name") ?? attr(field, "id")];
+  const submit = isSubmit(el) ? el : (fields.find(isSubmit) ?? fields.findLast(isButton));
   const setting = (name) => (submit && attr(submit, "form" + name)) ?? attr(form, name) ?? "";
   return {
     action: URL.parse(setting("action"), document.baseURI)?.href ?? "",
     method: setting("method").toLowerCase() || "get",
     submit: submit ? nameOf(submit, "button") : "",
-    fields: fields.filter((field) => !(field instanceof HTMLButtonElement)).slice(0, 100)
-      .map((field) => squash([field.type, attr(field, "autocomplete"), attr(field, "name") ?? attr(field, "id")].join(" "))),
+    fields: fields.filter((field) => !isButton(field)).slice(0, 100).map((field) => squash(kindOf(field).join(" "))),
   };
 }
 
@@ -76,11 +79,14 @@ const surfaceOf = (el) => (hidesBehindLabel(el) && [...el.labels].find((l) => ha
 /** Whether a click on `hit` operates `el`, and no other control inside it. */
 function operates(hit, el) {
   if (!hit) return false;
-  const owner = closest(hit, (node) => node === el || (node instanceof HTMLLabelElement && node.control === el) || CONTROLS.has(roleOf(node)));
-  return owner === el || owner?.control === el || (!CONTROLS.has(roleOf(el)) && encloses(hit, el) && getComputedStyle(el).pointerEvents === "none");
+  const stands = (node) => node === el || (node instanceof HTMLLabelElement && node.control === el);
+  if (stands(closest(hit, (node) => stands(node) || isControl(node)))) return true;
+  return !isControl(el) && encloses(hit, el) && getComputedStyle(el).pointerEvents === "none";
 }
 
-const SPOTS = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.1], [0.96, 0.1], [0.04, 0.9], [0.96, 0.9]];
+const SPOTS = [
+  [0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.1], [0.96, 0.1], [0.04, 0.9], [0.96, 0.9],
+];
 
 function spotsOn(el) {
   const surface = surfaceOf(el);
@@ -94,14 +100,15 @@ function spotsOn(el) {
     .flatMap((r) => SPOTS.map(([x, y]) => [r.left + (r.right - r.left) * x, r.top + (r.bottom - r.top) * y]));
 }
 
+const floats = (el) => /fixed|sticky/.test(getComputedStyle(el).position) || /dialog/.test(roleOf(el));
+
 function coveredBy(hit, el) {
-  const layer = closest(hit, (node) => !encloses(node, el) &&
-    (["fixed", "sticky"].includes(getComputedStyle(node).position) || /dialog/.test(roleOf(node))));
+  const layer = closest(hit, (node) => !encloses(node, el) && floats(node));
   return new Refusal(`it is covered by ${label(layer ?? hit)}. Close or answer that first`);
 }
 
-async function bringIntoView(el) {
-  el.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+async function bringIntoView(el, block = "center") {
+  el.scrollIntoView({ block, inline: "center", behavior: "instant" });
   // Scroll handlers run at the next frame, and the browser routes clicks to iframes by the one after.
   await nextFrame();
   if (window.length || window !== top) await nextFrame();
@@ -109,9 +116,12 @@ async function bringIntoView(el) {
 
 async function pointOn(el, test) {
   const find = () => spotsOn(el).find(([x, y]) => test(elementAt(x, y), el));
+  // It may be out of view, under a tall header or footer, or still sliding in.
+  const scrolled = (block) => () => bringIntoView(surfaceOf(el), block);
   let point = find();
-  if (!point) {
-    await bringIntoView(surfaceOf(el));
+  for (const remedy of [scrolled("center"), scrolled("end"), scrolled("start"), scrolled("center"), animationsEnded]) {
+    if (point) break;
+    await remedy();
     byId(idOf(el));
     point = find();
   }
@@ -125,7 +135,8 @@ async function pointOn(el, test) {
 
 function editableIn(el) {
   if (isEditable(el)) return el;
-  const fields = [el, shadowOf(el)].flatMap((root) => (root ? [...root.querySelectorAll("input, textarea, [contenteditable]")] : []));
+  const roots = [el, shadowOf(el)].filter(Boolean);
+  const fields = roots.flatMap((root) => [...root.querySelectorAll("input, textarea, [contenteditable]")]);
   const usable = fields.filter((field) => isEditable(field) && isDrawn(field));
   return usable.length === 1 ? usable[0] : el;
 }
@@ -136,7 +147,8 @@ async function aimAtId(id, need) {
   if (need === "field") el = editableIn(el);
   if (need === "click" && isDisabled(el)) throw new Refusal("it is disabled");
   if (need === "click") return { point: await pointOn(el, operates), element: describe(el) };
-  if (need === "point") return { point: await pointOn(el, (hit) => operates(hit, el) || encloses(el, hit)), element: describe(el) };
+  const touches = (hit) => operates(hit, el) || encloses(el, hit);
+  if (need === "point") return { point: await pointOn(el, touches), element: describe(el) };
   return { element: describe(el) };
 }
 
@@ -195,10 +207,35 @@ function checkPress(event) {
   }
 }
 
+const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu"];
+const stilled = new Map();
+
+/** Stop the animations that carry an element, for the moment that a press takes. */
+function holdStill(el) {
+  for (const animation of animations()) {
+    if (!encloses(animation.effect?.target, el)) continue;
+    stilled.set(animation, animation.playbackRate);
+    animation.playbackRate = 0;
+  }
+  if (stilled.size) setTimeout(letGo, 1000);
+}
+
+function letGo() {
+  for (const [animation, rate] of stilled) animation.playbackRate ||= rate;
+  stilled.clear();
+}
+
 function expectPress(el) {
   [expected, missed] = [el, null];
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu"]) {
-    addEventListener(type, checkPress, true);
-  }
+  letGo();
+  if (el) holdStill(el);
+  for (const type of PRESSES) addEventListener(type, checkPress, true);
+}
+
+/** What became of the expected press, if it went wrong: `{hit}` for a swallowed one, `{}` for one that never came. */
+function takeMiss() {
+  const miss = missed ? { hit: missed } : expected && isLive() ? {} : null;
+  expectPress(null);
+  return miss;
 }
 expectPress(null);
