@@ -1,23 +1,39 @@
-"""Raising an action's class from what it would really operate."""
+"""Raising an action's class from what it would really operate.
+
+This is a guess from the page's words. It does not see what a script does, so a page can mislead it.
+"""
 
 import re
 from typing import NamedTuple
 
-from aci_sdk.backend import Element
-from aci_sdk.toolset import actions as act, keys
+from aci_sdk.backend import Dialog, Element
+from aci_sdk.backend.page import Form
+from aci_sdk.safety.gestures import Gesture, gestures, is_multiline
+from aci_sdk.safety.vocabulary import Phrase, Reading, meaning_of_address, read
+from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.actions import ActionClass
-from aci_sdk.toolset.classify import classify, presses_enter, strictest
+from aci_sdk.toolset.classify import classify, strictest
 
-_CONSEQUENCES = {
-    "It may place an order or move money.": r"(place|confirm|complete|submit) (\w+ )?(order|payment)|buy|purchase|pay",
-    "It may delete something for good.": r"delete|erase|destroy",
-    "It may send or publish something.": r"send|publish",
+CONSEQUENCES = {
+    "paying": "It may place an order or move money.",
+    "deleting": "It may delete something for good.",
+    "granting": "It may give someone access or permission.",
+    "publishing": "It may publish something for others to see.",
+    "sending": "It may send something that can't be called back.",
+    "uploading": "It hands files from this computer to the site.",
+    "final": "The page says that it can't be undone.",
+    "scripting": "It runs a script, which can read and do anything that you can on this site.",
+    "blind": "It moves the focus and operates whatever has it then.",
 }
+_ACCEPTING = "It says yes to the page's question, and the page acts on that."
 _USUAL: dict[ActionClass, str] = {
     "reversible": "It changes only what is on the screen.",
     "risky": "It may change something on the site.",
     "irreversible": "It may do something that can't be undone.",
 }
+_TOGGLES = ("checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio")
+_LONGEST_COMMAND = 40
+"""Longer text on something other than a button is prose, unless it starts with the verb."""
 
 
 class Judgement(NamedTuple):
@@ -25,35 +41,154 @@ class Judgement(NamedTuple):
     side_effect: str
 
 
-def _operates_blindly(action: act.Action) -> bool:
-    """Whether the keys move the focus and then operate whatever has it, which nobody can see beforehand."""
-    if not isinstance(action, act.Press):
-        return False
-    pressed = [key for chord in keys.chords(action.keys) * action.repeat for key in chord.keys]
-    return "Tab" in pressed and bool({"Enter", "Space"} & set(pressed[pressed.index("Tab") :]))
+def judge(
+    action: act.Action, element: Element | None, *, dialog: Dialog | None = None, onto: Element | None = None
+) -> Judgement:
+    """The action's class on this page. It is never lower than its class by input alone.
+
+    Args:
+        element: its real target, or None if the provider can't see targets.
+        dialog: the open dialog, for `dialog.accept`.
+        onto: where a drag ends.
+    """
+    done = gestures(action, element)
+    kinds = {_of_action(action, dialog), _of_drop(onto) if onto else None, "blind" if "blind" in done else None}
+    if element:
+        kinds |= {_of_gesture(gesture, action, element) for gesture in done}
+    kind = _gravest(kinds)
+    action_class = "irreversible" if kind else strictest(classify(action), "risky" if done else "reversible")
+    if isinstance(action, act.AcceptDialog):
+        return Judgement(action_class, f"{_ACCEPTING} {CONSEQUENCES[kind]}" if kind else _ACCEPTING)
+    return Judgement(action_class, CONSEQUENCES[kind] if kind else _USUAL[action_class])
 
 
-def _operated_label(action: act.Action, element: Element) -> str | None:
-    """The label of the control that the action operates, or None if it operates none."""
-    if isinstance(action, act.Click | act.MouseDown | act.MouseUp | act.Drag | act.Download):
-        return "" if element.editable else element.name
-    if presses_enter(action):
-        in_form = element.form and element.tag == "input" and not element.submits
-        return element.form.submit if in_form and element.form else "" if element.editable else element.name
-    spaces = (isinstance(action, act.Press) and "Space" in action.keys) or (
-        isinstance(action, act.Type) and " " in action.text
-    )
-    return element.name if spaces and not element.editable and element.role != "page" else None
+def needs_context(element: Element) -> bool:
+    """Whether its label leaves open what it acts on, as "OK" and "Delete" do."""
+    label = read(element.name)
+    return not element.editable and (label.is_only("assent") or label.is_only("deleting"))
 
 
-def judge(action: act.Action, element: Element | None) -> Judgement:
-    """The action's class on this page. It is never lower than its class by input alone."""
-    action_class = classify(action)
-    if _operates_blindly(action):
-        return Judgement("irreversible", "It moves the focus and operates whatever has it then.")
-    if element and (label := _operated_label(action, element)) is not None:
-        action_class = strictest(action_class, "risky")
-        for side_effect, pattern in _CONSEQUENCES.items():
-            if re.search(rf"\b({pattern})\b", label, re.IGNORECASE):
-                return Judgement("irreversible", side_effect)
-    return Judgement(action_class, _USUAL[action_class])
+def _gravest(kinds: set[str | None]) -> str | None:
+    return next((kind for kind in CONSEQUENCES if kind in kinds), None)
+
+
+def _of_action(action: act.Action, dialog: Dialog | None) -> str | None:
+    match action:
+        case act.Upload():
+            return "uploading"
+        case act.Evaluate():
+            return "scripting"
+        case act.AcceptDialog() if dialog and dialog.type in ("confirm", "prompt"):
+            return _said(read(dialog.message))
+    return None
+
+
+def _of_gesture(gesture: Gesture, action: act.Action, element: Element) -> str | None:
+    match gesture:
+        case "click":
+            return _of_click(element)
+        case "drop":
+            return _of_drop(element)
+        case "choose":
+            return _of_choice(action, element)
+        case "enter":
+            return _of_enter(element)
+        case "ctrl+enter":
+            submitted = _of_form(element.form, element.context) if element.form else None
+            return submitted or ("sending" if element.tag != "input" else _of_enter(element))
+        case "delete" if element.tag != "input" or element.role in _TOGGLES:
+            return "deleting"
+    return None
+
+
+def _said(text: Reading) -> str | None:
+    """The gravest consequence that a text names and does not take back."""
+
+    def stands(verb: Phrase) -> bool:
+        before = {phrase.meaning for phrase in text.phrases if phrase.end == verb.start}
+        beside = before | {phrase.meaning for phrase in text.phrases if phrase.start == verb.end}
+        return "negation" not in before and ("trifle" if verb.meaning == "deleting" else "topic") not in beside
+
+    return _gravest({phrase.meaning for phrase in text.phrases if phrase.meaning in CONSEQUENCES and stands(phrase)})
+
+
+def _of_click(element: Element) -> str | None:
+    if element.editable or element.role in ("page", "tab") or element.tag in ("select", "summary"):
+        return None
+    label = read(element.name)
+    if element.role in _TOGGLES:
+        return _of_toggle(label)
+    if element.submits and element.form:
+        return _of_form(element.form.model_copy(update={"submit": element.name}), element.context)
+    if element.href and (kind := meaning_of_address(element.href)) in ("deleting", "granting"):
+        return kind
+    leads = any(phrase.start == 0 and phrase.meaning in CONSEQUENCES for phrase in label.phrases)
+    if element.role in ("link", "clickable") and len(element.name) > _LONGEST_COMMAND and not leads:
+        return None
+    if kind := _said(label):
+        return kind
+    if label.has("bin") and element.role == "button":
+        return "deleting"
+    if not _assents(label):
+        return None
+    return (_of_fields(element.form) if element.form else None) or _said(read(element.context))
+
+
+def _assents(label: Reading) -> bool:
+    """Such as "OK", "Yes, really" or no words at all, but not "Continue shopping"."""
+    return label.is_only("assent") or (label.has("assent") and label.phrases[0].start == 0 and label.length > 2)
+
+
+def _of_form(form: Form, context: str) -> str | None:
+    label = read(form.submit)
+    kind = _said(label) or ("deleting" if label.has("bin") else None)
+    if kind == "deleting" and re.search(r"/(cart|basket)\b", form.action):
+        return None
+    if kind or label.has("retreat"):
+        return kind
+    asked = _said(read(context)) if _assents(label) else None
+    return _of_fields(form) or meaning_of_address(form.action) or asked
+
+
+def _of_fields(form: Form) -> str | None:
+    types = {field.partition(" ")[0] for field in form.fields}
+    if read(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", ",".join(form.fields))).has("card"):
+        return "paying"
+    if form.method != "post":
+        return None
+    return "uploading" if "file" in types else "sending" if "textarea" in types else None
+
+
+def _of_enter(field: Element) -> str | None:
+    label = read(field.name)
+    if field.form and not is_multiline(field) and (kind := _of_form(field.form, field.context)):
+        return kind
+    if field.role == "searchbox" or label.has("trifle"):
+        return None
+    if label.has("card"):
+        return "paying"
+    if label.has("message"):
+        return "sending"
+    # With no form to say what Enter does, the button beside the field is the best sign.
+    return None if field.form else _said(read(field.context))
+
+
+def _of_toggle(label: Reading) -> str | None:
+    return "granting" if _said(label) == "granting" or (label.has("power") and label.length <= 3) else None
+
+
+def _of_choice(action: act.Action, element: Element) -> str | None:
+    label = read(element.name)
+    if element.role in _TOGGLES:
+        return _of_toggle(label)
+    if element.editable or label.has("trifle"):
+        return None
+    chosen = read(str(action.value if isinstance(action, act.Select) else getattr(action, "text", "")))
+    if chosen.has("power") or "granting" in (_said(chosen), _said(label)):
+        return "granting"
+    return "deleting" if _said(chosen) == "deleting" else None
+
+
+def _of_drop(onto: Element) -> str | None:
+    label = read(onto.name)
+    return "deleting" if label.has("bin") or _said(label) == "deleting" else None

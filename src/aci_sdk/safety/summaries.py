@@ -1,14 +1,18 @@
 """An action in plain words, for the person who is asked about it."""
 
 import json
+import re
 
 import ada_url
 
-from aci_sdk.backend import Element
+from aci_sdk.backend import Dialog, Element
+from aci_sdk.safety.page_classes import needs_context
 from aci_sdk.toolset import actions as act
+from aci_sdk.toolset.classify import presses_enter
 
+_LONGEST_TEXT = 600
+_LONGEST_SCRIPT = 4000
 _VERBS = {
-    "drag": "Drag",
     "mouse.down": "Press the mouse button on",
     "mouse.up": "Release the mouse button on",
     "tab.open": "Open a new tab from",
@@ -24,39 +28,91 @@ def site_of(url: str) -> str:
 
 def target_of(action: act.Action, element: Element | None) -> str | None:
     """Such as `button "Place order"`, or failing that the ref or the point."""
-    if element:
-        return element.label
-    return f"({action.aim[0]:g}, {action.aim[1]:g})" if isinstance(action.aim, tuple) else action.aim
+    return element.label if element else action.aim and _place(action.aim)
 
 
-def _quoted(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= 200 else f"{text[:200]}… ({len(text) - 200} more characters)"
+def _place(target: str | tuple[float, float]) -> str:
+    return target if isinstance(target, str) else f"({target[0]:g}, {target[1]:g})"
 
 
-def summarise(action: act.Action, element: Element | None, url: str) -> str:
-    """What will happen, to what, on which site."""
+def _shortened(text: str, limit: int = _LONGEST_TEXT) -> str:
+    """Keep both ends, and name the sites in what is left out. Blank padding uses up none of the room."""
+    if len(text) > limit:
+        text = re.sub(r"\s{2,}", lambda blank: "\n" if "\n" in blank[0] else " ", text)
+    if len(text) <= limit:
+        return text
+    half = limit // 2
+    found = re.finditer(r"(?:https?|wss?)://[^\s/\"'`]+", text)
+    hidden = (url[0] for url in found if url.end() > half and url.start() < len(text) - half)
+    sites = list(dict.fromkeys(site_of(url)[-80:] for url in hidden))
+    naming = f", naming {', '.join(sites[:5])}" * bool(sites) + f" and {len(sites) - 5} more" * (len(sites) > 5)
+    return f"{text[:half]}… [{len(text) - 2 * half:,} characters not shown{naming}] …{text[-half:]}"
+
+
+def _quoted(value: object, limit: int = _LONGEST_TEXT) -> str:
+    if isinstance(value, str):
+        return json.dumps(_shortened(value, limit), ensure_ascii=False)
+    return _shortened(json.dumps(value, ensure_ascii=False), limit)
+
+
+def _visible(text: str) -> str:
+    """Spell out characters that would hide or reorder the words around them. Joiners are part of some scripts."""
+    return "".join(c if c.isprintable() or c in "\u00a0\u200c\u200d\u3000" else ascii(c)[1:-1] for c in text)
+
+
+def _address(url: str) -> str:
+    # In https://bank.example@evil.example, the first name is not the site.
+    return _shortened(url) + f" on {site_of(url)}" * bool(re.match(r"\w+://[^/]*@", url))
+
+
+def _submission(action: act.Action, element: Element | None) -> str:
+    """The button that Enter stands for, and the site that the form goes to if that is another one."""
+    if not (element and element.form):
+        return ""
+    form, by_enter = element.form, presses_enter(action) and element.editable and element.tag == "input"
+    button = f", which presses {_quoted(form.submit)}" if by_enter and form.submit else ""
+    leaves = (by_enter or element.submits) and form.action.startswith("http")
+    elsewhere = leaves and site_of(form.action) != site_of(element.url)
+    return button + f" (its form goes to {site_of(form.action)})" * elsewhere
+
+
+def summarise(
+    action: act.Action, element: Element | None, url: str, *, dialog: Dialog | None = None, onto: Element | None = None
+) -> str:
+    """What will happen, to what, on which site. `dialog` and `onto` are as for `judge`."""
     target = target_of(action, element) or "the page"
+    if element and element.context not in ("", element.name) and needs_context(element):
+        target += f" beside {_quoted(element.context, 200)}"
     match action:
         case act.Navigate(url=move) if move in act.HISTORY_MOVES:
             what = "Reload the page" if move == "reload" else f"Go {move} from the page"
         case act.Navigate(url=address) | act.OpenTab(url=str(address)):
-            return f"Open {address[:500]}"
+            return _visible(f"Open {_address(address)}")
+        case act.Download(url=str(address)):
+            return _visible(f"Download {_address(address)}")
         case act.Click():
             how = {2: "double-", 3: "triple-"}.get(action.count, "" if action.button == "left" else f"{action.button}-")
             what = f"{'+'.join([*action.modifiers, f'{how}click']).capitalize()} {target}"
+        case act.Drag():
+            what = f"Drag {target} to {onto.label if onto else _place(action.path[-1])}"
+        case act.Type() if action.text.endswith(("\n", "\r")):
+            line = action.text.removesuffix("\n").removesuffix("\r")
+            what = f"Type {_quoted(line)} into {target} and press Enter"
         case act.Type():
             what = f"Type {_quoted(action.text)} into {target}"
         case act.Press():
-            what = f"Press {action.keys[:200]}{f' {action.repeat} times' * (action.repeat > 1)} in {target}"
+            what = f"Press {_shortened(action.keys)}{f' {action.repeat} times' * (action.repeat > 1)} in {target}"
         case act.Upload():
             what = f"Upload {', '.join(action.paths)} to {target}"
         case act.Download():
-            what = f"Download {action.url[:500] if action.url else f'from {target}'}"
+            what = f"Download from {target}"
         case act.Evaluate():
-            what = f"Run the script {_quoted(action.script)} in the page"
+            what = f"Run the script {_quoted(action.script, _LONGEST_SCRIPT)} in the page"
         case act.Select():
             what = f"Set {target} to {_quoted(action.value)}"
+        case act.AcceptDialog() if dialog:
+            question = "that asks to leave the page" if dialog.type == "beforeunload" else _quoted(dialog.message)
+            what = f"Accept the dialog {question}{f' with the answer {_quoted(action.text)}' if action.text else ''}"
         case _:
             what = f"{_VERBS.get(action.kind, action.kind.replace('.', ' ').capitalize())} {target}"
-    return f"{what} on {site_of(element.url if element else url)}"
+    return _visible(f"{what} on {site_of(element.url if element else url)}{_submission(action, element)}")

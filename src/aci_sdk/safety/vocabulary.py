@@ -1,0 +1,104 @@
+"""Finding the phrases of `vocabulary.toml` in a page's text."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+_LONGEST_TEXT = 2000
+_KEY_LENGTH = 3
+_PLAIN_LETTERS = {"\u0131": "i", "ł": "l", "đ": "d"}
+
+
+class Phrase(NamedTuple):
+    meaning: str
+    start: int
+    end: int
+    """Positions count words."""
+
+
+class Reading(NamedTuple):
+    phrases: list[Phrase]
+    length: int
+
+    def has(self, meaning: str) -> bool:
+        return any(phrase.meaning == meaning for phrase in self.phrases)
+
+    def is_only(self, meaning: str) -> bool:
+        return sum(phrase.end - phrase.start for phrase in self.phrases if phrase.meaning == meaning) == self.length
+
+
+class _Entry(NamedTuple):
+    text: str
+    length: int
+    meaning: str
+    only_first: bool
+
+
+class _Vocabulary(NamedTuple):
+    filler: frozenset[str]
+    entries: dict[str, list[_Entry]]
+    """By their first letters, and the longest first."""
+    paths: dict[str, str]
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    accents = r"\u0300-\u036f\u0640\u064b-\u065f\u093c"
+    invisible = r"\u00ad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef"
+    # Chinese, Japanese and Korean join words without spaces, so each of their characters counts as one.
+    joined = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+    word = rf"[{joined},✓✔➤🗑]|(?:[^\W\d_{joined}]|[\u0900-\u0963])+"
+    return re.compile(f"[{accents}{invisible}]"), re.compile(word)
+
+
+def words(text: str) -> list[str]:
+    """Without case, accents, digits or invisible characters. A comma counts as a word, since it parts phrases."""
+    ignored, word = _patterns()
+    text = unicodedata.normalize("NFKD", text[:_LONGEST_TEXT]).casefold()
+    for letter, plain in _PLAIN_LETTERS.items():
+        text = text.replace(letter, plain)
+    return word.findall(unicodedata.normalize("NFC", ignored.sub("", text)))
+
+
+@cache
+def _vocabulary() -> _Vocabulary:
+    import tomllib
+
+    tables = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
+    filler = frozenset(words(tables.pop("filler")))
+    paths = {part: meaning for meaning, parts in tables.pop("paths").items() for part in parts.split()}
+    entries = defaultdict(list)
+    for meaning, languages in tables.items():
+        for phrase in map(str.strip, ",".join(languages.values()).split(",")):
+            parts = [word for word in words(phrase) if word not in filler]
+            text = " ".join(parts) + ("" if phrase.endswith("*") else " ")
+            entries[parts[0][:_KEY_LENGTH]].append(_Entry(text, len(parts), meaning, phrase.startswith("^")))
+    for alike in entries.values():
+        alike.sort(key=lambda entry: -len(entry.text))
+    return _Vocabulary(filler, dict(entries), paths)
+
+
+def read(text: str) -> Reading:
+    """The known phrases in a text, in order."""
+    filler, entries, _ = _vocabulary()
+    parts = [word for word in words(text) if word not in filler]
+    line, offset, end, phrases = " ".join(parts) + " ", 0, 0, []
+    for start, word in enumerate(parts):
+        for entry in entries.get(word[:_KEY_LENGTH], ()) if start >= end else ():
+            if line.startswith(entry.text, offset) and not (entry.only_first and start):
+                end = start + entry.length
+                phrases.append(Phrase(entry.meaning, start, end))
+                break
+        offset += len(word) + 1
+    return Reading(phrases, len(parts))
+
+
+def meaning_of_address(url: str) -> str | None:
+    """What the end of the path, or a value in the query, says: `/posts/7/delete` and `?do=delete` are deleting."""
+    path, _, query = url.partition("#")[0].lower().partition("?")
+    last = "".join(path.rstrip("/").split("/")[3:][-1:]).partition(".")[0]
+    verbs = re.findall(r"(?:^|&)(?:action|do|op|cmd|_method)=(\w+)", query)
+    return next(filter(None, map(_vocabulary().paths.get, [last, *verbs])), None)
