@@ -1,7 +1,15 @@
 # The public names. Each is imported on first use.
 
 from . import demo as demo, errors as errors, protocol as protocol
-from .backend import Download as Download, Observation as Observation, Question as Question, Ref as Ref, Tab as Tab
+from .backend import (
+    Download as Download,
+    Observation as Observation,
+    Proposal as Proposal,
+    Question as Question,
+    Ref as Ref,
+    Secret as Secret,
+    Tab as Tab,
+)
 from .errors import (
     AciError as AciError,
     ActionDenied as ActionDenied,
@@ -22,6 +30,7 @@ from .errors import (
     RunInProgress as RunInProgress,
     SetupError as SetupError,
     SiteNotAllowed as SiteNotAllowed,
+    StaleEpoch as StaleEpoch,
     StaleRef as StaleRef,
     StillRunning as StillRunning,
     StoreError as StoreError,

@@ -17,6 +17,7 @@ AciError
 │   ├── MemberDisabled       a toolset member is off by default
 │   ├── GrantExpired         the yes was not used in time
 │   └── ControlledElsewhere  someone else has control of the computer
+│       └── StaleEpoch       a person has it, or has had it since the agent last looked
 ├── RunInProgress            the computer already has a run
 ├── StillRunning             `run.wait(timeout=)` gave up; the run goes on (also a TimeoutError)
 └── RunEnded                 the run is over
@@ -131,6 +132,10 @@ class GrantExpired(ActionDenied):
 
 class ControlledElsewhere(ActionDenied):
     """Someone else has control of the computer."""
+
+
+class StaleEpoch(ControlledElsewhere):
+    """A person has control, or has had it since the agent last looked."""
 
 
 class RunInProgress(AciError):

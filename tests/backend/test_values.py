@@ -23,6 +23,8 @@ RULED = {
     "Download.url": st.just("https://example.com/"),
     "Download.target": st.none(),
     "profile": st.sampled_from([None, "work 2"]),
+    "Secret.value": st.just("hunter2"),
+    "ComputerSpec.secrets": st.just({"pw": {"value": "hunter2", "sites": ["a.test"]}}),
     "proxy": st.just("socks5://host:1"),
     "cdp_url": st.just("ws://host"),
     "region": st.sampled_from([None, [0, 1, 20.5, 30]]),

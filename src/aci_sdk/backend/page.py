@@ -4,7 +4,7 @@ import base64
 import difflib
 import io
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -145,6 +145,16 @@ class NetworkEntry(Value):
     media_type: str | None
     duration_ms: float
     error: str | None
+
+
+class WebRequest(NamedTuple):
+    """A request that has not left the browser yet."""
+
+    method: str
+    url: str
+    type: str
+    """`page` for a tab's own document, `frame`, `fetch`, `beacon`, `connection` or `other`."""
+    body: str = ""
 
 
 class Observation(Value):

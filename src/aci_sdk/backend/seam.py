@@ -1,7 +1,7 @@
 """The one interface between what users hold and where computers live."""
 
 from collections.abc import AsyncGenerator
-from typing import Protocol
+from typing import Literal, Protocol
 
 from pydantic import JsonValue
 
@@ -13,6 +13,7 @@ from aci_sdk.backend.values import (
     ComputerSpec,
     Ending,
     Frame,
+    Lease,
     Outcome,
     Request,
     RunInfo,
@@ -44,6 +45,9 @@ class Backend(Protocol):
 
     async def storage_state(self, computer_id: str) -> dict[str, JsonValue]:
         """Its cookies and site storage, which `ComputerSpec.storage_state` takes."""
+
+    async def control(self, computer_id: str, move: Literal["look", "take", "renew", "release"]) -> Lease:
+        """The person takes control, keeps it or hands it back. Returns the lease as it then stands."""
 
     async def start_run(self, computer_id: str, spec: RunSpec) -> RunInfo:
         """Begin a run. The caller drives it with `act`, and ends it with `finish`."""

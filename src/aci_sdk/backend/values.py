@@ -1,12 +1,15 @@
 """What handles send to a backend, and what comes back."""
 
+import hashlib
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from pydantic import Field, JsonValue, StrictBool
+from pydantic import Field, JsonValue, StrictBool, StrictStr, ValidationError
 
 from aci_sdk.backend.page import Element, Observation, Picture
-from aci_sdk.protocol import ProviderCapabilities, RunState
+from aci_sdk.errors import InvalidInput, Issue
+from aci_sdk.protocol import PolicyDecision, ProviderCapabilities, RunState
 from aci_sdk.protocol.scalars import timestamp
 from aci_sdk.toolset.actions import ActionClass, AnyAction, Text
 from aci_sdk.toolset.value import Value
@@ -14,7 +17,7 @@ from aci_sdk.toolset.value import Value
 if TYPE_CHECKING:
     from PIL import Image
 
-Ask = Literal["risky", "irreversible"]
+Ask = Literal["risky", "writes", "irreversible"]
 Actor = Literal["person", "agent", "tool"]
 """A person is never asked. An agent has the computer to itself. A tool is gated but shares it."""
 EndState = Literal["completed", "failed", "cancelled"]
@@ -22,6 +25,24 @@ TableName = Literal["runs", "steps", "approvals", "events", "audit"]
 
 Side = Annotated[int, Field(ge=100, le=8192)]
 Duration = Annotated[float, Field(gt=0, le=1e9)]
+
+
+class Secret(Value):
+    """A value that agents type by its placeholder, on these sites only, and that is never stored or shown.
+
+    Example:
+        aci.Computer(secrets={"pw": aci.Secret(os.environ["SHOP_PASSWORD"], sites=["shop.example"])})
+    """
+
+    value: StrictStr = Field(min_length=4, max_length=5000, pattern=r"^\S(.*\S)?$", repr=False)
+    sites: tuple[str, ...] = Field(min_length=1)
+
+    def __init__(self, value: str, sites: str | Sequence[str]) -> None:
+        try:
+            super().__init__(value=value, sites=[sites] if isinstance(sites, str) else sites)
+        except ValidationError as error:
+            rule = "Invalid Secret (one line of 4 or more characters, with no space at either end)"
+            raise InvalidInput(rule, Issue.all_in(error)) from None
 
 
 class ComputerSpec(Value):
@@ -35,6 +56,9 @@ class ComputerSpec(Value):
     uploads: tuple[str, ...] = ()
     proxy: str | None = Field(default=None, pattern=r"^(https?|socks5)://[^/]+/?$", repr=False)
     cdp_url: str | None = Field(default=None, pattern=r"^(https?|wss?)://", repr=False)
+    allowed_sites: tuple[str, ...] | None = None
+    strict_sites: bool = False
+    secrets: dict[Annotated[str, Field(pattern=r"^\w+$")], Secret] = Field(default={}, repr=False)
     ask: Ask = "risky"
 
 
@@ -51,6 +75,9 @@ class RunSpec(Value):
     actor: Actor = "agent"
     agent: str | None = None
     ask: Ask | None = None
+    allowed_sites: tuple[str, ...] | None = None
+    policies: tuple[str, ...] = ()
+    """The names of the user's policies. With any, each action needs their `Review`."""
     max_steps: int | None = Field(default=None, ge=1)
     max_cost: float | None = Field(default=None, gt=0)
     timeout: Duration | None = None
@@ -67,6 +94,21 @@ class Usage(Value):
     model_ms: float | None = Field(default=None, ge=0)
 
 
+class Review(Value):
+    """What the user's policies said of one proposal."""
+
+    digest: str
+    opinions: tuple[PolicyDecision, ...]
+
+
+class Lease(Value):
+    """Who has control: `"person"`, a run's id, or nobody."""
+
+    holder: str | None
+    epoch: int
+    expires_at: datetime | None = None
+
+
 class Request(Value):
     """One action, from the person who owns the computer or, with `run_id`, from a run."""
 
@@ -78,6 +120,9 @@ class Request(Value):
     """Whether coordinates run from 0 to 1000 on each axis instead."""
     approval_id: str | None = None
     """The question that this action was held for. The call waits for its answer, and spends the grant."""
+    review: Review | None = None
+    epoch: int | None = None
+    """Of the last outcome that the caller saw. Input is refused if control has changed hands since."""
     check_only: bool = False
     """Go as far as the gate, and act on nothing."""
     idempotency_key: str | None = None
@@ -86,12 +131,9 @@ class Request(Value):
     """The toolset and the member that the action came in as."""
 
 
-class Question(Value):
-    """An action that waits for a yes. An `approve` callback gets one."""
+class Proposal(Value):
+    """What an agent is about to do. A policy gets one."""
 
-    id: str
-    run_id: str
-    step: int
     action: str
     action_class: ActionClass
     input: dict[str, JsonValue]
@@ -100,8 +142,20 @@ class Question(Value):
     url: str
     summary: str
     side_effect: str
-    expires_at: datetime
     element: Element | None = None
+
+    def digest(self) -> str:
+        incidental = {"element": {"box", "states", "context", "digest"}}
+        return hashlib.sha256(self.model_dump_json(exclude=incidental).encode()).hexdigest()
+
+
+class Question(Proposal):
+    """An action that waits for a yes. An `approve` callback gets one."""
+
+    id: str
+    run_id: str
+    step: int
+    expires_at: datetime
     picture: Picture | None = None
     context: JsonValue = None
 
@@ -122,16 +176,20 @@ class Answer(Value):
     by: str
     """Who decided: `callback`, `widget`, `terminal`, `cell`, `timeout` or `nobody`."""
     reason: Text | None = None
+    trust_site: bool = False
+    """With a yes: let this run's later risky actions on the same site go unasked."""
 
 
 class Outcome(Value):
-    """What came of a request: a `question` if it is held, else the page and any value that was read."""
+    """What came of a request: a `proposal` to review, a `question` to answer, or the page and any value read."""
 
+    proposal: Proposal | None = None
     question: Question | None = None
     page: Observation | None = None
     value: JsonValue = None
     screen: tuple[int, int] = (0, 0)
     frame: tuple[int, int] = (0, 0)
+    epoch: int | None = None
 
 
 class ActionEvent(Value):

@@ -10,12 +10,13 @@ from aci_sdk.engine.step import Step
 from aci_sdk.errors import ActionDenied, GrantExpired, NotFound, StoreError
 from aci_sdk.safety import grants
 from aci_sdk.safety.grants import Grant
+from aci_sdk.safety.sites import Origin, origin_of
 
 
 @dataclass
 class _Hold:
     step: Step
-    summary: str
+    question: Question
     action_hash: str
     subject: str
     timer: asyncio.TimerHandle
@@ -28,6 +29,8 @@ class Approvals:
     def __init__(self, changed: Callable[[], None]) -> None:
         self._holds: dict[str, _Hold] = {}
         self._changed = changed
+        self.trusted: set[Origin | None] = set()
+        """The sites on which the person has allowed risky actions."""
 
     @property
     def waiting(self) -> bool:
@@ -37,8 +40,7 @@ class Approvals:
         step.hold(question)
         late = Answer(approval_id=question.id, approved=False, by="timeout", reason=f"nobody answered in {seconds:g} s")
         timer = asyncio.get_running_loop().call_later(seconds, self.answer, late)
-        subject = grants.subject(step.url, step.element)
-        self._holds[question.id] = _Hold(step, question.summary, grants.action_hash(request), subject, timer)
+        self._holds[question.id] = _Hold(step, question, grants.action_hash(request), step.subject, timer)
         self._changed()
 
     def answer(self, answer: Answer) -> None:
@@ -48,11 +50,16 @@ class Approvals:
         hold.timer.cancel()
         hold.step.waited += monotonic() - hold.asked
         status = "approved" if answer.approved else "expired" if answer.by == "timeout" else "denied"
-        refusal = None if answer.approved else f"Denied: {hold.summary}{f' ({answer.reason})' if answer.reason else ''}"
+        refusal = (
+            None
+            if answer.approved
+            else f"Denied: {hold.question.summary}{f' ({answer.reason})' if answer.reason else ''}"
+        )
         try:
             hold.step.answered(answer.approval_id, status, answer.by, answer.reason, refusal)
         except StoreError as error:
             hold.result = error
+            hold.step.abandon()
             raise
         else:
             expires = monotonic() + grants.GRANT_SECONDS
@@ -61,11 +68,20 @@ class Approvals:
                 if refusal
                 else Grant(answer.approval_id, answer.by, answer.reason, hold.subject, expires)
             )
+            if answer.approved and answer.trust_site:
+                element = hold.question.element
+                here = element.url if element and hold.question.action != "request" else hold.question.url
+                self.trusted |= {origin_of(here)} - {None}
             if answer.approved:
                 hold.timer = asyncio.get_running_loop().call_later(grants.GRANT_SECONDS, self._expire, hold)
         finally:
             hold.answered.set()
             self._changed()
+
+    def deny_held_requests(self, reason: str) -> None:
+        for id, hold in list(self._holds.items()):
+            if hold.result is None and hold.question.action == "request":
+                self.answer(Answer(approval_id=id, approved=False, by="nobody", reason=reason))
 
     def _expire(self, hold: _Hold) -> None:
         hold.result = GrantExpired(f"The approval was not used within {grants.GRANT_SECONDS:g} s. Ask again.")
@@ -99,4 +115,5 @@ class Approvals:
     def close(self) -> None:
         for hold in self._holds.values():
             hold.timer.cancel()
+            hold.step.abandon()
         self._holds.clear()

@@ -2,15 +2,21 @@
 
 import asyncio
 from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from pydantic import JsonValue
 
-from aci_sdk.backend import ActionEvent, ComputerSpec, Request
+from aci_sdk.backend import ActionEvent, ComputerSpec, Request, RunSpec
+from aci_sdk.engine.lease import Control
 from aci_sdk.engine.run import LiveRun
-from aci_sdk.errors import ControlledElsewhere
-from aci_sdk.providers.interface import Provider
+from aci_sdk.engine.warden import Warden, Watch
+from aci_sdk.errors import Unsupported
+from aci_sdk.providers.interface import Fence, Provider
+from aci_sdk.safety.secrets import Vault
+from aci_sdk.safety.sites import Sites
 from aci_sdk.toolset.coordinates import Size
 
 
@@ -28,12 +34,12 @@ class OpenComputer:
     id: str
     spec: ComputerSpec
     provider: Provider
+    vault: Vault
     image_size: Size
     """Of the latest screenshot, as its header gives it."""
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held for one action at a time."""
-    controller: LiveRun | None = None
-    """The agent's run that has the computer to itself."""
+    control: Control = field(default_factory=Control)
     direct: LiveRun | None = None
     """The implicit run that holds the person's own calls."""
 
@@ -63,12 +69,43 @@ class OpenComputer:
         self.next_action.set()
         self.next_action = asyncio.Event()
 
-    def check_control(self, run: LiveRun) -> None:
-        if self.controller and self.controller is not run:
-            raise ControlledElsewhere(
-                f"The run {self.controller.spec.goal[:80]!r} has control of this computer. An agent must use the "
-                "handle that it was given. To act yourself, wait for computer.current_run, or stop it."
-            )
+    def __post_init__(self) -> None:
+        sites = Sites.parse(self.spec.allowed_sites) if self.spec.allowed_sites else None
+        # Behind a proxy it is the proxy that looks names up, and we must not leak them.
+        self.warden = Warden(sites, self.control.acting_run, look_up_names=not self.spec.proxy)
+        self.warden.opened_by_person(self.provider.url)
+        self._guarded: tuple[Fence | None, str] = (None, "")
+
+    def settle_options(self, spec: RunSpec) -> RunSpec:
+        """The run's options, with the computer's filled in. What the provider can't enforce is refused."""
+        ask, sites = spec.ask or self.spec.ask, self.warden.sites
+        if spec.allowed_sites is not None:
+            sites = sites.narrowed(spec.allowed_sites) if sites else Sites.parse(spec.allowed_sites)
+        if (sites or ask == "writes") and not self.provider.guards_network:
+            option = "allowed_sites" if sites else "ask='writes'"
+            raise Unsupported(f"The {self.provider.name} provider can't see requests, so it can't enforce {option}.")
+        return spec.model_copy(update={"ask": ask, "allowed_sites": sites.names if sites else None})
+
+    async def guard(self) -> None:
+        """Bring the provider up to date with the rules in force, and with the secrets."""
+        wanted = (self.warden.fence(), self.vault.pattern)
+        if wanted != self._guarded:
+            await self.provider.guard(*wanted)
+            self._guarded = wanted
+
+    @asynccontextmanager
+    async def watching(self, watch: Watch) -> AsyncIterator[None]:
+        self.warden.watch = watch
+        try:
+            await self.guard()
+            yield
+        finally:
+            self.warden.watch = None
+
+    async def recover(self) -> None:
+        await self.provider.recover()
+        self._guarded = (None, "")
+        await self.guard()
 
 
 class Turn:

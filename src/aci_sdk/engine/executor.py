@@ -1,45 +1,38 @@
 """The one path that every action takes, from every door. No other code has a provider act."""
 
 import asyncio
-from datetime import UTC, datetime, timedelta
-from pathlib import Path
+from collections.abc import Awaitable, Callable
 from time import monotonic
 
-from pydantic import JsonValue
-
-from aci_sdk.backend import Observation, Outcome, Picture, Question, Request
+from aci_sdk.backend import Observation, Outcome, Request
 from aci_sdk.engine.computer import Attempt, OpenComputer, Turn
-from aci_sdk.engine.ids import new_id
-from aci_sdk.engine.pictures import View
+from aci_sdk.engine.gate import Gate
+from aci_sdk.engine.performer import Performer
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.engine.step import Step
-from aci_sdk.errors import AciError, ActionFailed, ControlledElsewhere, InvalidInput
-from aci_sdk.files import absolute
+from aci_sdk.engine.warden import Watch
+from aci_sdk.errors import AciError, ActionFailed, InvalidInput, StoreError
 from aci_sdk.providers.interface import Resolved
 from aci_sdk.safety import grants, policy
 from aci_sdk.safety.grants import Grant
-from aci_sdk.toolset import actions as act, coordinates
-from aci_sdk.toolset.coordinates import GRID, Size
+from aci_sdk.safety.sites import origin_of
+from aci_sdk.toolset import actions as act
 
-_POLL_SECONDS = 0.05
+Work = Callable[[], Awaitable[Observation | None]]
 
-
-def _landing(action: act.Action, resolved: Resolved) -> tuple[float, float] | None:
-    if isinstance(action, act.Drag) and isinstance(action.path[-1], tuple):
-        return action.path[-1]
-    box = resolved.element.box if resolved.element and action.aim else None
-    return resolved.point or (box and (box[0] + box[2] / 2, box[1] + box[3] / 2))
+_CRASHED = "The browser crashed, and was started again with a blank tab. Nothing was repeated."
 
 
 class Execution:
-    """One request. The stages stand in `_stages`, in the order that they run."""
+    """One request. Its stages stand in `_stages`, in the order that they run."""
 
     def __init__(self, computer: OpenComputer, run: LiveRun, request: Request) -> None:
         self._computer = computer
         self._provider = computer.provider
-        self._turn = Turn(computer.turn)
         self._run = run
         self._request = request
+        self._turn = Turn(computer.turn)
+        self._performer = Performer(computer, run, request, self._turn)
 
     async def outcome(self) -> Outcome:
         run, request = self._run, self._request
@@ -52,57 +45,42 @@ class Execution:
             step, grant = run.approvals.spend(request) if request.approval_id else (run.next_step(request.action), None)
             step.url = step.url or self._provider.url
             try:
-                return await self._stages(step, grant)
+                return await self._stages(step, Gate(self._computer, run, request, step), grant)
             except asyncio.CancelledError:
                 if not run.ending:
                     step.fail("cancelled", "Interrupted." + " It may have taken effect." * step.executing)
-                raise
-            except AciError as error:
-                step.fail("failed", str(error))
+                step.abandon()
                 raise
             except Exception as error:
-                step.fail("failed", repr(error))
-                raise ActionFailed(f"The {self._provider.name} provider failed: {error!r}") from error
+                failure = await self._failure(step, error)
+        raise failure
 
-    async def _stages(self, step: Step, grant: Grant | None) -> Outcome:
-        action = self._find_files(self._scale())
+    async def _stages(self, step: Step, gate: Gate, grant: Grant | None) -> Outcome:
+        if grant and isinstance(step.watch, Watch):
+            return await self._release(step, gate, step.watch, grant)
+        await self._recover_if_lost(step)
+        action = self._performer.scaled()
         if repeat := await self._repeat(step):
             return repeat
-        self._check_control(step, action)
+        gate.check_control()
         resolved = await self._resolve(step, action)
-        if self._decide(step, action) == "require_approval" and not self._covered(step, grant):
-            return Outcome(question=await self._ask(step))
+        await gate.judge(action, resolved)
+        if proposal := gate.unreviewed():
+            self._run.forget(step)
+            return Outcome(proposal=proposal)
+        action = gate.with_secrets(action, resolved)
+        grant = grant if grant and grant.covers(step.subject, monotonic()) else None
+        if step.asks and not grant:
+            return Outcome(question=gate.ask(await self._performer.picture_for_question()))
         if self._request.check_only:
             self._run.forget(step)
             return Outcome()
-        self._check_control(step, action)
-        step.audit(grant if self._covered(step, grant) else None)
-        value = await self._act(action, resolved)
-        page = await self._observe(action)
-        step.commit(page, value)
-        return self._outcome(page, value)
-
-    def _outcome(self, page: Observation | None, value: JsonValue) -> Outcome:
-        view = self._view()
-        return Outcome(page=page, value=value, screen=view.screen, frame=view.frame)
-
-    def _view(self, picture: Picture | None = None) -> View:
-        if picture:
-            self._computer.image_size = Size(*picture.open().size)
-        frame = Size(*self._request.frame) if self._request.frame else None
-        return View(self._provider.screen, self._computer.image_size, frame, GRID if self._request.grid else None)
-
-    def _scale(self) -> act.Action:
-        view, action = self._view(), self._request.action
-        if isinstance(action, act.Screenshot) and action.region:
-            coordinates.check_inside(action.region, view.space)
-        return coordinates.to_screen(action, view.space, view.screen)
-
-    def _find_files(self, action: act.Action) -> act.Action:
-        """Follow links now, so that the gate judges the very files that would be sent."""
-        if not isinstance(action, act.Upload):
-            return action
-        return action.model_copy(update={"paths": tuple(map(absolute, action.paths))})
+        gate.check_control()
+        step.audit(grant)
+        if grant and (origin := origin_of(policy.destination(action) or "")):
+            self._run.origins.add(origin)
+        watch = Watch(self._run, approved=bool(grant)) if action.is_input else None
+        return await self._watched(step, gate, watch, lambda: self._act(step, action, resolved))
 
     async def _repeat(self, step: Step) -> Outcome | None:
         """The outcome for a request whose idempotency key has acted already."""
@@ -113,103 +91,102 @@ class Execution:
             raise InvalidInput(f"The idempotency key {key!r} was used for a different action.")
         if not first.finished:
             raise ActionFailed(f"The action with the key {key!r} failed, and may have taken effect. Use a new key.")
-        page = await self._observe(self._request.action)
+        page = await self._performer.observe()
         step.fail("cancelled", f"The action with the key {key!r} was done already.")
-        return self._outcome(page, first.value)
-
-    def _check_control(self, step: Step, action: act.Action) -> None:
-        try:
-            if action.is_input:
-                self._computer.check_control(self._run)
-        except ControlledElsewhere as error:
-            step.refuse("control", str(error))
-            raise
+        return self._performer.outcome(page, first.value)
 
     async def _resolve(self, step: Step, action: act.Action) -> Resolved:
         resolved = await self._provider.resolve(action)
-        step.url, step.element = resolved.url, resolved.element and self._view().ref(resolved.element)
+        step.url, step.dialog = resolved.url, resolved.dialog
+        step.element = resolved.element and self._performer.view().ref(resolved.element)
         return resolved
 
-    def _decide(self, step: Step, action: act.Action) -> str:
-        ask = self._run.ask if self._provider.resolves_targets else "risky"
-        actor, uploads = self._run.spec.actor, self._computer.spec.uploads
-        step.verdict = verdict = policy.decide(action, step.element, actor, ask, uploads)
-        if verdict.policy.decision == "deny":
-            step.refuse(verdict.policy.policy_id, verdict.policy.reason)
-            raise verdict.refusal(verdict.policy.reason)
-        if isinstance(action, act.Upload) and (missing := [p for p in action.paths if not Path(p).is_file()]):
-            raise InvalidInput(f"There is no file {missing[0]} to upload.")
-        return verdict.policy.decision
+    async def _act(self, step: Step, action: act.Action, resolved: Resolved) -> Observation | None:
+        if key := self._request.idempotency_key:
+            self._computer.done[key] = Attempt(grants.action_hash(self._request))
+        step.value = await self._performer.perform(action, resolved)
+        return await self._performer.observe()
 
-    def _covered(self, step: Step, grant: Grant | None) -> bool:
-        return bool(grant and grant.covers(grants.subject(step.url, step.element), monotonic()))
+    async def _release(self, step: Step, gate: Gate, watch: Watch, grant: Grant) -> Outcome:
+        """The person said yes to a request that the action caused. Let it go, and see what follows."""
+        gate.check_control()
+        step.audit(grant)
+        held = watch.held.pop(0)
+        if held.verdict.action_class == "irreversible" and (origin := origin_of(held.request.url)):
+            self._run.origins.add(origin)
+        watch.frozen.clear()
 
-    async def _ask(self, step: Step) -> Question:
-        assert step.verdict
-        picture = await self._provider.hold(self._request.action.tab)
-        seconds = self._run.spec.approval_timeout
-        question = Question(
-            id=new_id("approval"),
-            run_id=step.run_id,
-            step=step.number,
-            action=step.action.kind,
-            action_class=step.verdict.action_class,
-            input=step.action.arguments(),
-            target=step.target,
-            url=policy.destination(step.action) or step.url,
-            summary=step.summary,
-            side_effect=step.verdict.side_effect,
-            expires_at=datetime.now(UTC) + timedelta(seconds=seconds),
-            element=step.element,
-            picture=picture and await self._view(picture).picture(picture),
-        )
-        self._run.approvals.ask(step, question, self._request, seconds)
-        return question
-
-    async def _act(self, action: act.Action, resolved: Resolved) -> JsonValue:
-        attempt = Attempt(grants.action_hash(self._request) if self._request.idempotency_key else "")
-        if self._request.idempotency_key:
-            self._computer.done[self._request.idempotency_key] = attempt
-        try:
-            attempt.value = await self._perform(action, resolved)
-            attempt.finished = True
-        finally:
-            self._computer.announce(self._request, self._run, _landing(action, resolved), attempt.finished)
-        return attempt.value
-
-    async def _perform(self, action: act.Action, resolved: Resolved) -> JsonValue:
-        if isinstance(action, act.Wait):
-            await self._wait(action)
-        if isinstance(action, act.Wait | act.Observe | act.Screenshot):
-            return None
-        value = await self._provider.perform(action, resolved)
-        if isinstance(action, act.CursorPosition) and isinstance(value, list):
-            view = self._view()
-            point = coordinates.rescale(tuple(float(str(n)) for n in value), view.screen, view.space)
-            return [round(n) for n in point]
-        return value
-
-    async def _wait(self, action: act.Wait) -> None:
-        deadline = monotonic() + action.seconds
-        if action.text is None:
-            return await self._turn.sleep(action.seconds)
-        wanted, read = " ".join(action.text.casefold().split()), act.Read(tab=action.tab)
-        while True:
-            text = await self._provider.perform(read, await self._provider.resolve(read))
-            if wanted in " ".join(str(text).casefold().split()):
+        async def see_it_through() -> Observation | None:
+            held.release(True)
+            if watch.held:
                 return None
-            if monotonic() >= deadline:
-                raise ActionFailed(f"The page did not show {action.text!r} within {action.seconds:g} s.")
-            await self._turn.sleep(_POLL_SECONDS)
+            await self._provider.resume()
+            return await self._performer.observe()
 
-    async def _observe(self, action: act.Action) -> Observation | None:
-        region = None
-        if isinstance(action, act.Observe):
-            page = await self._provider.observe(action, reuse=True)
-        elif isinstance(action, act.Screenshot):
-            page, region = await self._provider.screenshot(action.tab), action.region
-        elif action.is_input or isinstance(action, act.Wait):
-            page = await self._provider.observe(act.Observe(tab=action.tab))
+        return await self._watched(step, gate, watch, see_it_through)
+
+    async def _watched(self, step: Step, gate: Gate, watch: Watch | None, work: Work) -> Outcome:
+        """Do the work with an eye on its requests, and end the step unless one of them is held."""
+        page = None
+        if watch is None:
+            await self._computer.guard()
+            page = await work()
         else:
-            return None
-        return await self._view(page.picture).page(page, region)
+            step.watch = watch
+            try:
+                async with self._computer.watching(watch):
+                    page = await watch.unless_frozen(work())
+            except ActionFailed:
+                if not (watch.blocked or watch.held):
+                    raise
+            if watch.held:
+                step.verdict = watch.held[0].verdict
+                return Outcome(question=gate.ask(await self._performer.picture_for_question(), watch.held[0]))
+            await self._refuse_if_blocked(step, watch, page)
+        step.commit(page)
+        if attempt := self._computer.done.get(self._request.idempotency_key or ""):
+            attempt.finished, attempt.value = True, step.value
+        return self._performer.outcome(page, step.value)
+
+    async def _refuse_if_blocked(self, step: Step, watch: Watch, page: Observation | None) -> None:
+        sites, url = self._run.sites, self._provider.url
+        if (
+            sites
+            and url != step.url
+            and sites.forbids(url)
+            and not isinstance(step.action, act.FocusTab | act.CloseTab)
+        ):
+            # A prefetched or cached page arrives with no request for us to stop.
+            blank = act.Navigate(url="about:blank")
+            await self._provider.perform(blank, await self._provider.resolve(blank))
+            watch.blocked, page = policy.Verdict.of("deny", "allowed_sites", sites.refusal(url), "risky", ""), None
+        # A page that loaded, and only then had a popup blocked, is no reason to fail the step.
+        if watch.blocked and (page is None or url == step.url):
+            self._computer.warden.notes.clear()
+            step.refuse(watch.blocked.policy.policy_id, watch.blocked.policy.reason)
+            raise watch.blocked.refusal
+
+    async def _recover_if_lost(self, step: Step) -> None:
+        if self._provider.lost:
+            with step.recovering():
+                await self._computer.recover()
+            if self._request.action.is_input and not isinstance(self._request.action, act.Navigate | act.OpenTab):
+                raise ActionFailed(_CRASHED)
+            self._computer.warden.notes.append(_CRASHED)
+
+    async def _failure(self, step: Step, error: Exception) -> AciError:
+        """Record the failure, and return it as the caller may see it."""
+        if not isinstance(error, AciError):
+            error = ActionFailed(f"The {self._provider.name} provider failed: {error!r}")
+        if isinstance(error, ActionFailed) and await self._provider.was_lost():
+            with step.recovering():
+                await self._computer.recover()
+            error = ActionFailed(_CRASHED + " This action may have taken effect." * step.executing)
+        if (scrubbed := self._computer.vault.scrub(str(error))) != str(error):
+            error = (type(error) if type(error).__module__ == AciError.__module__ else ActionFailed)(scrubbed)
+        try:
+            step.fail("failed", str(error))
+        except StoreError as unwritten:
+            error = error if isinstance(error, StoreError) else unwritten
+        step.abandon()
+        return error

@@ -8,6 +8,7 @@ from collections.abc import AsyncGenerator
 from contextlib import nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 from weakref import WeakValueDictionary
 
 from pydantic import JsonValue
@@ -19,6 +20,7 @@ from aci_sdk.backend import (
     ComputerSpec,
     Ending,
     Frame,
+    Lease,
     Outcome,
     Picture,
     Request,
@@ -31,11 +33,21 @@ from aci_sdk.backend import (
 from aci_sdk.engine.computer import OpenComputer
 from aci_sdk.engine.executor import Execution
 from aci_sdk.engine.ids import new_id
-from aci_sdk.engine.run import LiveRun
-from aci_sdk.errors import ComputerClosed, ControlledElsewhere, NotFound, RunEnded, RunInProgress, StoreError
+from aci_sdk.engine.run import LiveRun, Setting
+from aci_sdk.errors import (
+    ComputerClosed,
+    ControlledElsewhere,
+    InvalidInput,
+    NotFound,
+    RunEnded,
+    RunInProgress,
+    StoreError,
+)
 from aci_sdk.protocol import BrowserEvent, BrowserProvider, RunState
 from aci_sdk.providers.interface import Folders
 from aci_sdk.providers.registry import open_provider, stop_providers
+from aci_sdk.safety.secrets import Vault
+from aci_sdk.safety.sites import Sites
 from aci_sdk.store import queries, records
 from aci_sdk.store.home import find_home
 from aci_sdk.store.journal import Journal
@@ -86,13 +98,18 @@ class Engine:
     async def open(self, spec: ComputerSpec, driver: BrowserProvider | None = None) -> ComputerInfo:
         """A `driver` of the user's own can't cross the seam, so only this backend takes one."""
         self._reap()
-        id = new_id("computer")
+        if spec.allowed_sites is not None:
+            spec = spec.model_copy(update={"allowed_sites": Sites.parse(spec.allowed_sites).names})
+        if spec.strict_sites and not spec.allowed_sites:
+            raise InvalidInput("strict_sites needs allowed_sites.")
+        id, vault = new_id("computer"), Vault(spec.secrets)
         profile = self.home / "profiles" / spec.profile if spec.profile else None
         folders = Folders(Path(spec.downloads) if spec.downloads else self.home / "downloads" / id, profile)
         async with self._profiles if profile else nullcontext():
             await self._take_over_profile(spec.profile)
             provider = await open_provider(spec, folders, driver)
-            self._computers[id] = OpenComputer(id, spec, provider, provider.image_size)
+            computer = self._computers[id] = OpenComputer(id, spec, provider, vault, provider.image_size)
+        await computer.guard()
         return ComputerInfo(
             id=id, provider=provider.name, frame=fit(provider.image_size), capabilities=provider.capabilities
         )
@@ -100,9 +117,9 @@ class Engine:
     async def _take_over_profile(self, profile: str | None) -> None:
         """A cell that opens a profile is often run again, while the last run's computer still has it."""
         for other in [c for c in self._computers.values() if profile and c.spec.profile == profile]:
-            if other.controller:
+            if other.control.run:
                 raise RunInProgress(
-                    f"The run {other.controller.spec.goal[:80]!r} is using the profile {profile!r}. Stop it first."
+                    f"The run {other.control.run.spec.goal[:80]!r} is using the profile {profile!r}. Stop it first."
                 )
             await self._close(other.id, _CLOSED)
 
@@ -116,13 +133,15 @@ class Engine:
             computer.next_action.set()
             for run in [run for run in self._runs.values() if run.computer_id == computer_id]:
                 with suppress(StoreError):
-                    run.end(ending if run is computer.controller else Ending(state="completed", reason="closed"))
+                    run.end(ending if run is computer.control.run else Ending(state="completed", reason="closed"))
             await computer.provider.close()
 
     def _acting_run(self, computer_id: str, run_id: str | None) -> LiveRun:
         if run_id is None:
             computer = self._computer(computer_id)
-            computer.direct = computer.direct or self._begin(computer, RunSpec(goal="Direct calls", actor="person"))
+            computer.direct = computer.direct or self._begin(
+                computer, RunSpec(goal="Direct calls", actor="person", allowed_sites=computer.spec.allowed_sites)
+            )
             return computer.direct
         run = self._live(run_id)
         if run.computer_id != computer_id:
@@ -157,30 +176,48 @@ class Engine:
             del self._runs[run.id]
             if run.ending and not run.recorded:
                 self._unrecorded[run.id] = run.ending
-            if computer.controller is run:
-                computer.controller = None
+            if computer.control.run is run:
+                computer.control.give(None)
             if computer.direct is run:
                 computer.direct = None
 
-        run = LiveRun(self._journal, self._owners.me, computer.id, computer.provider.name, spec, ended)
+        run = LiveRun(
+            Setting(self._journal, self._owners.me, computer.vault, computer.id, computer.provider.name), spec, ended
+        )
         self._runs[run.id] = run
         return run
 
+    async def control(self, computer_id: str, move: Literal["look", "take", "renew", "release"]) -> Lease:
+        computer = self._computer(computer_id)
+        control = computer.control
+        if move == "take" or (move == "renew" and control.taken):
+            control.take()
+        elif move == "release":
+            computer.warden.opened_by_person(computer.provider.url if control.taken else "")
+            control.release()
+        if move in ("take", "release"):
+            async with computer.turn:  # an action that had begun ends first
+                await computer.guard()
+        return control.lease()
+
     async def start_run(self, computer_id: str, spec: RunSpec) -> RunInfo:
         computer = self._computer(computer_id)
-        if spec.actor == "agent" and computer.controller:
+        if spec.actor == "agent" and computer.control.run:
             raise RunInProgress(
-                f"This computer is busy with the run {computer.controller.spec.goal[:80]!r}. Wait for "
+                f"This computer is busy with the run {computer.control.run.spec.goal[:80]!r}. Wait for "
                 "computer.current_run, stop it with computer.current_run.stop(), or start another aci.Computer()."
             )
-        run = self._begin(computer, spec.model_copy(update={"ask": spec.ask or computer.spec.ask}))
+        run = self._begin(computer, computer.settle_options(spec))
         if spec.actor == "agent":
-            computer.controller = run
+            computer.control.give(run)
+            await computer.guard()
         return self._info(run.id)
 
     async def answer(self, run_id: str, answer: Answer) -> None:
         try:
-            self._live(run_id).approvals.answer(answer)
+            run = self._live(run_id)
+            reason = self._computer(run.computer_id).vault.scrub(answer.reason)
+            run.approvals.answer(answer.model_copy(update={"reason": reason}))
         except RunEnded as error:
             raise NotFound(f"That question is no longer open. {error}") from None
 
@@ -188,7 +225,7 @@ class Engine:
         self._acting_run(computer_id, run_id).log(usage)
 
     async def pause(self, run_id: str, paused: bool) -> None:
-        self._live(run_id).pause(paused)
+        self._live(run_id).pause(paused=paused)
 
     async def finish(self, run_id: str, ending: Ending) -> None:
         with suppress(RunEnded):

@@ -3,13 +3,15 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from aci_sdk.backend import Ask, Ending, RunSpec, Usage
 from aci_sdk.engine.approvals import Approvals
 from aci_sdk.engine.ids import new_id
-from aci_sdk.engine.step import Step
+from aci_sdk.engine.step import Recorder, Step
 from aci_sdk.errors import RunEnded
+from aci_sdk.safety.secrets import Vault
+from aci_sdk.safety.sites import Origin, Sites
 from aci_sdk.store import records
 from aci_sdk.store.journal import Journal, now
 from aci_sdk.toolset.actions import Action
@@ -17,31 +19,40 @@ from aci_sdk.toolset.actions import Action
 T = TypeVar("T")
 
 
+class Setting(NamedTuple):
+    """What a run takes from its engine and its computer."""
+
+    journal: Journal
+    owner: str
+    vault: Vault
+    computer_id: str
+    provider: str
+
+
 class LiveRun:
-    def __init__(
-        self,
-        journal: Journal,
-        owner: str,
-        computer_id: str,
-        provider: str,
-        spec: RunSpec,
-        ended: Callable[["LiveRun"], None],
-    ) -> None:
+    def __init__(self, setting: Setting, spec: RunSpec, ended: Callable[["LiveRun"], None]) -> None:
+        journal, owner, vault, computer_id, provider = setting
         self.id = new_id("run")
         self.computer_id = computer_id
-        self.spec = spec
+        self.spec = spec = spec.model_copy(update={"goal": vault.scrub(spec.goal)})
+        self.sites = Sites.parse(spec.allowed_sites) if spec.allowed_sites else None
+        self.origins: set[Origin] = set()
+        """The private origins that the person has approved for this run."""
         self.ask: Ask = spec.ask or "risky"
         self.ending: Ending | None = None
         self.recorded = False
         """Whether the ending reached the journal."""
         self.approvals = Approvals(self.changed)
         self.next_change = asyncio.Event()
+        self.trusted = self.approvals.trusted
         self._journal = journal
+        self._vault = vault
+        self._recorder = Recorder(journal, vault, computer_id, self.id, spec.actor)
         self._on_end = ended
         self._steps = 0
         self._cost = 0.0
         self._usage = Usage()
-        self._paused = False
+        self._paused = self._taken_over = False
         self._tasks: set[asyncio.Task[Any]] = set()
         self._deadline: asyncio.TimerHandle | None = None
         self._seconds_left = spec.timeout
@@ -65,7 +76,7 @@ class LiveRun:
         """Wake whoever follows the run, and stop its clock for as long as it waits for a person."""
         self.next_change.set()
         self.next_change = asyncio.Event()
-        ticking = not (self.ending or self._paused or self.approvals.waiting)
+        ticking = not (self.ending or self._paused or self._taken_over or self.approvals.waiting)
         if self._seconds_left is None or ticking == bool(self._deadline):
             return
         if self._deadline:
@@ -104,28 +115,38 @@ class LiveRun:
         self.check_open()
         self._steps += 1
         usage, self._usage = self._usage, Usage()
-        return Step(self._journal, self.computer_id, self.id, self.spec, self._steps, action, usage)
+        return Step(self._recorder, self._steps, action, usage)
 
     def forget(self, step: Step) -> None:
-        """Give back a step that was only checked, and of which nothing was written."""
-        self._steps, self._usage = step.number - 1, step.usage
+        """Give back a step that was only checked."""
+        if step.written:
+            step.fail("cancelled", "Its target changed while it waited.")
+        else:
+            self._steps, self._usage = step.number - 1, step.usage
 
     def log(self, usage: Usage) -> None:
         self._cost += usage.cost_usd or 0
         merged = self._usage.model_dump(exclude_none=True)
-        for name, value in usage.model_dump(exclude_none=True).items():
+        for name, value in self._vault.scrub(usage).model_dump(exclude_none=True).items():
             merged[name] = (
                 merged[name] + ("\n\n" + value if name == "reasoning" else value) if name in merged else value
             )
         self._usage = Usage(**merged)
 
-    def pause(self, paused: bool) -> None:
-        if paused != self._paused:
-            with self._journal.transaction() as tx:
-                tx.event(self.id, None, "run.paused" if paused else "run.resumed")
-                tx.update("runs", {"run_id": self.id}, paused=paused)
-                records.refresh_state(tx, self.id)
-            self._paused = paused
+    def pause(self, *, paused: bool | None = None, taken_over: bool | None = None) -> None:
+        """A paused run does nothing. One that a person has taken over from may still look."""
+        before = self._paused or self._taken_over
+        self._paused = self._paused if paused is None else paused
+        self._taken_over = self._taken_over if taken_over is None else taken_over
+        try:
+            if taken_over:
+                self.approvals.deny_held_requests("a person took control")
+            if (after := self._paused or self._taken_over) != before:
+                with self._journal.transaction() as tx:
+                    tx.event(self.id, None, "run.paused" if after else "run.resumed", takenOver=self._taken_over)
+                    tx.update("runs", {"run_id": self.id}, paused=after)
+                    records.refresh_state(tx, self.id)
+        finally:
             self.changed()
 
     async def unpaused(self) -> None:
@@ -136,7 +157,9 @@ class LiveRun:
         """The first ending stands. The run stops even if the journal can't be told."""
         if self.ending:
             return
-        self.ending = ending
+        self.ending = ending = ending.model_copy(
+            update=self._vault.scrub(ending.model_dump(include={"answer", "error"}))
+        )
         try:
             with self._journal.transaction() as tx:
                 if last_words := self._usage.model_dump(exclude_none=True):

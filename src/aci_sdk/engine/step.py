@@ -5,81 +5,132 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
-from aci_sdk.backend import Download, Element, Observation, Picture, Question, RunSpec, Usage
+from pydantic import JsonValue
+
+from aci_sdk.backend import Actor, Dialog, Download, Element, Observation, Picture, Proposal, Question, Usage
 from aci_sdk.protocol.actions import ReceiptOutcome
 from aci_sdk.protocol.scalars import timestamp
+from aci_sdk.safety import grants
 from aci_sdk.safety.grants import Grant
 from aci_sdk.safety.masking import for_the_record
-from aci_sdk.safety.policy import RISK, Verdict, destination
+from aci_sdk.safety.policy import Verdict, destination
+from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.summaries import summarise, target_of
 from aci_sdk.store import records
 from aci_sdk.store.journal import Journal, Writer, moment, now, to_json
 from aci_sdk.toolset.actions import Action
+from aci_sdk.toolset.classify import RISK
 from aci_sdk.toolset.intents import intent_fields
+
+
+class Recorder(NamedTuple):
+    """What all the steps of a run share."""
+
+    journal: Journal
+    vault: Vault
+    computer_id: str
+    run_id: str
+    actor: Actor
+
+
+class Holder(Protocol):
+    def drop_all(self) -> None: ...
 
 
 class Step:
     """Nothing is written until the target is known, because that decides what may be recorded."""
 
-    def __init__(
-        self,
-        journal: Journal,
-        computer_id: str,
-        run_id: str,
-        spec: RunSpec,
-        number: int,
-        action: Action,
-        usage: Usage,
-    ) -> None:
-        self.run_id = run_id
+    def __init__(self, recorder: Recorder, number: int, action: Action, usage: Usage) -> None:
+        self._journal, self._vault, self._computer_id, self.run_id, self._actor = recorder
         self.number = number
-        self.action_id = records.action_id(run_id, number)
+        self.action_id = records.action_id(self.run_id, number)
+        self.usage = usage
         self.url = ""
         self.element: Element | None = None
+        self.dialog: Dialog | None = None
         self.verdict: Verdict | None = None
+        self.value: JsonValue = None
+        self.watch: Holder | None = None
+        """Has the requests that wait on this step."""
+        self.questions = 0
         self.waited = 0.0
         """Seconds spent waiting for a person."""
-        self.executing = False
-        self._journal = journal
-        self._computer_id = computer_id
-        self._actor = spec.actor
+        self.executing = self.written = False
         self._action = action
-        self.usage = usage
         self._started_at = now()
         self._clock = perf_counter()
-        self._key = {"run_id": run_id, "step": number}
-        self._written = self._ended = False
+        self._key = {"run_id": self.run_id, "step": number}
+        self._ended = False
 
     @property
     def action(self) -> Action:
         """The action as it may be stored and shown."""
-        return for_the_record(self._action, self.element)
+        return for_the_record(self._action, self.element, self._vault)
 
     @property
     def target(self) -> str | None:
-        return target_of(self._action, self.element)
+        return self._vault.scrub(target_of(self._action, self.element))
 
     @property
     def summary(self) -> str:
-        return summarise(self.action, self.element, self.url)
+        return summarise(self.action, self._vault.scrub(self.element), self._vault.scrub(self.url))
+
+    @property
+    def asks(self) -> bool:
+        return bool(self.verdict and self.verdict.policy.decision == "require_approval")
+
+    @property
+    def subject(self) -> str:
+        assert self.verdict
+        return grants.subject(self.url, self.element, self.dialog, self.verdict.action_class)
+
+    def proposal(self) -> Proposal:
+        assert self.verdict
+        return Proposal(
+            action=self._action.kind,
+            action_class=self.verdict.action_class,
+            input=self.action.arguments(),
+            target=self.target,
+            url=self._columns()["url"],
+            summary=self.summary,
+            side_effect=self.verdict.side_effect,
+            element=self._vault.scrub(self.element),
+        )
+
+    def abandon(self) -> None:
+        """The step is over, so nothing that waits on it may leave."""
+        self._ended = True
+        if self.watch:
+            self.watch.drop_all()
+
+    @contextmanager
+    def recovering(self) -> Iterator[None]:
+        with self._writing() as tx:
+            self._move(tx, "recovering")
+            tx.update("runs", {"run_id": self.run_id}, state="recovering")
+        try:
+            yield
+        finally:
+            with self._writing() as tx:
+                records.refresh_state(tx, self.run_id)
 
     def _columns(self) -> dict[str, Any]:
         return {
             "kind": self._action.kind,
             "target": self.target,
-            "url": destination(self._action) or self.url,
+            "url": self._vault.scrub(destination(self._action) or self.url),
             "action_class": self.verdict and self.verdict.action_class,
         }
 
     @contextmanager
     def _writing(self) -> Iterator[Writer]:
         with self._journal.transaction() as tx:
-            if not self._written:
+            if not self.written:
                 self._plan(tx)
             yield tx
-        self._written = True
+        self.written = True
 
     def _move(self, tx: Writer, state: str, **details: Any) -> None:
         records.move_action(tx, self.run_id, self.number, state, **details)
@@ -105,18 +156,19 @@ class Step:
             "runId": self.run_id,
             "sessionId": self._computer_id,
             "reason": self.usage.reasoning or self.summary,
-            **({"targetDescription": self.element.label} if self.element else {}),
+            **({"targetDescription": self.target} if self.element else {}),
             **intent_fields(action),
         }
         self._move(tx, "planned", action=intent)
 
     def _checked(self, tx: Writer, status: str, **columns: object) -> None:
         assert self.verdict
-        element = (
-            self.element.model_dump(mode="json", exclude_defaults=True, exclude={"digest"}) if self.element else None
+        element = self._vault.scrub(self.element)
+        found = (
+            {"element": element.model_dump(mode="json", exclude_defaults=True, exclude={"digest"})} if element else {}
         )
-        self._move(tx, "resolved", url=self.url, **({"element": element} if element else {}))
-        self._move(tx, "policy_checked", policy=self.verdict.policy.to_wire())
+        self._move(tx, "resolved", url=self._vault.scrub(self.url), **found)
+        self._move(tx, "policy_checked", policy=self._vault.scrub(self.verdict.policy).to_wire())
         tx.update("steps", self._key, status=status, **self._columns(), **columns)
 
     def _audit(
@@ -137,6 +189,7 @@ class Step:
 
     def hold(self, question: Question) -> None:
         assert self.verdict
+        self.questions += 1
         screenshot = question.picture and self._journal.artifacts.put(question.picture)
         with self._writing() as tx:
             self._checked(tx, "approval_pending")
@@ -180,7 +233,8 @@ class Step:
                 self._audit(tx, "denied", by, self.verdict.policy.policy_id, reason, approval_id)
                 self._end(tx, "denied", refusal, decision="denied")
             records.refresh_state(tx, self.run_id)
-        self._ended = bool(refusal)
+        if refusal:
+            self.abandon()
 
     def audit(self, grant: Grant | None) -> None:
         """Commit the row that says the action is about to run. If that fails, it does not run."""
@@ -197,20 +251,21 @@ class Step:
         self.executing = True
 
     def refuse(self, rule: str, reason: str) -> None:
+        reason = self._vault.scrub(reason)
         with self._writing() as tx:
-            if self.verdict:
+            if self.verdict and not self.executing:
                 self._checked(tx, "denied")
             self._audit(tx, "denied", "policy", rule, reason, None)
             self._end(tx, "denied", reason, decision="denied")
-        self._ended = True
+        self.abandon()
 
     def fail(self, outcome: ReceiptOutcome, error: str) -> None:
         if not self._ended:
             with self._writing() as tx:
                 self._end(tx, outcome, error)
-            self._ended = True
+            self.abandon()
 
-    def commit(self, page: Observation | None, value: object) -> None:
+    def commit(self, page: Observation | None) -> None:
         screenshot = self._journal.artifacts.put(page.picture) if page and page.picture else None
         evidence = [_artifact(screenshot, page.picture)] if screenshot and page and page.picture else []
         evidence += [_download(d, self.run_id) for d in (page.downloads if page else ()) if d.state == "completed"]
@@ -220,7 +275,7 @@ class Step:
             if page:
                 seen = {"observation": self._observation(page, evidence), "notes": page.notes}
                 tx.event(self.run_id, self.number, "observation.created", actionId=self.action_id, **seen)
-            self._move(tx, "observed", **({} if value is None else {"value": value}))
+            self._move(tx, "observed", **({} if self.value is None else {"value": self.value}))
             self._move(tx, "verified")
             self._end(
                 tx,
@@ -228,9 +283,9 @@ class Step:
                 None,
                 evidence,
                 screenshot=screenshot,
-                url_after=page.url if page else self.url,
+                url_after=page.url if page else self._vault.scrub(self.url),
             )
-        self._ended = True
+        self.abandon()
 
     def _end(
         self,

@@ -1,13 +1,13 @@
 """What the executor needs from a driver. Points and boxes here are in the screen's own units."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from pydantic import JsonValue
 
-from aci_sdk.backend import ComputerSpec, Element, Frame, Observation, Picture
+from aci_sdk.backend import ComputerSpec, Dialog, Element, Frame, Observation, Picture, WebRequest
 from aci_sdk.errors import Unsupported
 from aci_sdk.protocol import ProviderCapabilities
 from aci_sdk.toolset.actions import Action, Observe
@@ -23,6 +23,17 @@ class Resolved:
     url: str
     element: Element | None = None
     point: tuple[float, float] | None = None
+    dialog: Dialog | None = None
+
+
+class Fence(NamedTuple):
+    """Which requests a provider must show to `review` before they leave: every page and frame, and these."""
+
+    review: Callable[[WebRequest], Awaitable[bool]]
+    sites: tuple[str, ...] | None
+    """With a list, nothing may be prefetched out of `review`'s sight."""
+    writes: bool = False
+    ports: frozenset[int] = frozenset()
 
 
 class Folders(NamedTuple):
@@ -42,6 +53,13 @@ class Provider(Protocol):
     name: str
     resolves_targets: bool
     """Whether `resolve` finds elements. If not, the gate can't judge by the page."""
+
+    guards_network: bool
+    """Whether `guard` honours its fence."""
+
+    @property
+    def lost(self) -> bool:
+        """Whether it is known to have crashed."""
 
     @property
     def capabilities(self) -> ProviderCapabilities | None:
@@ -71,6 +89,18 @@ class Provider(Protocol):
 
     async def hold(self, tab_id: str | None) -> Picture | None:
         """The action just resolved will wait for a person. Returns the screen to show them."""
+
+    async def guard(self, fence: Fence | None, secrets: str) -> None:
+        """From now on, show requests to the fence, and paint over text that matches the regular expression."""
+
+    async def resume(self) -> None:
+        """A held request has been let go. Wait for what follows from it."""
+
+    async def was_lost(self) -> bool:
+        """After a failure: whether the cause was a crash, of which the news may still be on its way."""
+
+    async def recover(self) -> None:
+        """Start again after a crash, with a blank screen."""
 
     async def storage_state(self) -> dict[str, JsonValue]:
         """Its cookies and site storage."""

@@ -3,7 +3,8 @@
 import hashlib
 from dataclasses import dataclass
 
-from aci_sdk.backend import Element, Request
+from aci_sdk.backend import Dialog, Element, Request
+from aci_sdk.toolset.actions import ActionClass
 
 GRANT_SECONDS = 120.0
 
@@ -15,9 +16,13 @@ def action_hash(request: Request) -> str:
     return hashlib.sha256(request.model_dump_json(include={"action", "frame", "grid"}).encode()).hexdigest()
 
 
-def subject(url: str, element: Element | None) -> str:
-    """What the person was shown. Any change to it voids the grant."""
-    return url + (element.model_dump_json(exclude=_INCIDENTAL) if element else "")
+def subject(url: str, element: Element | None, dialog: Dialog | None, action_class: ActionClass) -> str:
+    """What the person was shown. Any change to it voids the grant.
+
+    For what can't be undone, that includes the text around the element and its form's values, such as a price.
+    """
+    incidental = _INCIDENTAL if action_class == "irreversible" else _INCIDENTAL | {"digest"}
+    return f"{action_class} {url} {dialog} {element and element.model_dump_json(exclude=incidental)}"
 
 
 @dataclass(frozen=True)

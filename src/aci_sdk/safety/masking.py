@@ -1,24 +1,32 @@
 """Keeping what is typed into a password field out of the record."""
 
 from aci_sdk.backend import Element
+from aci_sdk.safety.secrets import MASK, Vault
 from aci_sdk.toolset import actions as act, keys
 
-MASK = "••••••••"
+
+def entered_text(action: act.Action) -> str | None:
+    text = action.text if isinstance(action, act.Type) else action.value if isinstance(action, act.Select) else None
+    return text if isinstance(text, str) else None
 
 
-def for_the_record(action: act.Action, element: Element | None) -> act.Action:
+def with_text(action: act.Action, text: str) -> act.Action:
+    return action.model_copy(update={"text" if isinstance(action, act.Type) else "value": text})
+
+
+def for_the_record(action: act.Action, element: Element | None, vault: Vault) -> act.Action:
     """The action as it may be stored and shown. An unknown target may be a password field too."""
     if element and not element.secret:
-        return action
-    match action:
-        case act.Type():
-            return action.model_copy(update={"text": MASK + "\n" * action.text.endswith(("\r", "\n"))})
-        case act.Select():
-            return action.model_copy(update={"value": MASK})
-        case act.Press():
-            chords = [c if set(c.modifiers) - {"Shift"} else _masked(c) for c in keys.chords(action.keys)]
-            return action.model_copy(update={"keys": " ".join(map(str, chords))})
-    return action
+        return vault.scrub(action)
+    if isinstance(action, act.Type | act.Select):
+        text = vault.scrub(entered_text(action) or MASK)
+        return with_text(
+            action, text if vault.is_only_placeholders(text) else MASK + "\n" * text.endswith(("\r", "\n"))
+        )
+    if isinstance(action, act.Press):
+        chords = [c if set(c.modifiers) - {"Shift"} else _masked(c) for c in keys.chords(action.keys)]
+        return action.model_copy(update={"keys": " ".join(map(str, chords))})
+    return vault.scrub(action)
 
 
 def _masked(chord: keys.Chord) -> keys.Chord:

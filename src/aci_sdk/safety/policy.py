@@ -1,20 +1,28 @@
-"""Who may do what: allow, deny, or ask."""
+"""Who may do what: allow, deny, or ask. Of the rules that have a say, the strictest wins."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from aci_sdk.backend import Actor, Ask, Element
+from aci_sdk.backend import Actor, Ask, Dialog, Element
 from aci_sdk.errors import ActionDenied, SiteNotAllowed
 from aci_sdk.protocol import PolicyDecision
-from aci_sdk.protocol.actions import Risk
 from aci_sdk.safety.page_classes import judge
+from aci_sdk.safety.sites import Sites, origin_of, site_name
 from aci_sdk.safety.uploads import outside
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.actions import ActionClass
-from aci_sdk.toolset.classify import strictest
+from aci_sdk.toolset.classify import RISK
 
-RISK: dict[ActionClass, Risk] = {"reversible": "low", "risky": "medium", "irreversible": "high"}
+Ruling = Literal["allow", "deny", "require_approval"]
+Reach = Literal["open", "private", "approver"]
+"""Where an address leads: somewhere ordinary, a private origin that nobody named, or the agent's own approver."""
+
+APPROVER_REFUSAL = "{} is where this agent's approvals are given, so it may never open it."
+PRIVATE_EFFECT = "It reaches a service on this machine or its private network, which you have not opened or listed."
+
+_LEAVING = (act.Navigate, act.OpenTab, act.FocusTab, act.CloseTab, act.DismissDialog)
+_SITE_RULES = ("allowed_sites", "scheme", "approver")
 
 
 @dataclass(frozen=True)
@@ -22,8 +30,35 @@ class Verdict:
     policy: PolicyDecision
     action_class: ActionClass
     side_effect: str
-    refusal: type[ActionDenied] = ActionDenied
-    """What a denial raises."""
+
+    @classmethod
+    def of(cls, ruling: Ruling, rule: str, reason: str, action_class: ActionClass, side_effect: str) -> "Verdict":
+        policy = PolicyDecision(decision=ruling, policy_id=rule, reason=reason, risk=RISK[action_class])
+        return cls(policy, action_class, side_effect)
+
+    @property
+    def refusal(self) -> ActionDenied:
+        return (SiteNotAllowed if self.policy.policy_id in _SITE_RULES else ActionDenied)(self.policy.reason)
+
+
+@dataclass(frozen=True)
+class Case:
+    """All that the rules look at."""
+
+    action: act.Action
+    url: str
+    actor: Actor
+    ask: Ask
+    element: Element | None = None
+    dialog: Dialog | None = None
+    sites: Sites | None = None
+    uploads: Sequence[str] = ()
+    reach: Reach = "open"
+    """Of the address that the action opens, or else of the page that it is made on."""
+    trusted: bool = False
+    """Whether the person allowed risky actions on this site for this run."""
+    blind: bool = False
+    """Whether the provider can't tell what an action would hit."""
 
 
 def destination(action: act.Action) -> str | None:
@@ -32,20 +67,56 @@ def destination(action: act.Action) -> str | None:
     return None if url in act.HISTORY_MOVES else url
 
 
-def decide(action: act.Action, element: Element | None, actor: Actor, ask: Ask, uploads: Sequence[str]) -> Verdict:
-    action_class, side_effect = judge(action, element)
+def _denials(case: Case) -> Iterator[tuple[str, str]]:
+    action, sites, opens = case.action, case.sites, destination(case.action)
+    if sites and opens and sites.forbids(opens):
+        yield "allowed_sites", sites.refusal(opens)
+    if sites and action.is_input and not isinstance(action, _LEAVING):
+        for url in (case.url, case.element.url if case.element else case.url):
+            if sites.forbids(url):
+                yield "allowed_sites", sites.refusal(url)
+    if case.actor == "person":
+        return
+    if opens and opens != "about:blank" and not opens.startswith(("http:", "https:")):
+        yield "scheme", f"An agent may open only http and https pages, not {opens.partition(':')[0]}:."
+    if case.reach == "approver" and (opens or not isinstance(action, _LEAVING)):
+        yield "approver", APPROVER_REFUSAL.format(site_name(opens or case.url))
+    local = case.url.startswith(("file:", "chrome:", "view-source:", "devtools:"))
+    if local and action.is_input and not isinstance(action, _LEAVING):
+        yield "scheme", f"An agent may act only on http and https pages, not {case.url.partition(':')[0]}:."
+    if isinstance(action, act.Upload) and (path := outside(action.paths, case.uploads)):
+        yield "uploads", f"An agent may upload only from the folders in Computer(uploads=), not {path}."
 
-    def verdict(decision: Literal["allow", "deny", "require_approval"], rule: str, reason: str) -> Verdict:
-        policy = PolicyDecision(decision=decision, policy_id=rule, reason=reason, risk=RISK[action_class])
-        return Verdict(policy, action_class, side_effect, SiteNotAllowed if rule == "scheme" else ActionDenied)
 
-    if actor == "person":
-        return verdict("allow", "person", "The person did it.")
-    if (url := destination(action)) and url != "about:blank" and not url.startswith(("http:", "https:")):
-        return verdict("deny", "scheme", f"An agent may open only http and https pages, not {url.split(':')[0]}:.")
-    if isinstance(action, act.Upload) and (path := outside(action.paths, uploads)):
-        return verdict(
-            "deny", "uploads", f"An agent may upload only from the folders in Computer(uploads=), not {path}."
+def _default(case: Case, action_class: ActionClass) -> tuple[Ruling, str, str]:
+    if case.actor == "person":
+        return "allow", "person", "The person did it."
+    if action_class == "risky" and not case.blind:
+        if case.sites and isinstance(case.action, act.Navigate | act.OpenTab):
+            return "allow", "allowed_sites", "It stays on the allowed sites."
+        if case.trusted:
+            return "allow", "trusted_site", "The person allowed risky actions on this site."
+    asks = action_class == "irreversible" or (action_class == "risky" and (case.ask == "risky" or case.blind))
+    return "require_approval" if asks else "allow", f"ask={case.ask}", f"The action is {action_class}."
+
+
+def decide(case: Case) -> Verdict:
+    """The verdict of the built-in rules."""
+    action_class, side_effect = judge(case.action, case.element)
+    for rule, reason in _denials(case):
+        return Verdict.of("deny", rule, reason, action_class, side_effect)
+    if case.reach == "private" and case.actor != "person" and origin_of(destination(case.action) or ""):
+        return Verdict.of(
+            "require_approval", "private_origin", "The origin is private.", "irreversible", PRIVATE_EFFECT
         )
-    asks = strictest(action_class, ask) == action_class
-    return verdict("require_approval" if asks else "allow", f"ask={ask}", f"The action is {action_class}.")
+    return Verdict.of(*_default(case, action_class), action_class, side_effect)
+
+
+def with_opinions(verdict: Verdict, opinions: Sequence[PolicyDecision]) -> Verdict:
+    """Add the user's own policies. An allow lifts only the usual question about a merely risky action."""
+    if verdict.policy.decision == "deny" or not opinions:
+        return verdict
+    strictest = max(opinions, key=lambda opinion: ("allow", "require_approval", "deny").index(opinion.decision))
+    if strictest.decision == "allow" and verdict.action_class == "irreversible":
+        return verdict
+    return replace(verdict, policy=strictest)

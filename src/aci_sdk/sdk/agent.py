@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from aci_sdk import toolcalls
 from aci_sdk.backend import Ending, Outcome, Question, Request, Usage
 from aci_sdk.controls import AsyncControls, Controls
-from aci_sdk.errors import AciError, ActionDenied, InvalidInput, Revoked, RunEnded
+from aci_sdk.errors import AciError, ActionDenied, ControlledElsewhere, InvalidInput, Revoked, RunEnded, StaleEpoch
 from aci_sdk.protocol import ActionIntent
 from aci_sdk.sdk import approvers
 from aci_sdk.sdk.approvers import Approver
@@ -19,7 +19,7 @@ from aci_sdk.sdk.gated import send_gated
 from aci_sdk.sdk.run import Run
 from aci_sdk.threads import block_on, blocking, in_thread, on_engine, settled
 from aci_sdk.toolcalls import ToolResult
-from aci_sdk.toolset.actions import Action
+from aci_sdk.toolset.actions import Action, Navigate, Observe
 from aci_sdk.toolset.intents import from_intent
 from aci_sdk.toolset.members import ToolsetName, member_action
 
@@ -58,6 +58,8 @@ class AsyncAgentHandle(AsyncControls):
         self._computer = computer  # keeps it open
         self._run = run
         self._approve = approve
+        self._epoch: int | None = None
+        self._url: str | None = None
 
     async def _consult(self, question: Question) -> None:
         if self._approve:
@@ -72,12 +74,37 @@ class AsyncAgentHandle(AsyncControls):
         return Revoked(str(error))
 
     async def _send(self, action: Action, **options: Any) -> Outcome:
+        """Send the action. If a person takes over, wait for them, look again, and go on if it still makes sense."""
+        while True:
+            try:
+                return await self._send_once(action, **options)
+            except StaleEpoch:
+                before = self._url
+                await self._until_handed_back()
+                await self._send_once(Observe(format="accessibility"))
+                # A ref names its element. Keys and points would land on whatever page is there now.
+                if self._url != before and not (isinstance(action.aim, str) or isinstance(action, Navigate)):
+                    raise
+
+    async def _send_once(self, action: Action, **options: Any) -> Outcome:
         run = self._run
-        request = Request.checked("request", action=action, run_id=run.id, **options)
+        request = Request.checked("request", action=action, run_id=run.id, epoch=self._epoch, **options)
         try:
-            return (await send_gated(run._backend, run._computer_id, request, self._on_question))[0]
+            outcome, _ = await send_gated(run._backend, run._computer_id, request, self._on_question, run._policies)
         except RunEnded as error:
             raise self._over(error) from None
+        if outcome.page:
+            self._epoch, self._url = outcome.epoch, outcome.page.url
+        return outcome
+
+    async def _until_handed_back(self) -> None:
+        async def resumed() -> None:
+            info = await backend.run(run.id)
+            while not info.ending and (await backend.control(run._computer_id, "look")).holder == "person":
+                info = await backend.run(run.id, info.last_sequence)
+
+        run, backend = self._run, self._run._backend
+        await on_engine(resumed())
 
     async def call_tool(
         self,
@@ -106,7 +133,10 @@ class AsyncAgentHandle(AsyncControls):
         options = {"frame": model_frame, "grid": coordinate_space != "pixels", "member": (toolset, member)}
         try:
             action = member_action(toolset, member, {} if input is None else input, enable)
-            return toolcalls.success(member, await self._send(action, **options))
+            return toolcalls.success(member, await self._send_once(action, **options))
+        except StaleEpoch:
+            await self._until_handed_back()
+            return toolcalls.failure(StaleEpoch("A person had control, and may have changed the page. Look again."))
         except toolcalls.REPORTED as error:
             return toolcalls.failure(error)
 
@@ -190,6 +220,11 @@ class AsyncSteppedAgent(AsyncAgentHandle):
 
     async def _on_question(self, question: Question) -> None:
         await (self._consult(question) if self._approve else self._run._put_to_person(question))
+
+    async def _until_handed_back(self) -> None:
+        """The person is the one who steps this agent, so waiting for them would wait for ever."""
+        if (await on_engine(self._run._backend.control(self._run._computer_id, "look"))).holder == "person":
+            raise ControlledElsewhere("You have taken control of this computer. Hand it back before the agent acts.")
 
     def _over(self, error: RunEnded) -> BaseException:
         return error  # there is no thread to unwind

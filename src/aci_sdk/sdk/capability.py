@@ -14,6 +14,7 @@ from aci_sdk.sdk.approvers import Approver
 from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.computer import AsyncComputer, Computer
 from aci_sdk.sdk.gated import send_gated
+from aci_sdk.sdk.policies import name_of
 from aci_sdk.sdk.run import Run
 from aci_sdk.threads import blocking, on_engine, submit, takes_arguments_of, wait_for
 from aci_sdk.toolset import actions as act
@@ -98,7 +99,12 @@ class AsyncComputerTool:
         computer_id = (await computer._opened()).id
 
         async def start() -> Run:
-            spec = RunSpec(goal="Calls of the computer tool", actor="tool", ask="risky")
+            spec = RunSpec(
+                goal="Calls of the computer tool",
+                actor="tool",
+                ask="risky",
+                policies=tuple(map(name_of, computer._policies)),
+            )
             run = Run(computer._backend, await computer._backend.start_run(computer_id, spec))
             weakref.finalize(self, lambda: submit(run._backend.finish(run.id, _DONE))).atexit = False
             return run
@@ -136,7 +142,7 @@ class AsyncComputerTool:
             action=action, run_id=run.id, frame=self._size, member=("computer", input["action"])
         )
         request = request.model_copy(update={"check_only": check_only})
-        outcome, request = await send_gated(run._backend, run._computer_id, request, ask)
+        outcome, request = await send_gated(run._backend, run._computer_id, request, ask, self.computer._policies)
         if check_only and request.approval_id:
             self._granted[key] = request
         return outcome

@@ -1,24 +1,28 @@
 """A computer, for the person who owns it."""
 
+import functools
 import json
 import os
 import weakref
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Self
 
-from aci_sdk.backend import Ask, Backend, ComputerInfo, ComputerSpec, Outcome, Request, RunSpec, Usage
+from aci_sdk.backend import Ask, Backend, ComputerInfo, ComputerSpec, Outcome, Request, RunSpec, Secret, Usage
 from aci_sdk.controls import AsyncControls, Controls
 from aci_sdk.engine import local_engine
 from aci_sdk.errors import InvalidInput
 from aci_sdk.files import AnyPath, absolute, all_absolute, read_json, write_private
 from aci_sdk.protocol import BrowserProvider, ProviderCapabilities
+from aci_sdk.safety.sites import Sites
 from aci_sdk.sdk import approvers
 from aci_sdk.sdk.agent import AgentFunction, AsyncAgentHandle, AsyncSteppedAgent, SteppedAgent, start_agent
 from aci_sdk.sdk.approvers import Approver
 from aci_sdk.sdk.authority import person_only
+from aci_sdk.sdk.control import AsyncTakeOver, TakeOver
 from aci_sdk.sdk.display import Displayed
+from aci_sdk.sdk.policies import Policy, listed, name_of
 from aci_sdk.sdk.run import Run
 from aci_sdk.threads import block_on, blocking, blocking_as, on_engine, submit, takes_arguments_of, wait_for
 from aci_sdk.toolset.actions import Action
@@ -44,6 +48,10 @@ def _read_storage_state(state: AnyPath | Mapping[str, Any]) -> object:
     return read
 
 
+def _site_names(typed: str | Sequence[str] | None) -> tuple[str, ...] | None:
+    return None if typed is None else Sites.parse(typed).names
+
+
 class AsyncComputer(AsyncControls, Displayed):
     """A `Computer` whose methods are awaitable. It starts in the background, and its first call waits for that.
 
@@ -65,6 +73,10 @@ class AsyncComputer(AsyncControls, Displayed):
         uploads: AnyPath | Sequence[AnyPath] = (),
         proxy: str | None = None,
         cdp_url: str | None = None,
+        allowed_sites: str | Sequence[str] | None = None,
+        strict_sites: bool = False,
+        secrets: Mapping[str, Secret] | None = None,
+        policies: Policy | Iterable[Policy] = (),
         ask: Ask = "risky",
         home: AnyPath | None = None,
     ) -> None:
@@ -81,7 +93,11 @@ class AsyncComputer(AsyncControls, Displayed):
             uploads: the folders whose files agents may upload.
             proxy: such as `"http://user:password@host:3128"`.
             cdp_url: attach to a running Chrome, such as `"http://127.0.0.1:9222"`, instead of starting one.
-            ask: what its runs ask about, unless they say: `"risky"` actions and worse, or only `"irreversible"` ones.
+            allowed_sites: the hosts, each with its subdomains, whose pages may be opened.
+            strict_sites: also keep those pages from reaching any other host, as for images and scripts.
+            secrets: values by name, which are typed as `"{{name}}"` and never stored or shown.
+            policies: your own rules for every run: functions that return `"allow"`, `"deny"`, `"ask"` or None.
+            ask: what its runs ask about, unless they say: `"risky"`, `"writes"` or `"irreversible"`.
             home: the folder of the store; by default `ACI_HOME`, else your data folder.
         """
         if profile and storage_state is not None:
@@ -98,8 +114,12 @@ class AsyncComputer(AsyncControls, Displayed):
             uploads=all_absolute(uploads),
             proxy=proxy,
             cdp_url=cdp_url,
+            allowed_sites=_site_names(allowed_sites),
+            strict_sites=strict_sites,
+            secrets=secrets or {},
             ask=ask,
         )
+        self._policies = listed(policies)
         engine = local_engine(home)
         self._backend: Backend = engine
         self._opening = submit(engine.open(spec, None if isinstance(provider, str) else provider))
@@ -141,12 +161,20 @@ class AsyncComputer(AsyncControls, Displayed):
     async def _log(self, usage: Usage) -> None:
         await on_engine(self._backend.log((await self._opened()).id, None, usage))
 
-    async def _start(self, approve: Approver | None, **settings: object) -> Run:
+    async def _start(
+        self,
+        approve: Approver | None,
+        policies: Policy | Iterable[Policy],
+        allowed_sites: str | Sequence[str] | None,
+        **settings: object,
+    ) -> Run:
         person_only("start a run")
-        attended = approvers.checked(approve) is None
-        spec = RunSpec.checked("run", **settings)
+        attended, rules = approvers.checked(approve) is None, self._policies + listed(policies)
+        spec = RunSpec.checked(
+            "run", allowed_sites=_site_names(allowed_sites), policies=tuple(map(name_of, rules)), **settings
+        )
         info = await on_engine(self._backend.start_run((await self._opened()).id, spec))
-        run = Run(self._backend, info, attended=attended)
+        run = Run(self._backend, info, attended=attended, policies=rules)
         if spec.actor == "agent":
             self._current = run
         return run
@@ -158,6 +186,8 @@ class AsyncComputer(AsyncControls, Displayed):
         *,
         approve: Approver | None = None,
         ask: Ask | None = None,
+        allowed_sites: str | Sequence[str] | None = None,
+        policies: Policy | Iterable[Policy] = (),
         max_steps: int | None = 500,
         max_cost: float | None = None,
         timeout: float | None = 1800,
@@ -168,7 +198,10 @@ class AsyncComputer(AsyncControls, Displayed):
         Args:
             agent: a function, sync or async, called as `agent(computer, goal)`. What it returns is the answer.
             approve: a function, sync or async, that answers each question. Without one, you are asked.
-            ask: `"risky"` asks before every click; `"irreversible"` only before such as paying or deleting.
+            ask: `"risky"` asks before every click; `"irreversible"` only before such as paying or deleting;
+                `"writes"` before those, and before any request that would change something.
+            allowed_sites: narrows the computer's own list.
+            policies: rules to add to the computer's own.
             max_steps: the run fails if it needs more.
             max_cost: the same in US dollars, as reported through `log`.
             timeout: the same in seconds, not counting time spent waiting for you.
@@ -185,8 +218,8 @@ class AsyncComputer(AsyncControls, Displayed):
             "timeout": timeout,
             "approval_timeout": approval_timeout,
         }
-        name = getattr(agent, "__name__", type(agent).__name__)
-        run = await self._start(approve, goal=goal, agent=name, ask=ask, **limits)
+        name = name_of(agent)
+        run = await self._start(approve, policies, allowed_sites, goal=goal, agent=name, ask=ask, **limits)
         start_agent(agent, AsyncAgentHandle(self, run, approve and approvers.on_callers_loop(approve)))
         return run
 
@@ -196,6 +229,8 @@ class AsyncComputer(AsyncControls, Displayed):
         *,
         approve: Approver | None = None,
         ask: Ask | None = None,
+        allowed_sites: str | Sequence[str] | None = None,
+        policies: Policy | Iterable[Policy] = (),
         max_steps: int | None = None,
         approval_timeout: float = 600,
     ) -> AsyncSteppedAgent:
@@ -206,8 +241,20 @@ class AsyncComputer(AsyncControls, Displayed):
             me.type("toaster", into=me.observe().find("searchbox"))
             run = me.finish("Found one")
         """
-        run = await self._start(approve, goal=goal, ask=ask, max_steps=max_steps, approval_timeout=approval_timeout)
+        run = await self._start(
+            approve, policies, allowed_sites, goal=goal, ask=ask, max_steps=max_steps, approval_timeout=approval_timeout
+        )
         return AsyncSteppedAgent(self, run, approve)
+
+    def take_control(self) -> AsyncTakeOver:
+        """Take over from any agent. Its run pauses, and goes on when you hand back.
+
+        Example:
+            with computer.take_control():
+                computer.click(page.find("button", "Sign in"))
+        """
+        person_only("take control")
+        return AsyncTakeOver(self._backend, self._opened)
 
     async def storage_state(self, path: AnyPath | None = None) -> dict[str, Any]:
         """The logins, as cookies and site storage, for `Computer(storage_state=)`. Guard them like a password.
@@ -287,6 +334,10 @@ class Computer(Controls):
     action_events = blocking(AsyncComputer.action_events)
     close = blocking(AsyncComputer.close)
     __exit__ = blocking(AsyncComputer.__aexit__)
+
+    @functools.wraps(AsyncComputer.take_control)
+    def take_control(self) -> TakeOver:
+        return TakeOver(block_on(self._twin.take_control().__aenter__()))
 
     @property
     def id(self) -> str:

@@ -16,6 +16,7 @@ from aci_sdk.protocol import BrowserEvent, BrowserTrajectory, RunState
 from aci_sdk.sdk import approvers
 from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.display import Displayed
+from aci_sdk.sdk.policies import Policy
 from aci_sdk.threads import block_on, on_engine, submit
 
 if TYPE_CHECKING:
@@ -46,11 +47,14 @@ class Run(Displayed):
     `run.wait()` or `await run` waits for the end. `run.to_frame()` has a row for each step.
     """
 
-    def __init__(self, backend: Backend, info: RunInfo, *, attended: bool = False) -> None:
+    def __init__(
+        self, backend: Backend, info: RunInfo, *, attended: bool = False, policies: tuple[Policy, ...] = ()
+    ) -> None:
         self.id = info.id
         self.goal = info.spec.goal
         self._backend = backend
         self._computer_id = info.computer_id
+        self._policies = policies
         self._attended = attended
         """Whether its questions are for the person here, and not for a callback or another process."""
         self._shown: str | None = None
@@ -174,15 +178,20 @@ class Run(Displayed):
         with suppress(NotFound):  # something else answered first
             await on_engine(self._backend.answer(self.id, answer))
 
-    def approve(self, question: Question | str | None = None, *, reason: str | None = None) -> None:
-        """Let the waiting action run. With no `question`, that must be the one that you last saw."""
-        self._decide(question, True, reason)
+    def approve(
+        self, question: Question | str | None = None, *, reason: str | None = None, trust_site: bool = False
+    ) -> None:
+        """Let the waiting action run. With no `question`, that must be the one that you last saw.
+
+        With `trust_site`, this run's later risky actions on the same site go unasked. Irreversible ones still ask.
+        """
+        self._decide(question, approved=True, reason=reason, trust_site=trust_site)
 
     def deny(self, reason: str | None = None, *, question: Question | str | None = None) -> None:
         """Refuse the waiting action. The agent gets an `ActionDenied` with the reason."""
-        self._decide(question, False, reason)
+        self._decide(question, approved=False, reason=reason)
 
-    def _decide(self, question: Question | str | None, approved: bool, reason: str | None) -> None:
+    def _decide(self, question: Question | str | None, **decision: object) -> None:
         person_only("answer an approval")
         if question is None:
             seen = {self._shown, self._view and self._view.shown_question}
@@ -194,7 +203,7 @@ class Run(Displayed):
                     f"A question that you have not seen is waiting: {question.summary}. Answer again if you mean it."
                 )
         id = question if isinstance(question, str) else question.id
-        answer = Answer.checked("answer", approval_id=id, approved=approved, by="cell", reason=reason)
+        answer = Answer.checked("answer", approval_id=id, by="cell", **decision)
         _now(self._backend.answer(self.id, answer))
 
     def pause(self) -> None:

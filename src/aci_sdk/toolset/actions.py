@@ -161,6 +161,8 @@ class Type(Action):
     kind: Literal["type"] = "type"
     text: Text
     target: Target | None = None
+    at_once: bool = False
+    """Insert each line in one piece, as a paste would."""
 
 
 class Press(Action):

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 
+from aci_sdk.protocol.actions import Risk
 from aci_sdk.toolset import actions as act, keys
 from aci_sdk.toolset.actions import ActionClass
 
 ORDER: tuple[ActionClass, ...] = ("reversible", "risky", "irreversible")
+RISK: dict[ActionClass, Risk] = {"reversible": "low", "risky": "medium", "irreversible": "high"}
 _ALWAYS_REVERSIBLE = ("screenshot", "cursor_position", "mouse_move", "scroll", "wait", "zoom")
 
 

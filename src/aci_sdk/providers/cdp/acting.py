@@ -37,6 +37,7 @@ class Hands:
         self._tab = tab
         self._mouse = mouse
         self._note = note
+        self._at_once = False
 
     async def aim(self, action: act.Action) -> Aimed | None:
         tab, target = self._tab, action.aim
@@ -61,6 +62,7 @@ class Hands:
             case act.Type() if aimed.element.tag == "select" and action.target is None and action.text.strip():
                 return await self._choose([action.text.strip()], aimed, typed=True)
             case act.Type():
+                self._at_once = action.at_once
                 return await self._type(action.text, aimed, replace=action.target is not None)
             case act.Select():
                 return await self._select(action.value, aimed)
@@ -170,7 +172,9 @@ class Hands:
     async def _send_text(self, text: str, *, editable: bool) -> None:
         tab = self._tab
         try:
-            await tab.guarded(keyboard.type_text(tab.session, text, editable), HANG_SECONDS + len(text) / 500)
+            await tab.guarded(
+                keyboard.type_text(tab.session, text, editable, self._at_once), HANG_SECONDS + len(text) / 500
+            )
         except Interrupted:
             if tab.dialog and not text.endswith(("\r", "\n")):
                 self._note("The dialog opened during typing, so check the field afterwards.")

@@ -73,6 +73,14 @@ class Activity:
         self._deadlines.pop(key, None)
         self._changed.set()
 
+    def released(self, key: str, *, page: bool) -> None:
+        """A request that waited for a person has only now been sent."""
+        self._armed_at = monotonic()
+        if page:
+            self._navigating_until = monotonic() + NAVIGATION_SECONDS
+        elif key in self._requests:
+            self.begin(key, _REQUEST_SECONDS)
+
     def _last_deadline(self) -> float:
         return max(self._navigating_until, *self._deadlines.values(), 0.0)
 

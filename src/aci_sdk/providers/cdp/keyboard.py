@@ -97,11 +97,11 @@ async def press(session: Session, chords: list[Chord], hold: float = 0) -> None:
     return None
 
 
-def _typing(text: str, editable: bool) -> Iterator[Params]:
+def _typing(text: str, editable: bool, at_once: bool) -> Iterator[Params]:
     for index, line in enumerate(re.split(r"\r\n|\r|\n", text)):
         if index:
             yield from _tap(Chord((), ("Enter",)))
-        bulk = line[:-1] if editable and len(text) > _KEY_BY_KEY else ""
+        bulk = line if editable and at_once else line[:-1] if editable and len(text) > _KEY_BY_KEY else ""
         if bulk:
             yield {"text": bulk}
         # What has no key is inserted. So is a tab, which must not move the focus past the gate's back.
@@ -109,5 +109,5 @@ def _typing(text: str, editable: bool) -> Iterator[Params]:
             yield from _tap(Chord((), (run,))) if run.isascii() and run.isprintable() else [{"text": run}]
 
 
-async def type_text(session: Session, text: str, editable: bool) -> None:
-    await _send(session, _typing(text, editable))
+async def type_text(session: Session, text: str, editable: bool, at_once: bool) -> None:
+    await _send(session, _typing(text, editable, at_once))

@@ -1,5 +1,7 @@
 """A provider over any set of Chromium tabs. A subclass says how tabs come and go."""
 
+import asyncio
+import re
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator
 from contextlib import suppress
@@ -15,11 +17,12 @@ from aci_sdk.providers.cdp import extracting, outline, reading, targets, transfe
 from aci_sdk.providers.cdp.acting import Hands, navigate
 from aci_sdk.providers.cdp.mouse import Mouse
 from aci_sdk.providers.cdp.session import CdpError, Params
+from aci_sdk.providers.cdp.standing import StandingOrders
 from aci_sdk.providers.cdp.tab import Interrupted, Tab
 from aci_sdk.providers.cdp.tabs import Tabs
 from aci_sdk.providers.cdp.targets import Aimed
 from aci_sdk.providers.cdp.world import Refused, explained
-from aci_sdk.providers.interface import Resolved
+from aci_sdk.providers.interface import Fence, Resolved
 from aci_sdk.threads import spawn
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.coordinates import Size
@@ -27,12 +30,16 @@ from aci_sdk.toolset.coordinates import Size
 _REUSE_SECONDS = 0.05
 """A canvas or a video changes unseen by our scripts, so even an unchanged page's picture soon expires."""
 _WHOLE_PAGE_SECONDS = 60
+_RELEASE_SECONDS = 0.03
+"""For the news that a held request is on its way to reach its tab."""
 _NEED_NO_PAGE = (
     act.Observe, act.Screenshot, act.Wait, act.CursorPosition, act.ReadConsole, act.ReadNetwork,
     act.OpenTab, act.FocusTab, act.CloseTab, act.AcceptDialog, act.DismissDialog,
 )  # fmt: skip
 CAPABILITIES = [capability for capability in Capability if capability not in ("record", "replay")]
-LIMITS = ProviderLimits(max_observation_chars=outline.MAX_CHARACTERS)
+MAX_TABS = 50
+_HELD = "The page is waiting for an answer about a request that it made. Answer that first."
+LIMITS = ProviderLimits(max_tabs=MAX_TABS, max_observation_chars=outline.MAX_CHARACTERS)
 _VERBS = {
     "file.upload": "upload to",
     "download": "download from",
@@ -57,6 +64,7 @@ class CdpProvider(ABC):
         self.screen = screen
         self.tabs = Tabs()
         self.downloads = transfers.Downloads()
+        self.orders = StandingOrders()
         self._density = density
         self._mouse = Mouse()
         self._recent: tuple[Tab, reading.Reading, float] | None = None
@@ -92,8 +100,12 @@ class CdpProvider(ABC):
         tab = await self._tab(action.tab)
         if isinstance(action, act.AcceptDialog | act.DismissDialog) and not tab.dialog:
             raise ActionFailed("No dialog is open.")
+        if isinstance(action, act.OpenTab) and len(self.tabs.open) >= MAX_TABS:
+            raise ActionFailed(f"A computer has at most {MAX_TABS} tabs. Close one first.")
         if isinstance(action, _NEED_NO_PAGE):
-            return Resolved(tab.url)
+            return Resolved(tab.url, dialog=tab.dialog)
+        if tab.held:
+            raise ActionFailed(_HELD)
         if tab.dialog:
             raise ActionFailed(
                 f"A {tab.dialog.type} dialog is open: {tab.dialog.message!r}. Accept or dismiss it first."
@@ -186,7 +198,7 @@ class CdpProvider(ABC):
         while True:
             tab = await self._tab(options.tab if options.tab in self.tabs.open else None)
             try:
-                page = self._behind_dialog(tab) if tab.dialog else await self._read(tab, options, encoding, reuse)
+                page = self._frozen(tab) if tab.dialog or tab.held else await self._read(tab, options, encoding, reuse)
             except Interrupted:
                 continue
             if options.tab or self.tabs.active is tab:
@@ -198,10 +210,12 @@ class CdpProvider(ABC):
             reported.clear()
         return page.model_copy(update={"tabs": listed, "notes": notes, "changes": changes, "downloads": downloads})
 
-    def _behind_dialog(self, tab: Tab) -> Observation:
-        """A dialog freezes its page, so the last observation still holds."""
-        assert tab.dialog
-        self.tabs.note(f"A {tab.dialog.type} dialog is open: {tab.dialog.message!r}. Accept or dismiss it.")
+    def _frozen(self, tab: Tab) -> Observation:
+        """A dialog or a held navigation freezes its page, so the last observation still holds."""
+        dialog = tab.dialog
+        self.tabs.note(
+            f"A {dialog.type} dialog is open: {dialog.message!r}. Accept or dismiss it." if dialog else _HELD
+        )
         page = tab.last_seen or Observation(url=tab.url, title="")
         return page.model_copy(update={"dialog": tab.dialog, "picture": page.picture or reading.blank(self.image_size)})
 
@@ -213,11 +227,11 @@ class CdpProvider(ABC):
             version = await tab.guarded(tab.in_main_world(lambda world: world.call("version")))
             if version == recent[1].version:
                 return recent[1].page
-        found = await tab.guarded(reading.read(tab, options, encoding), self._patience(options))
+        found = await tab.guarded(self._read_concealed(tab, options, encoding), self._patience(options))
         if settled and settled[0] is tab and tab.activity.started != settled[1]:
             # The action's effect began so late that the page looked settled.
             await tab.settle()
-            found = await tab.guarded(reading.read(tab, options, encoding))
+            found = await tab.guarded(self._read_concealed(tab, options, encoding))
         self.screen = found.screen
         if options.format == "dom":
             return await tab.guarded(extracting.as_markup(tab, found.page, options), _WHOLE_PAGE_SECONDS)
@@ -226,6 +240,18 @@ class CdpProvider(ABC):
             if found.version and not reuse:
                 self._recent = (tab, found, monotonic())
         return found.page
+
+    async def _read_concealed(self, tab: Tab, options: act.Observe, encoding: Params) -> reading.Reading:
+        painted = await self.orders.conceal(tab)
+        found = await reading.read(tab, options, encoding)
+        if self.orders.secrets and re.search(self.orders.secrets, found.page.text, re.IGNORECASE):
+            # The outline may have found a frame or a closed shadow root that the paint had not reached.
+            painted = await self.orders.conceal(tab)
+            found = await reading.read(tab, options, encoding)
+        if not (painted and found.page.picture):
+            return found
+        picture = found.page.picture.model_copy(update={"redacted": True})
+        return found._replace(page=found.page.model_copy(update={"picture": picture}))
 
     @staticmethod
     def _patience(options: act.Observe) -> float | None:
@@ -238,7 +264,24 @@ class CdpProvider(ABC):
         tab = await self._tab(tab_id)
         for world in tab.worlds.values():
             spawn(world.call("arm"))  # the person may click in the page, and no press is expected now
-        if not tab.dialog:
+        if not (tab.dialog or tab.held or tab.activity.navigating):
             with suppress(Interrupted):
-                return await tab.guarded(tab.in_main_world(lambda _: reading.capture(tab, reading.JPEG)))
+                found = await tab.guarded(self._read_concealed(tab, act.Observe(format="screenshot"), reading.JPEG))
+                return found.page.picture
         return tab.last_seen.picture if tab.last_seen else None
+
+    async def guard(self, fence: Fence | None, secrets: str) -> None:
+        self.orders.secrets = secrets
+        self.orders.no_prefetching |= bool(fence and fence.sites)
+        for tab in self.tabs.open.values():
+            self.orders.give(tab)
+
+    async def resume(self) -> None:
+        await asyncio.sleep(_RELEASE_SECONDS)
+        tab = await self._tab()
+        with suppress(Interrupted):
+            if not tab.activity.navigating:
+                await tab.guarded(tab.in_main_world(lambda world: world.call("extend")))
+            await tab.settle()
+            if (active := self.tabs.active) and active is not tab:
+                await active.catch_up()

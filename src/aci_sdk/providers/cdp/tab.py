@@ -61,6 +61,9 @@ class Tab:
         self.logs = Logs()
         self.files = Files(self.activity)
         self.worlds: dict[str, World] = {}
+        self.frames: set[str] = set()
+        self.held = 0
+        """How many of its navigations wait for a person. Meanwhile it answers no script."""
         self._window = window
         self._world_added = asyncio.Event()
         self._attaching = asyncio.Lock()
@@ -86,6 +89,7 @@ class Tab:
             lambda event: self._drop_worlds(lambda w: w.unique_id == event["executionContextUniqueId"]),
         )
         session.on("Runtime.executionContextsCleared", lambda _: self._drop_worlds(lambda w: w.session is session))
+        session.on("Page.frameAttached", lambda event: self.frames.add(event["frameId"]))
         session.on("Page.frameDetached", lambda event: self._frame_detached(session, event))
         session.on(
             "Page.frameRequestedNavigation",
@@ -109,10 +113,13 @@ class Tab:
             world = World(session, context)
             self._drop_worlds(lambda old: old.frame_id == world.frame_id)
             self.worlds[world.frame_id] = world
+            self.frames.add(world.frame_id)
             self._world_added.set()
 
     def _frame_detached(self, session: Session, event: Params) -> None:
         moved = event.get("reason") == "swap"
+        if not moved:
+            self.frames.discard(event["frameId"])
         self._drop_worlds(lambda w: w.frame_id == event["frameId"] and (w.session is session or not moved))
 
     def _drop_worlds(self, test: Callable[[World], bool]) -> None:
@@ -175,10 +182,13 @@ class Tab:
         """The document that an iframe element shows, if it has one yet."""
         frame_id = (await parent.describe_node(iframe)).get("frameId", "")
         if frame_id not in self.worlds:
-            await asyncio.shield(spawn(self._attach_frames()))
+            await self.attach_frames()
         if world := self.worlds.get(frame_id):
             world.owner = (parent, iframe)
         return world
+
+    async def attach_frames(self) -> None:
+        await asyncio.shield(spawn(self._attach_frames()))
 
     async def _attach_frames(self) -> None:
         async with self._attaching:

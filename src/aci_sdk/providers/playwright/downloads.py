@@ -39,9 +39,9 @@ def _keep(finished: Path, folder: Path, suggested: str) -> dict[str, object]:
         }
 
 
-async def save(download: playwright.Download, started: Download, folder: Path) -> Download:
+async def save(download: playwright.Download, started: Download, folder: Path, name: str) -> Download:
     try:
-        kept = await asyncio.to_thread(_keep, await download.path(), folder, download.suggested_filename)
+        kept = await asyncio.to_thread(_keep, await download.path(), folder, name)
     except (playwright.Error, OSError) as error:
         return started.model_copy(update={"state": "failed", "error": str(error).splitlines()[0]})
     return started.model_copy(update={"state": "completed", **kept})

@@ -1,22 +1,26 @@
 """The `local-playwright` provider: one browser context."""
 
+import asyncio
 import itertools
+import re
 from collections.abc import Awaitable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
-from playwright.async_api import BrowserContext, Dialog, Download, Error, Page
+from playwright.async_api import Browser, BrowserContext, Dialog, Download, Error, Page
 from pydantic import JsonValue
 
 from aci_sdk import backend
-from aci_sdk.backend import ComputerSpec
-from aci_sdk.errors import ActionFailed
+from aci_sdk.backend import ComputerSpec, WebRequest
+from aci_sdk.errors import ActionFailed, Unsupported
 from aci_sdk.protocol import ProviderCapabilities, ProviderKind
-from aci_sdk.providers.cdp.provider import CAPABILITIES, LIMITS, CdpProvider
+from aci_sdk.providers.cdp.interception import Interception, Member
+from aci_sdk.providers.cdp.provider import CAPABILITIES, LIMITS, MAX_TABS, CdpProvider
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.providers.cdp.world import page_script
-from aci_sdk.providers.interface import Folders, refuse_options
+from aci_sdk.providers.interface import Fence, Folders, refuse_options
 from aci_sdk.providers.playwright import contexts, downloads
-from aci_sdk.providers.playwright.host import PageHost
+from aci_sdk.providers.playwright.host import PageHost, PlaywrightSession
+from aci_sdk.providers.playwright.tunnel import Tunnel
 from aci_sdk.threads import spawn
 from aci_sdk.toolset.coordinates import Size
 
@@ -24,8 +28,24 @@ _DOWNLOAD_SECONDS = 10.0
 """How long a step waits for a file that it set off. One that takes longer is reported by a later step."""
 
 
+_interceptions: dict[Browser, asyncio.Future[Interception]] = {}
+
+
+async def interception_of(browser: Browser) -> Interception:
+    """The one that all of a browser's computers share."""
+
+    async def start() -> Interception:
+        browser.on("disconnected", lambda _: _interceptions.__delitem__(browser))
+        return Interception(PlaywrightSession(await browser.new_browser_cdp_session()))
+
+    if browser not in _interceptions:
+        _interceptions[browser] = spawn(start())
+    return await asyncio.shield(_interceptions[browser])
+
+
 class PlaywrightProvider(CdpProvider):
     name = "local-playwright"
+    guards_network = True
 
     def __init__(self, spec: ComputerSpec, folders: Folders) -> None:
         super().__init__(Size(*spec.viewport), spec.device_scale)
@@ -43,13 +63,20 @@ class PlaywrightProvider(CdpProvider):
         self._resources = AsyncExitStack()
         self._context: BrowserContext | None = None
         self._pages: dict[Page, tuple[Tab, PageHost]] = {}
-        self._opening = False
+        self._opening = self.lost = False
+        self._fence: Fence | None = None
+        self._sharing: tuple[Interception, Member] | None = None
+        self._tunnel = Tunnel(self._permits) if spec.strict_sites else None
         self._download_numbers = itertools.count(1)
 
     @classmethod
     async def open(cls, spec: ComputerSpec, folders: Folders) -> "PlaywrightProvider":
         if spec.cdp_url:
-            refuse_options(spec, "A browser that is already running", allowed={"cdp_url", "downloads"})
+            refuse_options(
+                spec, "A browser that is already running", allowed={"cdp_url", "downloads", "allowed_sites", "secrets"}
+            )
+        if spec.strict_sites and spec.proxy:
+            raise Unsupported("strict_sites works through a proxy of its own, so it can't be used with proxy=.")
         provider = cls(spec, folders)
         try:
             await (await provider.new_tab()).ready
@@ -62,19 +89,63 @@ class PlaywrightProvider(CdpProvider):
 
     async def _new_context(self) -> BrowserContext:
         await self._resources.aclose()
-        if self._spec.cdp_url:
-            opening = contexts.attached(self._spec.cdp_url)
+        spec = self._spec
+        if self._tunnel:
+            spec = spec.model_copy(update={"proxy": await self._resources.enter_async_context(self._tunnel.serving())})
+        if spec.cdp_url:
+            opening = contexts.attached(spec.cdp_url)
         elif self._folders.profile:
-            opening = contexts.profile(self._spec, self._folders.profile)
+            opening = contexts.profile(spec, self._folders.profile)
         else:
-            opening = contexts.fresh(self._spec)
+            opening = contexts.fresh(spec)
         context = await self._resources.enter_async_context(opening)
         context.on("page", self._appeared)
         context.on("dialog", self._dialog_opened)
-        context.on("close", lambda _: setattr(self, "_context", None))
+        context.on("close", lambda _: setattr(self, "lost", self.lost or self._context is context))
         # A popup or a frame runs before we can attach to it, so the hooks have to be there already.
         await context.add_init_script(page_script())
         return context
+
+    async def guard(self, fence: Fence | None, secrets: str) -> None:
+        await super().guard(fence, secrets)
+        self._fence = fence
+        if self._tunnel:
+            await self._tunnel.recheck()
+        if self._sharing is None and fence and not self.lost:
+            self._sharing = await self._join_interception()
+        if self._sharing:
+            self._sharing[1].fence = fence
+            await self._sharing[0].update()
+
+    async def _join_interception(self) -> tuple[Interception, Member]:
+        tab = await self._tab()
+        await tab.guarded(asyncio.shield(tab.ready))
+        target = (await tab.session.send("Target.getTargetInfo"))["targetInfo"]
+        assert self._context and self._context.browser
+        interception, member = (
+            await interception_of(self._context.browser),
+            Member(self.tabs, target["browserContextId"]),
+        )
+        interception.members.append(member)
+        self._resources.callback(interception.members.remove, member)
+        return interception, member
+
+    async def _permits(self, url: str) -> bool:
+        return bool(self._fence and await self._fence.review(WebRequest("GET", url, "connection")))
+
+    async def was_lost(self) -> bool:
+        if not self.lost and self._context:
+            with suppress(Error):  # any round trip brings the news
+                await self._context.cookies("http://localhost")
+        return self.lost
+
+    async def recover(self) -> None:
+        for page in list(self._pages):
+            self._closed(page)
+        self.tabs.notes.clear()
+        self._context = self._sharing = None
+        await (await self.new_tab()).ready
+        self.lost = False
 
     async def new_tab(self) -> Tab:
         self._opening = True
@@ -96,6 +167,7 @@ class PlaywrightProvider(CdpProvider):
             tab.url = page.url or tab.url
             if self._spec.device_scale != 1:
                 tab.ready = spawn(self._make_dense(tab, tab.ready))
+            self.orders.give(tab)
             self._pages[page] = (tab, host)
             page.on("close", self._closed)
             page.on("crash", self._crashed)
@@ -110,12 +182,15 @@ class PlaywrightProvider(CdpProvider):
         await tab.session.send("Emulation.setDeviceMetricsOverride", **metrics)
 
     def _appeared(self, page: Page) -> None:
-        if page.url or page in self._pages:
+        if page not in self._pages and len(self.tabs.open) >= MAX_TABS:
+            self.tabs.note(f"A new tab was closed, since a computer has at most {MAX_TABS}.")
+        elif page.url or page in self._pages:
             self._adopt(page)
-        else:  # a link with a target led to a file or to no content, and its tab would never draw
-            spawn(PageHost(page).close())
-            for tab in self.tabs.open.values():
-                tab.activity.end("popup")
+            return
+        # With no address, a link with a target led to a file or to no content, and its tab would never draw.
+        spawn(PageHost(page).close())
+        for tab in self.tabs.open.values():
+            tab.activity.end("popup")
 
     def _closed(self, page: Page) -> None:
         if known := self._pages.pop(page, None):
@@ -142,7 +217,8 @@ class PlaywrightProvider(CdpProvider):
         tab.files.download_started()
 
         async def save() -> None:
-            self.downloads.report(await downloads.save(download, started, self._folders.downloads))
+            name = re.sub(self.orders.secrets or "^$", "secret", download.suggested_filename, flags=re.IGNORECASE)
+            self.downloads.report(await downloads.save(download, started, self._folders.downloads, name))
             tab.activity.end(id)
 
         spawn(save())
@@ -161,4 +237,5 @@ class PlaywrightProvider(CdpProvider):
 
     async def close(self) -> None:
         await super().close()
+        self._context = None
         await self._resources.aclose()

@@ -1,0 +1,123 @@
+"""The executor's questions about one action: who has control, what the rules say, and what to ask."""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from aci_sdk.backend import Picture, Proposal, Question, Request
+from aci_sdk.engine.computer import OpenComputer
+from aci_sdk.engine.ids import new_id
+from aci_sdk.engine.run import LiveRun
+from aci_sdk.engine.step import Step
+from aci_sdk.engine.warden import Held
+from aci_sdk.errors import ActionDenied, ActionFailed, InvalidInput
+from aci_sdk.providers.interface import Resolved
+from aci_sdk.safety import masking, policy
+from aci_sdk.safety.sites import origin_of
+from aci_sdk.toolset import actions as act, keys
+
+_MOST_REPEATS = 5
+_COPIES = {"Control+c", "Meta+c", "Control+x", "Meta+x", "Control+Insert", "Shift+Delete"}
+_PASTES = {"Control+v", "Meta+v", "Control+Shift+v", "Shift+Meta+v", "Shift+Insert"}
+
+
+class Gate:
+    def __init__(self, computer: OpenComputer, run: LiveRun, request: Request, step: Step) -> None:
+        self._computer = computer
+        self._run = run
+        self._request = request
+        self._step = step
+
+    def _refuse(self, rule: str, error: ActionDenied) -> ActionDenied:
+        self._step.refuse(rule, str(error))
+        return error
+
+    def check_control(self) -> None:
+        try:
+            if self._request.action.is_input:
+                self._computer.control.check(self._run, self._request.epoch)
+        except ActionDenied as error:
+            raise self._refuse("control", error) from None
+
+    async def judge(self, action: act.Action, resolved: Resolved) -> None:
+        """Give the step the verdict of the built-in rules."""
+        computer, run = self._computer, self._run
+        here = resolved.element.url if resolved.element else resolved.url
+        case = policy.Case(
+            action,
+            resolved.url,
+            run.spec.actor,
+            run.ask,
+            element=resolved.element,
+            dialog=resolved.dialog,
+            sites=run.sites,
+            uploads=computer.spec.uploads,
+            reach=await computer.warden.reach(policy.destination(action) or here, run),
+            trusted=origin_of(policy.destination(action) or here) in run.trusted,
+            blind=not computer.provider.resolves_targets,
+        )
+        self._step.verdict = policy.decide(case)
+        self._raise_if_denied()
+        if isinstance(action, act.Upload) and (missing := [p for p in action.paths if not Path(p).is_file()]):
+            raise InvalidInput(f"There is no file {missing[0]} to upload.")
+
+    def _raise_if_denied(self) -> None:
+        verdict = self._step.verdict
+        if verdict and verdict.policy.decision == "deny":
+            raise self._refuse(verdict.policy.policy_id, verdict.refusal)
+
+    def unreviewed(self) -> Proposal | None:
+        """The user's policies live in their own process, so the action goes there to be reviewed first."""
+        if not self._run.spec.policies:
+            return None
+        proposal, review = self._step.proposal(), self._request.review
+        if review is None or review.digest != proposal.digest():
+            return proposal
+        assert self._step.verdict
+        self._step.verdict = policy.with_opinions(self._step.verdict, self._computer.vault.scrub(review.opinions))
+        self._raise_if_denied()
+        return None
+
+    def with_secrets(self, action: act.Action, resolved: Resolved) -> act.Action:
+        """The action as the provider gets it. A secret goes only into a frame of its own sites."""
+        vault, element = self._computer.vault, resolved.element
+        here = element.url if element else resolved.url
+        text = masking.entered_text(action) or ""
+        chords = set(map(str, keys.chords(action.keys))) if isinstance(action, act.Press) else set()
+        names = vault.names_in(text)
+        try:
+            vault.check(names, here)
+            if chords & _PASTES and self._run.spec.actor != "person":
+                vault.check_paste(here)
+        except ActionDenied as error:
+            raise self._refuse("secrets", error) from None
+        if chords & _COPIES:
+            vault.copied_on(here)
+        if element and element.secret:
+            vault.learn(text)
+        elif not names:
+            return action
+        filled = masking.with_text(action, vault.fill(text)) if text else action
+        # Key by key, a page that logs or looks up each prefix would spell the secret out.
+        return filled.model_copy(update={"at_once": True}) if names and isinstance(filled, act.Type) else filled
+
+    def ask(self, picture: Picture | None, held: Held | None = None) -> Question:
+        """Put the action, or a request that it caused, to whoever answers for the run."""
+        step, seconds = self._step, self._run.spec.approval_timeout
+        if held is None and step.questions >= _MOST_REPEATS:
+            raise ActionFailed(f"The page changed {step.target} each time that it was approved, so nothing was done.")
+        proposal = step.proposal()
+        if held:
+            method, url = held.request.method, self._computer.vault.scrub(held.request.url)
+            summary = f"Send {method} {url[:500]}, after: {proposal.summary}"
+            about = {"action": "request", "input": {"method": method, "url": url}, "url": url, "summary": summary}
+            proposal = proposal.model_copy(update=about)
+        question = Question(
+            **dict(proposal),
+            id=new_id("approval"),
+            run_id=step.run_id,
+            step=step.number,
+            expires_at=datetime.now(UTC) + timedelta(seconds=seconds),
+            picture=picture,
+        )
+        self._run.approvals.ask(step, question, self._request, seconds)
+        return question

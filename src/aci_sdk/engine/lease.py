@@ -1,0 +1,69 @@
+"""Who has control of a computer. The epoch rises whenever that changes hands."""
+
+import asyncio
+from datetime import UTC, datetime, timedelta
+
+from aci_sdk.backend import Lease
+from aci_sdk.engine.run import LiveRun
+from aci_sdk.errors import ControlledElsewhere, StaleEpoch
+
+LEASE_SECONDS = 120.0
+
+
+class Control:
+    def __init__(self) -> None:
+        self.epoch = 1
+        self.run: LiveRun | None = None
+        """The agent's run that has the computer, but for while the person has taken over."""
+        self._person: tuple[asyncio.TimerHandle, datetime] | None = None
+
+    @property
+    def taken(self) -> bool:
+        return self._person is not None
+
+    def acting_run(self) -> LiveRun | None:
+        return None if self.taken else self.run
+
+    def lease(self) -> Lease:
+        if self._person:
+            return Lease(holder="person", epoch=self.epoch, expires_at=self._person[1])
+        return Lease(holder=self.run and self.run.id, epoch=self.epoch)
+
+    def give(self, run: LiveRun | None) -> None:
+        self.run = run
+        self.epoch += not self.taken
+        if run and self.taken:
+            run.pause(taken_over=True)
+
+    def take(self) -> None:
+        """The person takes over, or renews their lease. If they vanish, it runs out and the run goes on."""
+        first = not self.taken
+        if self._person:
+            self._person[0].cancel()
+        timer = asyncio.get_running_loop().call_later(LEASE_SECONDS, self.release)
+        self._person = (timer, datetime.now(UTC) + timedelta(seconds=LEASE_SECONDS))
+        if first:
+            self._changed_hands()
+
+    def release(self) -> None:
+        if self._person:
+            self._person[0].cancel()
+            self._person = None
+            self._changed_hands()
+
+    def _changed_hands(self) -> None:
+        self.epoch += 1
+        if self.run:
+            self.run.pause(taken_over=self.taken)
+
+    def check(self, run: LiveRun, epoch: int | None) -> None:
+        """Raise unless `run` may give input now, on the strength of what it saw at `epoch`."""
+        if self.taken and run.spec.actor != "person":
+            raise StaleEpoch("A person has taken control of this computer. Wait until they hand it back.")
+        if not self.taken and self.run and self.run is not run:
+            raise ControlledElsewhere(
+                f"The run {self.run.spec.goal[:80]!r} has control of this computer. An agent must use the handle "
+                "that it was given. To act yourself, use `with computer.take_control():`."
+            )
+        if epoch is not None and epoch != self.epoch:
+            raise StaleEpoch("A person had control since you last looked, and may have changed the page. Look again.")

@@ -1,0 +1,111 @@
+"""Having the provider act and look, in the caller's coordinates and with no secret in what comes back."""
+
+from time import monotonic
+
+from pydantic import JsonValue
+
+from aci_sdk.backend import Observation, Outcome, Picture, Request
+from aci_sdk.engine.computer import OpenComputer, Turn
+from aci_sdk.engine.pictures import View
+from aci_sdk.engine.run import LiveRun
+from aci_sdk.errors import ActionFailed
+from aci_sdk.files import absolute
+from aci_sdk.providers.interface import Resolved
+from aci_sdk.safety.policy import destination
+from aci_sdk.toolset import actions as act, coordinates
+from aci_sdk.toolset.coordinates import GRID, Size
+
+_POLL_SECONDS = 0.05
+
+
+def _landing(action: act.Action, resolved: Resolved) -> tuple[float, float] | None:
+    if isinstance(action, act.Drag) and isinstance(action.path[-1], tuple):
+        return action.path[-1]
+    box = resolved.element.box if resolved.element and action.aim else None
+    return resolved.point or (box and (box[0] + box[2] / 2, box[1] + box[3] / 2))
+
+
+class Performer:
+    def __init__(self, computer: OpenComputer, run: LiveRun, request: Request, turn: Turn) -> None:
+        self._computer = computer
+        self._provider = computer.provider
+        self._run = run
+        self._request = request
+        self._turn = turn
+
+    def view(self, picture: Picture | None = None) -> View:
+        if picture:
+            self._computer.image_size = Size(*picture.open().size)
+        frame = Size(*self._request.frame) if self._request.frame else None
+        return View(self._provider.screen, self._computer.image_size, frame, GRID if self._request.grid else None)
+
+    def scaled(self) -> act.Action:
+        """The action in the screen's units, with its files' links followed so that the gate judges the real ones."""
+        view, action = self.view(), self._request.action
+        if isinstance(action, act.Screenshot) and action.region:
+            coordinates.check_inside(action.region, view.space)
+        if isinstance(action, act.Upload):
+            action = action.model_copy(update={"paths": tuple(map(absolute, action.paths))})
+        return coordinates.to_screen(action, view.space, view.screen)
+
+    def outcome(self, page: Observation | None, value: JsonValue) -> Outcome:
+        view, epoch = self.view(), self._computer.control.epoch
+        return Outcome(page=page, value=value, screen=view.screen, frame=view.frame, epoch=epoch)
+
+    async def picture_for_question(self) -> Picture | None:
+        await self._computer.guard()
+        picture = await self._provider.hold(self._request.action.tab)
+        return picture and await self.view(picture).picture(picture)
+
+    async def perform(self, action: act.Action, resolved: Resolved) -> JsonValue:
+        ok = True
+        try:
+            return self._computer.vault.scrub(await self._perform(action, resolved))
+        except Exception:
+            ok = False
+            raise
+        finally:
+            self._computer.announce(self._request, self._run, _landing(action, resolved), ok)
+
+    async def _perform(self, action: act.Action, resolved: Resolved) -> JsonValue:
+        if isinstance(action, act.Wait):
+            await self._wait(action)
+        if isinstance(action, act.Wait | act.Observe | act.Screenshot):
+            return None
+        value = await self._provider.perform(action, resolved)
+        if self._run.spec.actor == "person" and action.is_input:
+            for url in (destination(action) or "", self._provider.url):
+                self._computer.warden.opened_by_person(url)
+        if isinstance(action, act.CursorPosition) and isinstance(value, list):
+            view = self.view()
+            return [round(n) for n in coordinates.rescale(tuple(float(str(n)) for n in value), view.screen, view.space)]
+        return value
+
+    async def _wait(self, action: act.Wait) -> None:
+        deadline = monotonic() + action.seconds
+        if action.text is None:
+            return await self._turn.sleep(action.seconds)
+        wanted, read = " ".join(action.text.casefold().split()), act.Read(tab=action.tab)
+        while True:
+            text = self._computer.vault.scrub(await self._provider.perform(read, await self._provider.resolve(read)))
+            if wanted in " ".join(str(text).casefold().split()):
+                return None
+            if monotonic() >= deadline:
+                raise ActionFailed(f"The page did not show {action.text!r} within {action.seconds:g} s.")
+            await self._turn.sleep(_POLL_SECONDS)
+
+    async def observe(self) -> Observation | None:
+        """The observation that follows the request's action, if that kind has one."""
+        action, region = self._request.action, None
+        if isinstance(action, act.Observe):
+            page = await self._provider.observe(action, reuse=True)
+        elif isinstance(action, act.Screenshot):
+            page, region = await self._provider.screenshot(action.tab), action.region
+        elif action.is_input or isinstance(action, act.Wait):
+            page = await self._provider.observe(act.Observe(tab=action.tab))
+        else:
+            return None
+        if blocked := self._computer.warden.notes:
+            page = page.model_copy(update={"notes": (*page.notes, *blocked)})
+            blocked.clear()
+        return self._computer.vault.scrub(await self.view(page.picture).page(page, region))

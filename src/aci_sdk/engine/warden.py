@@ -1,0 +1,175 @@
+"""The gate in the network layer: it sees requests before they leave, and passes, blocks or holds each."""
+
+import asyncio
+import re
+import socket
+from collections import deque
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TypeVar
+
+from aci_sdk.backend import WebRequest
+from aci_sdk.engine.approver_origins import approver_origins, approver_ports
+from aci_sdk.engine.run import LiveRun
+from aci_sdk.providers.interface import Fence
+from aci_sdk.safety import policy
+from aci_sdk.safety.policy import Reach, Verdict
+from aci_sdk.safety.sites import Origin, Sites, is_private, origin_of, site_name
+from aci_sdk.safety.writes import is_telemetry, is_write
+
+T = TypeVar("T")
+
+_DOCUMENTS = ("page", "frame")
+
+
+@lru_cache(maxsize=1000)
+def _resolves_privately(host: str) -> bool:
+    try:
+        return any(is_private(str(info[4][0]).partition("%")[0]) for info in socket.getaddrinfo(host, None))
+    except (OSError, UnicodeError):
+        return False
+
+
+@dataclass
+class Held:
+    request: WebRequest
+    verdict: Verdict
+    released: asyncio.Future[bool] = field(default_factory=lambda: asyncio.get_running_loop().create_future())
+
+    def release(self, passes: bool) -> None:
+        if not self.released.done():
+            self.released.set_result(passes)
+
+
+@dataclass
+class Watch:
+    """The requests that one step causes."""
+
+    run: LiveRun
+    approved: bool
+    """Whether the person said yes to the action itself, and so to its writes."""
+    held: list[Held] = field(default_factory=list)
+    blocked: Verdict | None = None
+    """Why a tab was kept from a page."""
+    notes: list[str] = field(default_factory=list)
+    frozen: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set when a tab's next page is held, during which its present one answers nothing."""
+
+    async def unless_frozen(self, work: Awaitable[T]) -> T | None:
+        task, freezing = asyncio.ensure_future(work), asyncio.ensure_future(self.frozen.wait())
+        try:
+            await asyncio.wait([task, freezing], return_when=asyncio.FIRST_COMPLETED)
+            return task.result() if task.done() else None
+        finally:
+            task.cancel()
+            freezing.cancel()
+
+    def drop_all(self) -> None:
+        while self.held:
+            self.held.pop().release(False)
+
+
+class Warden:
+    def __init__(self, sites: Sites | None, controller: Callable[[], LiveRun | None], look_up_names: bool) -> None:
+        self.sites = sites
+        self.watch: Watch | None = None
+        self.notes: deque[str] = deque(maxlen=5)
+        """What was blocked, for the next observation to mention."""
+        self.blocked_hosts: dict[str, None] = {}
+        self._controller = controller
+        self._look_up_names = look_up_names
+        self._opened: set[Origin] = set()
+        self._background: set[str] = set()
+
+    def _run(self) -> LiveRun | None:
+        """The run that answers for a request now. None for the person."""
+        run = self.watch.run if self.watch else self._controller()
+        return run if run and run.spec.actor != "person" else None
+
+    def fence(self) -> Fence | None:
+        """What the provider must show us."""
+        run = self._run()
+        if run is None:
+            return Fence(self.review, self.sites.names) if self.sites else None
+        ports = approver_ports() | {origin.port for origin in approver_origins() if origin.port}
+        return Fence(self.review, run.spec.allowed_sites, run.ask == "writes", frozenset(ports))
+
+    def opened_by_person(self, url: str) -> None:
+        if origin := origin_of(url):
+            self._opened.add(origin)
+
+    async def reach(self, url: str, run: LiveRun) -> Reach:
+        origin = origin_of(url)
+        if origin is None or run.spec.actor == "person":
+            return "open"
+        named = origin in self._opened or origin in run.origins or bool(run.sites and run.sites.covers(origin))
+        if origin in approver_origins():
+            return "approver"
+        if origin.port in approver_ports():
+            return "approver" if await self._is_private(origin.host) else "open"
+        return "private" if not named and await self._is_private(origin.host) else "open"
+
+    async def _is_private(self, host: str) -> bool:
+        known = is_private(host)
+        if known is None and self._look_up_names:
+            return await asyncio.to_thread(_resolves_privately, host)
+        return bool(known)
+
+    async def review(self, request: WebRequest) -> bool:
+        """Whether the request may leave. For one that is held, this waits for the answer."""
+        run, watch, url = self._run(), self.watch, request.url
+        sites, document = run.sites if run else self.sites, request.type in _DOCUMENTS
+        if sites and (document or request.type == "connection") and sites.forbids(url):
+            if len(self.blocked_hosts) < 100:
+                self.blocked_hosts[site_name(url)] = None
+            return self._block(request, watch, "allowed_sites", sites.refusal(url))
+        if run is None:
+            return True
+        reach = await self.reach(url, run)
+        if reach == "approver":
+            return self._block(request, watch, "approver", policy.APPROVER_REFUSAL.format(site_name(url)))
+        if reach == "private" and document:
+            why = "The origin is private."
+            verdict = Verdict.of("require_approval", "private_origin", why, "irreversible", policy.PRIVATE_EFFECT)
+            return await self._hold(Held(request, verdict), watch)
+        if run.ask == "writes" and is_write(request):
+            return await self._review_write(request, run, watch)
+        return True
+
+    async def _review_write(self, request: WebRequest, run: LiveRun, watch: Watch | None) -> bool:
+        signature = request.method + re.sub(r"\d+", "", request.url.partition("?")[0])
+        if watch and (watch.approved or origin_of(request.url) in run.trusted):
+            return True
+        if is_telemetry(request):
+            return False
+        if watch is None and request.type != "page" and len(self._background) < 1000:
+            self._background.add(signature)
+        # A page that sends this by itself would raise the question at every step.
+        watch = None if signature in self._background and request.type != "page" else watch
+        effect = "It asks the site to change something. It has not been sent."
+        verdict = Verdict.of("require_approval", "ask=writes", "The request is a write.", "risky", effect)
+        return await self._hold(Held(request, verdict), watch)
+
+    async def _hold(self, held: Held, watch: Watch | None) -> bool:
+        request = held.request
+        if watch is None or watch is not self.watch:
+            self._note(
+                f"Blocked {request.method} {request.url.partition('?')[0][:200]}, which the page sent by itself."
+            )
+            return False
+        watch.held.append(held)
+        if request.type in _DOCUMENTS:
+            watch.frozen.set()
+        return await held.released
+
+    def _block(self, request: WebRequest, watch: Watch | None, rule: str, reason: str) -> bool:
+        if watch and request.type == "page":
+            watch.blocked = Verdict.of("deny", rule, reason, "risky", "")
+        if request.type in _DOCUMENTS:
+            self._note(f"A {request.type} was blocked: {reason}")
+        return False
+
+    def _note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)

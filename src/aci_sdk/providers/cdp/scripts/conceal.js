@@ -1,0 +1,102 @@
+// Painting over secrets, in the page itself, so that screenshots and live frames alike never hold them.
+// Highlights and animations do it without changing the document.
+
+let secretPattern = null;
+const concealedFields = new Map();
+const concealedText = new Highlight();
+const concealingSheet = new CSSStyleSheet();
+const concealingObserver = new MutationObserver(concealChanges);
+const BLACK = { color: "transparent", webkitTextFillColor: "transparent", textShadow: "none", backgroundColor: "#000" };
+
+const holdsSecret = (text) => (text ?? "").search(secretPattern) >= 0;
+const allRoots = () => [document, ...[...shadowRoots].map((weak) => weak.deref()).filter(Boolean)];
+
+/** Also finds a secret that markup splits into several nodes. */
+function concealTextIn(root) {
+  const nodes = [];
+  let text = "";
+  for (const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
+    if (UNREAD.has(walker.currentNode.parentNode.localName)) continue;
+    nodes.push([walker.currentNode, text.length]);
+    text += walker.currentNode.data;
+  }
+  const place = (offset, inside) => {
+    const [node, start] = nodes.findLast(([, start]) => start <= inside);
+    return [node, offset - start];
+  };
+  for (const { index, 0: found } of text.matchAll(secretPattern)) {
+    const range = new Range();
+    range.setStart(...place(index, index));
+    range.setEnd(...place(index + found.length, index + found.length - 1));
+    concealedText.add(range);
+  }
+  if (concealedText.size && !root.adoptedStyleSheets.includes(concealingSheet)) {
+    root.adoptedStyleSheets.push(concealingSheet);
+    CSS.highlights.set(CHANNEL_NAME, concealedText);
+  }
+}
+
+function concealAllText() {
+  concealedText.clear();
+  for (const root of allRoots()) {
+    concealingObserver.observe(root, { subtree: true, childList: true, characterData: true });
+    if (holdsSecret((root.documentElement ?? root).textContent)) concealTextIn(root);
+  }
+}
+
+function concealFields() {
+  for (const field of allRoots().flatMap((root) => [...root.querySelectorAll("input, textarea, select")])) {
+    const shown = field instanceof HTMLSelectElement ? field.textContent : field.value || field.placeholder;
+    const secret = field.type !== "password" && field.type !== "hidden" && holdsSecret(shown);
+    if (secret && !concealedFields.has(field)) {
+      // The filter holds even against a colour that the page has made `!important`.
+      const paint = { ...BLACK, filter: "brightness(0) blur(3px)" };
+      concealedFields.set(field, field.animate([paint, paint], { duration: 0, fill: "forwards" }));
+    } else if (!secret && concealedFields.has(field)) {
+      concealedFields.get(field).cancel();
+      concealedFields.delete(field);
+    }
+  }
+  for (const field of concealedFields.keys()) if (!field.isConnected) concealedFields.delete(field);
+}
+
+function concealChanges(records) {
+  const near = (record) => {
+    const box = record.type === "characterData" ? record.target.parentNode : record.target;
+    return box?.childElementCount > 50 ? [...record.addedNodes] : [box?.documentElement ?? box];
+  };
+  const changed = new Set(records.flatMap(near));
+  if (concealedText.size || [...changed].some((node) => node && holdsSecret(plainTextOf(node)))) concealAllText();
+  if (records.some((record) => [...record.addedNodes].some((node) => node instanceof Element))) concealFields();
+}
+
+const CHANNEL_NAME = "aci" + CHANNEL;
+let concealedRoots = 0;
+
+/** Returns whether anything is painted over, and whether the document has frames that need the same. */
+function conceal(pattern) {
+  if (secretPattern?.source !== pattern || concealedRoots !== shadowRoots.size) {
+    [secretPattern, concealedRoots] = [new RegExp(pattern, "gi"), shadowRoots.size];
+    concealingSheet.replaceSync(`::highlight(${CHANNEL_NAME}) { color: #000; background: #000; text-shadow: none }`);
+    addEventListener("input", concealFields, true);
+    concealAllText();
+  }
+  concealFields();
+  return { painted: concealedText.size + concealedFields.size > 0, frames: window.length > 0 };
+}
+
+/** A prefetch by speculation rules passes no interception, so the rules are taken out before they apply. */
+function dropSpeculationRules() {
+  const scripts = document.getElementsByTagName("script");
+  const drop = () => [...scripts].filter((script) => /speculationrules/i.test(script.type)).forEach((s) => s.remove());
+  new MutationObserver(drop).observe(document, { subtree: true, childList: true });
+  drop();
+}
+
+Object.assign(methods, {
+  dropSpeculationRules,
+  conceal(pattern) {
+    if (document.documentElement) floatingElements(); // which finds the open shadow roots
+    return conceal(pattern);
+  },
+});

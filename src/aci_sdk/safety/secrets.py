@@ -1,0 +1,121 @@
+"""Secrets: filled in only on their own sites, and taken out of everything else."""
+
+import html
+import json
+import re
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from aci_sdk.backend import Secret
+from aci_sdk.errors import SiteNotAllowed
+from aci_sdk.safety.sites import Sites, site_name
+
+T = TypeVar("T")
+
+MASK = "••••••••"
+PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_SHORTEST_PASSWORD = 6
+_SHORTEST_FRAGMENT = 5
+_SHORTEST_CUT_TEXT = 80
+_KEPT_FIELDS = {"picture", "ref", "role", "kind", "path", "sha256"}
+
+
+def _literal(text: str) -> str:
+    """An escape that Python and JavaScript read alike."""
+    return "".join(c if c.isalnum() or not c.isascii() else f"\\x{ord(c):02x}" for c in text)
+
+
+def _any_spelling(character: str) -> str:
+    """The character as it is, and as a URL, JSON or HTML would write it."""
+    percent = "".join(f"%(?:25)*{byte:02x}" for byte in character.encode())
+    if character.isspace():
+        return f"(?:\\s|\\x2b|%2b|\\\\+[nrt]|{percent})+"
+    spellings = {_literal(character), _literal(html.escape(character)), percent}
+    if not character.isalnum() or not character.isascii():
+        spellings |= {f"\\\\+{_literal(character)}", _literal(json.dumps(character)[1:-1]).replace("\\x5c", "\\\\+")}
+    return f"(?:{'|'.join(sorted(spellings, key=len, reverse=True))})"
+
+
+class Vault:
+    def __init__(self, secrets: Mapping[str, Secret]) -> None:
+        self._values = {name: secret.value for name, secret in secrets.items()}
+        self._sites = {name: Sites.parse(secret.sites) for name, secret in secrets.items()}
+        self._stand_ins = {value: f"{{{{{name}}}}}" for name, value in self._values.items()}
+        self._copied: set[str] = set()
+        self._compile()
+
+    def _compile(self) -> None:
+        self._longest_first = sorted(self._stand_ins, key=len, reverse=True)
+        self.pattern = "|".join(f"({''.join(map(_any_spelling, ' '.join(v.split())))})" for v in self._longest_first)
+        """Matches any secret, ignoring case, in Python and in JavaScript. Empty if there are none."""
+        self._regex = re.compile(self.pattern, re.IGNORECASE)
+
+    def learn(self, password: str) -> None:
+        """Hide a password that was never registered. A short one, or the word itself, would blot out the page."""
+        password = password.strip()
+        long_enough = _SHORTEST_PASSWORD <= len(password) <= 1000
+        if long_enough and password.lower() != "password" and not self.names_in(password):
+            self._stand_ins.setdefault(password, MASK)
+            self._compile()
+
+    def names_in(self, text: str) -> set[str]:
+        """The secrets that typing this would enter, by placeholder or by value."""
+        spelled_out = {name for name, value in self._values.items() if value in text}
+        return spelled_out | (set(PLACEHOLDER.findall(text)) & self._values.keys())
+
+    def is_only_placeholders(self, text: str) -> bool:
+        return not PLACEHOLDER.sub(lambda m: "" if m[1] in self._values else m[0], text).strip("\r\n")
+
+    def check(self, names: set[str], *urls: str) -> None:
+        for name in sorted(names):
+            if elsewhere := [url for url in urls if not self._sites[name].allows(url)]:
+                raise SiteNotAllowed(f"The secret {name!r} is for {self._sites[name]}, not {site_name(elsewhere[0])}.")
+
+    def fill(self, text: str) -> str:
+        """In one pass, so that no value is read as a placeholder. Other `{{names}}` stay as they are."""
+        return PLACEHOLDER.sub(lambda match: self._values.get(match[1], match[0]), text)
+
+    def copied_on(self, url: str) -> None:
+        """The clipboard may now hold any secret of this site."""
+        self._copied = {name for name, sites in self._sites.items() if sites.allows(url)}
+
+    def check_paste(self, url: str) -> None:
+        self.check(self._copied, url)
+
+    def _scrub_text(self, text: str) -> str:
+        text = self._regex.sub(lambda m: self._stand_ins[self._longest_first[(m.lastindex or 1) - 1]], text)
+        if len(text) < _SHORTEST_CUT_TEXT:
+            return text
+        return "…".join(map(self._scrub_fragment, text.split("…")))
+
+    def _scrub_fragment(self, text: str) -> str:
+        """Long text is cut short in places, and a cut can fall inside a secret."""
+        for value in self._longest_first:
+            start = text.find(value[:_SHORTEST_FRAGMENT], -len(value))
+            if start >= 0 and value.startswith(text[start:]):
+                return text[:start] + self._stand_ins[value]
+        return text
+
+    def _scrub(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self._scrub_text(value)
+        if isinstance(value, list | tuple):
+            return type(value)(map(self._scrub, value))
+        if isinstance(value, dict):
+            return {self._scrub(key): self._scrub(item) for key, item in value.items()}
+        if isinstance(value, BaseModel):
+            return value.model_copy(update={k: self._scrub(v) for k, v in value if k not in _KEPT_FIELDS})
+        return value
+
+    def scrub(self, value: T) -> T:
+        """Text, JSON values or a model, with each secret replaced by its placeholder."""
+        if not self.pattern or value is None:
+            return value
+        if isinstance(value, BaseModel):
+            whole = value.model_dump_json(exclude={"picture"})
+            if not self._regex.search(whole) and not any(v[:_SHORTEST_FRAGMENT] in whole for v in self._longest_first):
+                return value
+        scrubbed: T = self._scrub(value)
+        return scrubbed

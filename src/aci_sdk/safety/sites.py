@@ -1,0 +1,115 @@
+"""Lists of sites, read as people type them and matched as the browser parses addresses."""
+
+import ipaddress
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import ada_url
+
+from aci_sdk.errors import InvalidInput
+
+_DEFAULT_PORTS = {"http:": 80, "ws:": 80, "https:": 443, "wss:": 443}
+_PRIVATE_SUFFIXES = ("localhost", "local", "internal", "lan", "home", "corp", "intranet", "home.arpa", "test")
+
+
+class Origin(NamedTuple):
+    host: str
+    port: int | None
+
+    def __str__(self) -> str:
+        return self.host if self.port is None else f"{self.host}:{self.port}"
+
+    def covers(self, other: "Origin") -> bool:
+        """A host covers its subdomains, label by label, and with no port it covers every port."""
+        return f".{other.host}".endswith(f".{self.host}") and self.port in (None, other.port)
+
+
+def origin_of(url: str) -> Origin | None:
+    """The host and port that the browser would connect to. None for such as `about:blank`."""
+    url = url.removeprefix("blob:")
+    if not ada_url.check_url(url) or (parsed := ada_url.URL(url)).protocol not in _DEFAULT_PORTS:
+        return None
+    return Origin(parsed.hostname.rstrip("."), int(parsed.port or _DEFAULT_PORTS[parsed.protocol]))
+
+
+def _entry(typed: object) -> Origin:
+    if not isinstance(typed, str):
+        raise InvalidInput(f"A site is a host name such as 'example.com', not {typed!r}.")
+    address = re.sub(r"^(https?://)?(\*?\.)?", "", typed.strip(), flags=re.IGNORECASE)
+    authority, rest = re.split(r"(?=[/\\?#])|$", address, maxsplit=1)
+    if rest not in ("", "/"):
+        raise InvalidInput(f"The site {typed!r} has a path, and sites are matched by host alone. Use {authority!r}.")
+    origin = None if re.search(r"[*@\s,;]", authority) else origin_of(f"http://{authority}")
+    if origin is None or not origin.host:
+        raise InvalidInput(f"{typed!r} is not a site. Give a host, such as 'example.com' or 'localhost:3000'.")
+    return origin if re.search(r":\d+$", authority) else Origin(origin.host, None)
+
+
+@dataclass(frozen=True)
+class Sites:
+    entries: tuple[Origin, ...]
+
+    @classmethod
+    def parse(cls, typed: str | Iterable[str]) -> "Sites":
+        listed = re.split(r"[,\s]+", typed.strip()) if isinstance(typed, str) else typed
+        if not isinstance(listed, Iterable) or not (entries := tuple(dict.fromkeys(map(_entry, listed)))):
+            raise InvalidInput("An empty list of sites would allow nothing. Name a site, or leave the list out.")
+        return cls(entries)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(str, self.entries))
+
+    def covers(self, origin: Origin) -> bool:
+        return any(entry.covers(origin) for entry in self.entries)
+
+    def allows(self, url: str) -> bool:
+        origin = origin_of(url)
+        return origin is not None and self.covers(origin)
+
+    def forbids(self, url: str) -> bool:
+        """Whether the address is on another site. One on no site, such as `about:blank`, is not."""
+        origin = origin_of(url)
+        return origin is not None and not self.covers(origin)
+
+    def narrowed(self, typed: Iterable[str]) -> "Sites":
+        narrower = Sites.parse(typed)
+        if wider := [str(entry) for entry in narrower.entries if not self.covers(entry)]:
+            raise InvalidInput(
+                f"A run can only narrow its computer's sites ({self}), and {wider[0]} is not among them."
+            )
+        return narrower
+
+    def refusal(self, url: str) -> str:
+        return f"{site_name(url)} is not among the allowed sites ({self})."
+
+    def __str__(self) -> str:
+        return ", ".join(self.names)
+
+
+def site_name(url: str) -> str:
+    origin = origin_of(url)
+    return url[:80] if origin is None else origin.host if origin.port in (80, 443) else str(origin)
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        address = ipaddress.ip_address(host.strip("[]"))
+    except ValueError:
+        return None
+    if isinstance(address, ipaddress.IPv6Address):
+        if address in ipaddress.ip_network("64:ff9b::/96"):
+            return ipaddress.IPv4Address(int(address) & 0xFFFFFFFF)
+        return address.ipv4_mapped or address.sixtofour or address
+    return address
+
+
+def is_private(host: str) -> bool | None:
+    """Whether a host is on this machine or its network. None for a name that has to be looked up."""
+    if address := _address(host):
+        return not address.is_global or address.is_multicast
+    if "." not in host or host.endswith(tuple(f".{suffix}" for suffix in _PRIVATE_SUFFIXES)):
+        return True
+    return False if host.endswith((".example", ".invalid")) else None

@@ -1,0 +1,45 @@
+"""Which requests change something, and which of those nobody would want to be asked about."""
+
+import json
+import re
+
+from aci_sdk.backend import WebRequest
+
+_READS = ("GET", "HEAD", "OPTIONS")
+_TELEMETRY = re.compile(
+    r"\b(analytics|beacons?|collect|telemetry|track(ing)?|metrics|rum|vitals|stats|pixel|envelope|heartbeat|gen_204"
+    r"|doubleclick|googletagmanager|segment|mixpanel|amplitude|hotjar|clarity|sentry|datadoghq|nr-data|posthog)\b",
+    re.IGNORECASE,
+)
+
+
+def _only_queries(body: str) -> bool:
+    """GraphQL sends its reads by POST too."""
+    try:
+        parsed = json.loads(body)
+    except (ValueError, RecursionError):
+        return False
+    queries = [
+        call.get("query") if isinstance(call, dict) else None
+        for call in (parsed if isinstance(parsed, list) else [parsed])
+    ]
+    return bool(queries) and all(
+        isinstance(query, str)
+        and re.match(r"\s*(query\b[^{]*)?\{\s*\w", query)
+        and not re.search(r"\bmutation\b", query)
+        for query in queries
+    )
+
+
+def is_write(request: WebRequest) -> bool:
+    if request.method in _READS:
+        return False
+    return not (
+        request.method == "POST" and "graphql" in request.url.partition("?")[0].lower() and _only_queries(request.body)
+    )
+
+
+def is_telemetry(request: WebRequest) -> bool:
+    """A wrong yes here only drops a write that could have been asked about. It never lets one through."""
+    scripted = request.type in ("fetch", "other")
+    return request.type == "beacon" or (scripted and bool(_TELEMETRY.search(request.url.partition("?")[0])))
