@@ -39,7 +39,7 @@ class Secret(Value):
 
     def __init__(self, value: str, sites: str | Sequence[str]) -> None:
         try:
-            super().__init__(value=value, sites=[sites] if isinstance(sites, str) else sites)
+            super().__init__(**{"value": value, "sites": [sites] if isinstance(sites, str) else sites})  # noqa: PIE804
         except ValidationError as error:
             rule = "Invalid Secret (one line of 4 or more characters, with no space at either end)"
             raise InvalidInput(rule, Issue.all_in(error)) from None

@@ -48,6 +48,7 @@ class Gate:
             run.spec.actor,
             run.ask,
             element=resolved.element,
+            onto=resolved.onto,
             dialog=resolved.dialog,
             sites=run.sites,
             uploads=computer.spec.uploads,

@@ -49,6 +49,7 @@ class Step:
         self.usage = usage
         self.url = ""
         self.element: Element | None = None
+        self.onto: Element | None = None
         self.dialog: Dialog | None = None
         self.verdict: Verdict | None = None
         self.value: JsonValue = None
@@ -75,7 +76,10 @@ class Step:
 
     @property
     def summary(self) -> str:
-        return summarise(self.action, self._vault.scrub(self.element), self._vault.scrub(self.url))
+        scrub = self._vault.scrub
+        return summarise(
+            self.action, scrub(self.element), scrub(self.url), dialog=scrub(self.dialog), onto=scrub(self.onto)
+        )
 
     @property
     def asks(self) -> bool:

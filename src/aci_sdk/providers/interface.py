@@ -23,6 +23,8 @@ class Resolved:
     url: str
     element: Element | None = None
     point: tuple[float, float] | None = None
+    onto: Element | None = None
+    """Where a drag ends."""
     dialog: Dialog | None = None
 
 

@@ -19,9 +19,11 @@ def action_hash(request: Request) -> str:
 def subject(url: str, element: Element | None, dialog: Dialog | None, action_class: ActionClass) -> str:
     """What the person was shown. Any change to it voids the grant.
 
-    For what can't be undone, that includes the text around the element and its form's values, such as a price.
+    In a form, or for what can't be undone, that includes the text around the element, such as a price.
     """
-    incidental = _INCIDENTAL if action_class == "irreversible" else _INCIDENTAL | {"digest"}
+    incidental = (
+        _INCIDENTAL if action_class == "irreversible" or (element and element.form) else _INCIDENTAL | {"digest"}
+    )
     return f"{action_class} {url} {dialog} {element and element.model_dump_json(exclude=incidental)}"
 
 

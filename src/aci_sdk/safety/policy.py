@@ -50,6 +50,7 @@ class Case:
     actor: Actor
     ask: Ask
     element: Element | None = None
+    onto: Element | None = None
     dialog: Dialog | None = None
     sites: Sites | None = None
     uploads: Sequence[str] = ()
@@ -102,7 +103,7 @@ def _default(case: Case, action_class: ActionClass) -> tuple[Ruling, str, str]:
 
 def decide(case: Case) -> Verdict:
     """The verdict of the built-in rules."""
-    action_class, side_effect = judge(case.action, case.element)
+    action_class, side_effect = judge(case.action, case.element, dialog=case.dialog, onto=case.onto)
     for rule, reason in _denials(case):
         return Verdict.of("deny", rule, reason, action_class, side_effect)
     if case.reach == "private" and case.actor != "person" and origin_of(destination(case.action) or ""):

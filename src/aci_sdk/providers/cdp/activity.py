@@ -78,7 +78,7 @@ class Activity:
         self._armed_at = monotonic()
         if page:
             self._navigating_until = monotonic() + NAVIGATION_SECONDS
-        elif key in self._requests:
+        else:
             self.begin(key, _REQUEST_SECONDS)
 
     def _last_deadline(self) -> float:

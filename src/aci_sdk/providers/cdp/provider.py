@@ -5,6 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from time import monotonic
 
@@ -114,7 +115,9 @@ class CdpProvider(ABC):
             return Resolved(tab.url)
         if isinstance(action, act.Upload | act.Download) and action.target:
             return await tab.guarded(targets.aim(tab, action.target, "element"))
-        return await tab.guarded(Hands(tab, self._mouse, self.tabs.note).aim(action)) or Resolved(tab.url)
+        onto = await tab.guarded(targets.aim(tab, action.path[-1], "element")) if isinstance(action, act.Drag) else None
+        aimed = await tab.guarded(Hands(tab, self._mouse, self.tabs.note).aim(action))
+        return replace(aimed, onto=onto.element) if aimed and onto else aimed or Resolved(tab.url)
 
     async def perform(self, action: act.Action, resolved: Resolved) -> JsonValue:
         tab = await self._tab(action.tab)
