@@ -1,6 +1,10 @@
 # The public names. Each is imported on first use.
 
 from . import demo as demo, errors as errors, protocol as protocol
+from .agents.adapter import Adapter as Adapter
+from .agents.model_agent import ModelAgent as ModelAgent
+from .agents.own_loop import AsyncTools as AsyncTools, Tools as Tools
+from .agents.scripted import ScriptedModel as ScriptedModel
 from .backend import (
     Download as Download,
     Observation as Observation,
@@ -21,6 +25,7 @@ from .errors import (
     InvalidInput as InvalidInput,
     LimitReached as LimitReached,
     MemberDisabled as MemberDisabled,
+    ModelError as ModelError,
     NotFound as NotFound,
     ProtocolError as ProtocolError,
     Revoked as Revoked,

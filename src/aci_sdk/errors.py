@@ -18,6 +18,7 @@ AciError
 │   ├── GrantExpired         the yes was not used in time
 │   └── ControlledElsewhere  someone else has control of the computer
 │       └── StaleEpoch       a person has it, or has had it since the agent last looked
+├── ModelError               a model's API failed, or the model refused or was cut off
 ├── RunInProgress            the computer already has a run
 ├── StillRunning             `run.wait(timeout=)` gave up; the run goes on (also a TimeoutError)
 └── RunEnded                 the run is over
@@ -138,6 +139,10 @@ class StaleEpoch(ControlledElsewhere):
     """A person has control, or has had it since the agent last looked."""
 
 
+class ModelError(AciError):
+    """A model's API failed, or the model refused or was cut off."""
+
+
 class RunInProgress(AciError):
     """The computer already has a run."""
 
@@ -155,7 +160,11 @@ class RunFailed(RunEnded):
 
 
 class LimitReached(RunFailed):
-    """The run ran out of steps, money or time."""
+    """The run ran out of steps, money or time, or its model was stuck."""
+
+    def __init__(self, message: str, limit: str = "error") -> None:
+        super().__init__(message)
+        self.limit = limit
 
 
 class RunCancelled(RunEnded):

@@ -2,6 +2,7 @@
 
 import base64
 import difflib
+import hashlib
 import io
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -32,6 +33,14 @@ class Picture(Value):
 
     def to_base64(self) -> str:
         return base64.b64encode(self.data).decode()
+
+    def to_data_url(self) -> str:
+        return f"data:{self.media_type};base64,{self.to_base64()}"
+
+    @property
+    def name(self) -> str:
+        """What the store calls it: its SHA-256 and an extension."""
+        return f"{hashlib.sha256(self.data).hexdigest()}.{'png' if self.media_type == 'image/png' else 'jpg'}"
 
     def open(self) -> "Image.Image":
         """As a PIL image. Only the header is read until pixels are needed."""

@@ -67,6 +67,9 @@ class Backend(Protocol):
     async def run(self, run_id: str, after: int | None = None) -> RunInfo:
         """How the run stands. With `after`, wait until it has a later event or has ended."""
 
+    async def ending(self, run_id: str) -> Ending:
+        """Wait for the run to end."""
+
     async def events(self, run_id: str, after: int = 0) -> list[BrowserEvent]:
         """The run's events past a sequence number."""
 

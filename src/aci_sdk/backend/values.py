@@ -21,7 +21,7 @@ Ask = Literal["risky", "writes", "irreversible"]
 Actor = Literal["person", "agent", "tool"]
 """A person is never asked. An agent has the computer to itself. A tool is gated but shares it."""
 EndState = Literal["completed", "failed", "cancelled"]
-TableName = Literal["runs", "steps", "approvals", "events", "audit"]
+TableName = Literal["runs", "steps", "approvals", "events", "audit", "model_calls"]
 
 Side = Annotated[int, Field(ge=100, le=8192)]
 Duration = Annotated[float, Field(gt=0, le=1e9)]
@@ -74,6 +74,9 @@ class RunSpec(Value):
     goal: Annotated[Text, Field(pattern=r"\S")]
     actor: Actor = "agent"
     agent: str | None = None
+    agent_settings: dict[str, JsonValue] = Field(default={})
+    background: str = ""
+    """An account of the run that this one carries on from."""
     ask: Ask | None = None
     allowed_sites: tuple[str, ...] | None = None
     policies: tuple[str, ...] = ()
@@ -84,6 +87,16 @@ class RunSpec(Value):
     approval_timeout: Duration = 600
 
 
+class ModelCall(Value):
+    """One request to a model, as its difference from the one before, and the response."""
+
+    model: str
+    started_at: datetime
+    request: JsonValue
+    response: JsonValue = None
+    error: str | None = None
+
+
 class Usage(Value):
     """What a model thought and spent on the way to a step."""
 
@@ -92,6 +105,7 @@ class Usage(Value):
     output_tokens: int | None = Field(default=None, ge=0, le=10**12)
     cost_usd: float | None = Field(default=None, ge=0)
     model_ms: float | None = Field(default=None, ge=0)
+    call: ModelCall | None = None
 
 
 class Review(Value):
@@ -120,6 +134,8 @@ class Request(Value):
     """Whether coordinates run from 0 to 1000 on each axis instead."""
     approval_id: str | None = None
     """The question that this action was held for. The call waits for its answer, and spends the grant."""
+    confirm: str | None = None
+    """Why the caller wants a person to approve this, whatever its class."""
     review: Review | None = None
     epoch: int | None = None
     """Of the last outcome that the caller saw. Input is refused if control has changed hands since."""

@@ -68,6 +68,7 @@ class Execution:
         if proposal := gate.unreviewed():
             self._run.forget(step)
             return Outcome(proposal=proposal)
+        gate.confirm()
         action = gate.with_secrets(action, resolved)
         grant = grant if grant and grant.covers(step.subject, monotonic()) else None
         if step.asks and not grant:

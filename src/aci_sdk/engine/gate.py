@@ -78,6 +78,14 @@ class Gate:
         self._raise_if_denied()
         return None
 
+    def confirm(self) -> None:
+        """A vendor's safety check asks, whatever the rules and policies have allowed."""
+        if (reason := self._request.confirm) and (verdict := self._step.verdict):
+            why = self._computer.vault.scrub(f"The model's vendor asks for your consent: {reason[:1000]}")
+            self._step.verdict = policy.Verdict.of(
+                "require_approval", "safety_check", why, verdict.action_class, f"{why} {verdict.side_effect}"
+            )
+
     def with_secrets(self, action: act.Action, resolved: Resolved) -> act.Action:
         """The action as the provider gets it. A secret goes only into a frame of its own sites."""
         vault, element = self._computer.vault, resolved.element

@@ -259,6 +259,13 @@ class Engine:
             live = self._runs.get(run_id)
             await (live.next_change.wait() if live else asyncio.sleep(_OTHER_PROCESS_POLL_SECONDS))
 
+    async def ending(self, run_id: str) -> Ending:
+        while (live := self._runs.get(run_id)) is not None:
+            await live.next_change.wait()
+        while (info := await self.run(run_id)).ending is None:
+            await asyncio.sleep(_OTHER_PROCESS_POLL_SECONDS)
+        return info.ending
+
     async def events(self, run_id: str, after: int = 0) -> list[BrowserEvent]:
         self._info(run_id)
         return await asyncio.to_thread(queries.events, self._journal, run_id, after)

@@ -34,7 +34,7 @@ class LiveRun:
         journal, owner, vault, computer_id, provider = setting
         self.id = new_id("run")
         self.computer_id = computer_id
-        self.spec = spec = spec.model_copy(update={"goal": vault.scrub(spec.goal)})
+        self.spec = spec = spec.model_copy(update=vault.scrub(spec.model_dump(include={"goal", "agent_settings"})))
         self.sites = Sites.parse(spec.allowed_sites) if spec.allowed_sites else None
         self.origins: set[Origin] = set()
         """The private origins that the person has approved for this run."""
@@ -125,13 +125,19 @@ class LiveRun:
             self._steps, self._usage = step.number - 1, step.usage
 
     def log(self, usage: Usage) -> None:
+        usage, spent = self._vault.scrub(usage), self._cost
         self._cost += usage.cost_usd or 0
+        if usage.call:
+            with self._journal.transaction() as tx:
+                records.add_model_call(tx, self.id, self._steps + 1, usage, usage.call)
         merged = self._usage.model_dump(exclude_none=True)
-        for name, value in self._vault.scrub(usage).model_dump(exclude_none=True).items():
+        for name, value in usage.model_dump(exclude={"call"}, exclude_none=True).items():
             merged[name] = (
                 merged[name] + ("\n\n" + value if name == "reasoning" else value) if name in merged else value
             )
         self._usage = Usage(**merged)
+        if self.spec.max_cost and spent >= self.spec.max_cost:
+            self._exceed("max_cost")
 
     def pause(self, *, paused: bool | None = None, taken_over: bool | None = None) -> None:
         """A paused run does nothing. One that a person has taken over from may still look."""

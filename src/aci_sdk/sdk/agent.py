@@ -3,16 +3,26 @@
 import inspect
 import json
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, Literal, Self
+from typing import Any, Literal, Protocol, Self
 
 from pydantic_core import to_json
 
 from aci_sdk import toolcalls
-from aci_sdk.backend import Ending, Outcome, Question, Request, Usage
+from aci_sdk.agents.seat import Situation
+from aci_sdk.backend import Ending, Outcome, Question, Request, RunSpec, Usage
 from aci_sdk.controls import AsyncControls, Controls
-from aci_sdk.errors import AciError, ActionDenied, ControlledElsewhere, InvalidInput, Revoked, RunEnded, StaleEpoch
+from aci_sdk.errors import (
+    AciError,
+    ActionDenied,
+    ControlledElsewhere,
+    InvalidInput,
+    LimitReached,
+    Revoked,
+    RunEnded,
+    StaleEpoch,
+)
 from aci_sdk.protocol import ActionIntent
-from aci_sdk.sdk import approvers
+from aci_sdk.sdk import approvers, models
 from aci_sdk.sdk.approvers import Approver
 from aci_sdk.sdk.authority import acting_as_agent
 from aci_sdk.sdk.gated import send_gated
@@ -45,15 +55,21 @@ def _completed(answer: object) -> Ending:
 
 def _failed(error: BaseException) -> Ending:
     message = str(error) if isinstance(error, AciError) else f"{type(error).__name__}: {error}"
-    reason = "denied" if isinstance(error, ActionDenied) else "error"
+    reason = (
+        "denied" if isinstance(error, ActionDenied) else error.limit if isinstance(error, LimitReached) else "error"
+    )
     text = message.encode(errors="backslashreplace").decode()
     return Ending(state="failed", reason=reason, error=text, error_type=type(error).__name__)
+
+
+class _Owner(Protocol):
+    def _situation(self, run: RunSpec) -> Situation: ...
 
 
 class AsyncAgentHandle(AsyncControls):
     """The action methods, awaitable, with each one gated and recorded in `goal`'s run."""
 
-    def __init__(self, computer: object, run: Run, approve: Approver | None) -> None:
+    def __init__(self, computer: _Owner, run: Run, approve: Approver | None) -> None:
         self.goal = run.goal
         self._computer = computer  # keeps it open
         self._run = run
@@ -130,15 +146,43 @@ class AsyncAgentHandle(AsyncControls):
         """
         if coordinate_space not in ("pixels", "normalized_1000"):
             raise InvalidInput("coordinate_space must be 'pixels' or 'normalized_1000'.")
-        options = {"frame": model_frame, "grid": coordinate_space != "pixels", "member": (toolset, member)}
         try:
             action = member_action(toolset, member, {} if input is None else input, enable)
-            return toolcalls.success(member, await self._send_once(action, **options))
+        except toolcalls.REPORTED as error:
+            return toolcalls.failure(error)
+        return await self.perform(action, (toolset, member), frame=model_frame, grid=coordinate_space != "pixels")
+
+    async def perform(
+        self,
+        action: Action,
+        member: tuple[str, str],
+        *,
+        frame: tuple[int, int] | None = None,
+        grid: bool = False,
+        confirm: str | None = None,
+    ) -> ToolResult:
+        """Run one of `aci_sdk.toolset.actions`, and word its result for a model as that of a toolset's `member`."""
+        try:
+            outcome = await self._send_once(action, member=member, frame=frame, grid=grid, confirm=confirm)
+            return toolcalls.success(member[1], outcome)
         except StaleEpoch:
             await self._until_handed_back()
             return toolcalls.failure(StaleEpoch("A person had control, and may have changed the page. Look again."))
         except toolcalls.REPORTED as error:
             return toolcalls.failure(error)
+
+    async def extract(self, instruction: str, schema: Any, *, model: Any) -> Any:
+        """Have a model read this page, and return a value of the type `schema`."""
+        return await models.extract(self, instruction, schema, model)
+
+    @property
+    def situation(self) -> Situation:
+        """What a model should know of the computer and the run."""
+        return self._computer._situation(self._run._spec)
+
+    async def _ended(self) -> None:
+        ending = await on_engine(self._run._backend.ending(self._run.id))
+        raise self._over(RunEnded(f"The run is over ({ending.state})."))
 
     async def execute(self, intent: ActionIntent | Mapping[str, Any] | str) -> Outcome:
         """Run a protocol `ActionIntent`. The outcome has the `.page` after it, and any `.value` that it read.
@@ -165,6 +209,8 @@ class AgentHandle(Controls):
         self._twin = twin
 
     call_tool = blocking(AsyncAgentHandle.call_tool)
+    perform = blocking(AsyncAgentHandle.perform)
+    extract = blocking(AsyncAgentHandle.extract)
     execute = blocking(AsyncAgentHandle.execute)
 
 

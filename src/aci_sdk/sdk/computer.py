@@ -7,8 +7,9 @@ import weakref
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
+from aci_sdk.agents.seat import Situation
 from aci_sdk.backend import Ask, Backend, ComputerInfo, ComputerSpec, Outcome, Request, RunSpec, Secret, Usage
 from aci_sdk.controls import AsyncControls, Controls
 from aci_sdk.engine import local_engine
@@ -16,7 +17,7 @@ from aci_sdk.errors import InvalidInput
 from aci_sdk.files import AnyPath, absolute, all_absolute, read_json, write_private
 from aci_sdk.protocol import BrowserProvider, ProviderCapabilities
 from aci_sdk.safety.sites import Sites
-from aci_sdk.sdk import approvers
+from aci_sdk.sdk import approvers, models
 from aci_sdk.sdk.agent import AgentFunction, AsyncAgentHandle, AsyncSteppedAgent, SteppedAgent, start_agent
 from aci_sdk.sdk.approvers import Approver
 from aci_sdk.sdk.authority import person_only
@@ -26,6 +27,10 @@ from aci_sdk.sdk.policies import Policy, listed, name_of
 from aci_sdk.sdk.run import Run
 from aci_sdk.threads import block_on, blocking, blocking_as, on_engine, submit, takes_arguments_of, wait_for
 from aci_sdk.toolset.actions import Action
+
+if TYPE_CHECKING:
+    from aci_sdk.agents.adapter import Adapter
+    from aci_sdk.agents.model_agent import ModelAgent
 
 _open: "weakref.WeakKeyDictionary[AsyncComputer, Callable[[], Computer | None]]" = weakref.WeakKeyDictionary()
 
@@ -119,6 +124,7 @@ class AsyncComputer(AsyncControls, Displayed):
             secrets=secrets or {},
             ask=ask,
         )
+        self._spec = spec
         self._policies = listed(policies)
         engine = local_engine(home)
         self._backend: Backend = engine
@@ -182,14 +188,18 @@ class AsyncComputer(AsyncControls, Displayed):
     async def run(
         self,
         goal: str,
-        agent: AgentFunction,
+        agent: AgentFunction | None = None,
         *,
+        model: "str | Adapter | ModelAgent | None" = None,
+        base_url: str | None = None,
+        output: Any = None,
+        continue_from: Run | None = None,
         approve: Approver | None = None,
         ask: Ask | None = None,
         allowed_sites: str | Sequence[str] | None = None,
         policies: Policy | Iterable[Policy] = (),
         max_steps: int | None = 500,
-        max_cost: float | None = None,
+        max_cost: float | None = 5.0,
         timeout: float | None = 1800,
         approval_timeout: float = 600,
     ) -> Run:
@@ -197,21 +207,36 @@ class AsyncComputer(AsyncControls, Displayed):
 
         Args:
             agent: a function, sync or async, called as `agent(computer, goal)`. What it returns is the answer.
+            model: in place of `agent`: such as `"anthropic:claude-sonnet-5-5"`. `aci.ModelAgent` has more options.
+            base_url, output: for `model`: an OpenAI-compatible server, and the type that the answer must have.
+            continue_from: an earlier run, whose work the model is told of, for a follow-up or to go on past a limit.
             approve: a function, sync or async, that answers each question. Without one, you are asked.
             ask: `"risky"` asks before every click; `"irreversible"` only before such as paying or deleting;
                 `"writes"` before those, and before any request that would change something.
             allowed_sites: narrows the computer's own list.
             policies: rules to add to the computer's own.
             max_steps: the run fails if it needs more.
-            max_cost: the same in US dollars, as reported through `log`.
+            max_cost: the same in US dollars, by the model's price or as reported through `log`.
             timeout: the same in seconds, not counting time spent waiting for you.
             approval_timeout: a question with no answer after this many seconds is denied.
 
         Example:
             run = computer.run("Buy the cheapest kettle", agent=shopper, ask="irreversible")
         """
-        if not callable(agent):
-            raise InvalidInput("agent must be a function that takes (computer, goal).")
+        if (agent is None) == (model is None):
+            raise InvalidInput("Give either agent=, a function that takes (computer, goal), or model=.")
+        if model is not None:
+            from aci_sdk.agents.model_agent import as_model_agent
+
+            agent = as_model_agent(model, base_url=base_url, output=output)
+        elif not callable(agent) or base_url or output:
+            raise InvalidInput(
+                "agent must be a function that takes (computer, goal). base_url= and output= go with model=."
+            )
+        about = {
+            "agent_settings": agent.prepare() if hasattr(agent, "prepare") else {},
+            "background": await models.account_of(continue_from._backend, continue_from.id) if continue_from else "",
+        }
         limits = {
             "max_steps": max_steps,
             "max_cost": max_cost,
@@ -219,7 +244,7 @@ class AsyncComputer(AsyncControls, Displayed):
             "approval_timeout": approval_timeout,
         }
         name = name_of(agent)
-        run = await self._start(approve, policies, allowed_sites, goal=goal, agent=name, ask=ask, **limits)
+        run = await self._start(approve, policies, allowed_sites, goal=goal, agent=name, ask=ask, **limits, **about)
         start_agent(agent, AsyncAgentHandle(self, run, approve and approvers.on_callers_loop(approve)))
         return run
 
@@ -245,6 +270,20 @@ class AsyncComputer(AsyncControls, Displayed):
             approve, policies, allowed_sites, goal=goal, ask=ask, max_steps=max_steps, approval_timeout=approval_timeout
         )
         return AsyncSteppedAgent(self, run, approve)
+
+    def _situation(self, run: RunSpec) -> Situation:
+        secrets = {name: secret.sites for name, secret in self._spec.secrets.items()}
+        return Situation(
+            self.size, self.capabilities is not None, run.allowed_sites, secrets, run.max_steps, run.background
+        )
+
+    async def extract(self, instruction: str, schema: Any, *, model: "str | Adapter | ModelAgent") -> Any:
+        """Have a model read this page, and return a value of the type `schema`, such as a pydantic model.
+
+        Example:
+            invoice = computer.extract("The latest invoice", Invoice, model="anthropic:claude-sonnet-5-5")
+        """
+        return await models.extract(self, instruction, schema, model)
 
     def take_control(self) -> AsyncTakeOver:
         """Take over from any agent. Its run pauses, and goes on when you hand back.
@@ -332,6 +371,7 @@ class Computer(Controls):
     as_agent = blocking_as(SteppedAgent, AsyncComputer.as_agent)
     storage_state = blocking(AsyncComputer.storage_state)
     action_events = blocking(AsyncComputer.action_events)
+    extract = blocking(AsyncComputer.extract)
     close = blocking(AsyncComputer.close)
     __exit__ = blocking(AsyncComputer.__aexit__)
 

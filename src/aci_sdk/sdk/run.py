@@ -13,7 +13,7 @@ from aci_sdk.analysis.trajectory import to_trajectory
 from aci_sdk.backend import Answer, Backend, Ending, Question, RunInfo, TableName
 from aci_sdk.errors import AciError, NotFound, RunFailed, StillRunning
 from aci_sdk.protocol import BrowserEvent, BrowserTrajectory, RunState
-from aci_sdk.sdk import approvers
+from aci_sdk.sdk import approvers, models
 from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.display import Displayed
 from aci_sdk.sdk.policies import Policy
@@ -52,6 +52,7 @@ class Run(Displayed):
     ) -> None:
         self.id = info.id
         self.goal = info.spec.goal
+        self._spec = info.spec
         self._backend = backend
         self._computer_id = info.computer_id
         self._policies = policies
@@ -120,6 +121,18 @@ class Run(Displayed):
     def to_frame(self) -> "pd.DataFrame":
         """The steps so far, one a row."""
         return read_frame(self._backend, "steps", self.id)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Its options and limits, with a model's own under `"agent_settings"`."""
+        return self._spec.model_dump(mode="json")
+
+    def model_calls(self, *, images: bool = True) -> "pd.DataFrame":
+        """A row for each call of the model, with the `request` and `response` exactly as they were sent and received.
+
+        With `images=False`, each screenshot is given by name, which is much easier to read.
+        """
+        return models.with_requests(read_frame(self._backend, "model_calls", self.id), self._backend, images)
 
     def wait(self, timeout: float | None = None) -> Self:
         """Wait for the run to end, however it does, and return it. Buttons work meanwhile; an interrupt stops the run.

@@ -26,6 +26,7 @@ _COLUMNS: dict[TableName, str] = {
         status, decided_by, reason, {_SCREENSHOT}""",
     "events": "run_id, sequence, emitted_at, type, step, payload",
     "audit": "*",
+    "model_calls": "*",
 }
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from aci_sdk.backend import Ending
+from aci_sdk.backend import Ending, ModelCall, Usage
 from aci_sdk.protocol.actions import ReceiptOutcome
 from aci_sdk.protocol.runs import EventType
 from aci_sdk.protocol.scalars import timestamp
@@ -113,3 +113,17 @@ def add_closing_log(tx: Writer, run_id: str, step: int, actor: str, usage: dict[
     """What a model thought and spent after its last action. It is a row, but no action, so it has no receipt."""
     row = {"run_id": run_id, "step": step, "started_at": now(), "actor": actor, "kind": "log", "input": "{}"}
     tx.insert("steps", **row, **usage, status="committed", receipt_id="")
+
+
+def add_model_call(tx: Writer, run_id: str, step: int, usage: Usage, call: ModelCall) -> None:
+    tx.insert(
+        "model_calls",
+        **usage.model_dump(exclude={"reasoning", "call"}),
+        run_id=run_id,
+        step=step,
+        started_at=round(call.started_at.timestamp() * 1e6),
+        model=call.model,
+        error=call.error,
+        request=to_json(call.request),
+        response=to_json(call.response),
+    )

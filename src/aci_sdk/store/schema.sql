@@ -92,3 +92,18 @@ CREATE TABLE audit (
     approval_id TEXT
 );
 CREATE INDEX audit_of_run ON audit (run_id);
+
+CREATE TABLE model_calls (
+    run_id TEXT NOT NULL,
+    step INTEGER NOT NULL,
+    started_at INTEGER NOT NULL,
+    model TEXT NOT NULL,
+    model_ms REAL,
+    input_tokens INTEGER,
+    output_tokens INTEGER,
+    cost_usd REAL,
+    error TEXT,
+    request TEXT NOT NULL,
+    response TEXT NOT NULL
+);
+CREATE INDEX model_calls_of_run ON model_calls (run_id);

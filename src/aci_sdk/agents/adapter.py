@@ -1,0 +1,192 @@
+"""What the loop needs from a vendor, and the values that pass between them."""
+
+import asyncio
+import inspect
+import json
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import Any, ClassVar, NamedTuple, Self
+
+from aci_sdk.backend import Observation
+from aci_sdk.threads import in_thread, new_loop
+from aci_sdk.toolcalls import ToolResult
+from aci_sdk.toolset.actions import Action
+
+Json = dict[str, Any]
+
+
+class Function(NamedTuple):
+    """A tool that is described by JSON Schema."""
+
+    name: str
+    description: str
+    parameters: Json
+
+
+@dataclass(frozen=True)
+class Kit:
+    """What a model is offered."""
+
+    size: tuple[int, int] | None
+    """Of the screenshots. None if it gets no computer at all."""
+    browser: bool = True
+    """False for a desktop, which has no addresses, refs or tabs."""
+    vision: bool = True
+    enable: tuple[str, ...] = ()
+    """Toolset members that are off by default, and allowed here."""
+    extras: tuple[Function, ...] = ()
+    """The user's own tools, and the one that takes a structured answer. The loop runs these."""
+
+
+class Move(NamedTuple):
+    """One action of a call, with the toolset member that its result is worded for."""
+
+    action: Action
+    member: tuple[str, str]
+    grid: bool = False
+
+
+@dataclass(frozen=True)
+class Call:
+    """One request of the model's. It has `moves`, or an `error`, or else names one of the kit's extras."""
+
+    id: str
+    name: str
+    arguments: Json = field(default_factory=dict)
+    moves: tuple[Move, ...] = ()
+    error: str | None = None
+    """Why it could not be understood."""
+    confirm: str | None = None
+    """The vendor's safety check, which forces an approval."""
+    raw: Json = field(default_factory=dict)
+    """Whatever the adapter needs to answer it."""
+
+
+@dataclass(frozen=True)
+class Result:
+    call: Call
+    output: ToolResult
+    skipped: bool = False
+    """An earlier call of the turn failed."""
+    confirmed: bool = False
+    """A person approved the call's safety check."""
+
+
+class Tokens(NamedTuple):
+    """`input` includes what was read from or written to the cache, and `output` includes reasoning."""
+
+    input: int
+    output: int
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+@dataclass(frozen=True)
+class Reply:
+    messages: list[Json]
+    """What to add to the history, unchanged."""
+    calls: list[Call]
+    text: str = ""
+    reasoning: str = ""
+    tokens: Tokens | None = None
+    problem: str | None = None
+    """Why the run can't go on, such as a refusal or a reply that was cut off."""
+
+
+class Adapter(ABC):
+    """Translates between the loop and one API. The history is the vendor's own messages, and is only added to.
+
+    Subclass it for an API of your own, and pass an instance as `model=`.
+    """
+
+    vendor: ClassVar[str | None] = None
+    """Its id in the price table."""
+    most_images: ClassVar[int] = 30
+    most_characters: ClassVar[int] = 300_000
+    """Past either, the model writes itself a note and the conversation starts again from that."""
+
+    def __init__(
+        self, model: str, *, client: Any = None, base_url: str | None = None, settings: Mapping[str, Any] | None = None
+    ) -> None:
+        self.model = model
+        self.base_url = base_url
+        self.settings = dict(settings or {})
+        """More fields for each request."""
+        self._given_client = client
+
+    @cached_property
+    def client(self) -> Any:
+        return self._given_client or self.connect()
+
+    def connect(self) -> Any:
+        """The vendor's client. Raises `SetupError` for a missing package or key."""
+        return None
+
+    def for_run(self) -> Self:
+        """The adapter for one run: itself, unless it keeps state."""
+        return self
+
+    @abstractmethod
+    def tools(self, kit: Kit) -> list[Json]:
+        """The tool definitions."""
+
+    @abstractmethod
+    def user(self, kit: Kit, text: str, page: Observation | None = None) -> list[Json]:
+        """A message from the user, with what the screen shows."""
+
+    @abstractmethod
+    def request(self, kit: Kit, system: str, history: list[Json]) -> Json:
+        """The whole request, as JSON values."""
+
+    @abstractmethod
+    async def send(self, request: Json) -> Json:
+        """The response, as JSON values. Retries what is worth it, and raises `ModelError` for the rest."""
+
+    @abstractmethod
+    def read(self, kit: Kit, response: Json) -> Reply: ...
+
+    @abstractmethod
+    def results(self, kit: Kit, results: list[Result], page: Observation | None) -> list[Json]:
+        """The messages that answer every call of a turn. `page` is the screen after the last one."""
+
+
+@cache
+def _sdk_loop() -> asyncio.AbstractEventLoop:
+    loop = new_loop()
+    threading.Thread(target=loop.run_forever, name="aci-models", daemon=True).start()
+    return loop
+
+
+async def call_sdk(method: Callable[..., Any], /, **arguments: Any) -> Any:
+    """Call a sync or async SDK. An async client's connections belong to one loop, so all runs share that."""
+
+    async def finish() -> Any:
+        return await called
+
+    called = await asyncio.wrap_future(in_thread(lambda: method(**arguments), "aci-model-call"))
+    if not inspect.isawaitable(called):
+        return called
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(finish(), _sdk_loop()))
+
+
+def api_failure(vendor: str, model: str, status: int | None, message: str, key_variable: str) -> str:
+    """What to tell the user when an API gave up, after its retries."""
+    advice = {
+        None: "It could not be reached. Check the network and base_url.",
+        401: f"It refused the key. Check {key_variable}.",
+        403: f"The key in {key_variable} may not use this model.",
+        404: f"It has no model {model!r}. Check the name.",
+        429: "It is still rate limiting after several tries. Wait, then go on with continue_from=.",
+    }
+    return f"{vendor} failed{f' ({status})' if status else ''}: {message[:500]} {advice.get(status, '')}".strip()
+
+
+def arguments_of(text: object) -> Json:
+    """A function call's arguments. Raises `ValueError`, whose words can go back to the model."""
+    parsed = json.loads(text or "{}") if isinstance(text, str | None) else text
+    if not isinstance(parsed, dict):
+        raise ValueError("the arguments must be a JSON object")
+    return parsed

@@ -1,0 +1,181 @@
+"""The conversation with a model: ask, act, report, and again."""
+
+import asyncio
+from collections import deque
+from contextlib import suppress
+from datetime import UTC, datetime
+from time import perf_counter
+from typing import Any
+
+from aci_sdk.agents.adapter import Adapter, Json, Kit, Reply, Result, Tokens, arguments_of
+from aci_sdk.agents.batch import run_calls
+from aci_sdk.agents.python_tools import ANSWER, AnswerTool, PythonTool
+from aci_sdk.agents.seat import Seat
+from aci_sdk.agents.transcript import Transcript
+from aci_sdk.backend import ModelCall, Observation, Usage
+from aci_sdk.errors import LimitReached, ModelError
+from aci_sdk.extras import is_installed
+
+_TOLD_AFTER, _STOPPED_AFTER = 3, 5
+_MOST_REMINDERS = 2
+_LOG_LINES = 40
+_REPEATING = "You have now done this several times, with the same result each time. Do something else, or stop."
+_HAND_OVER = (
+    "This conversation is about to be cleared. Without calling a tool, write a note from which you can carry on: "
+    "what is done, every fact found so far that the answer needs, and what is left."
+)
+
+
+def _price(adapter: Adapter, tokens: Tokens) -> float | None:
+    """In US dollars. An unknown price is missing, not zero."""
+    if adapter.vendor is None or not is_installed("genai_prices"):
+        return None
+    import genai_prices
+
+    usage = genai_prices.Usage(
+        input_tokens=tokens.input,
+        output_tokens=tokens.output,
+        cache_read_tokens=tokens.cache_read,
+        cache_write_tokens=tokens.cache_write,
+    )
+    try:
+        return float(genai_prices.calc_price(usage, adapter.model, provider_id=adapter.vendor).total_price)
+    except LookupError:
+        return None
+
+
+def usage_of(adapter: Adapter, reply: Reply) -> Usage:
+    reasoning = "\n\n".join(filter(None, [reply.reasoning, reply.text if reply.calls else ""])) or None
+    if (tokens := reply.tokens) is None:
+        return Usage(reasoning=reasoning)
+    cost = _price(adapter, tokens)
+    return Usage(reasoning=reasoning, input_tokens=tokens.input, output_tokens=tokens.output, cost_usd=cost)
+
+
+def _appearance(page: Observation) -> object:
+    """The outline, in which no caret blinks; or the picture, where the outline can't show a change."""
+    drawn = page.picture and (not page.refs or any(ref.role == "canvas" for ref in page.refs))
+    return (page.url, page.text, page.picture if drawn else None)
+
+
+def _repeats(turns: list[int], period: int) -> int:
+    """How many times in a row the last `period` turns have come."""
+    last, times = turns[-period:], 1
+    while turns[-(times + 1) * period : -times * period] == last:
+        times += 1
+    return times
+
+
+class Conversation:
+    def __init__(
+        self, seat: Seat, adapter: Adapter, kit: Kit, system: str, tools: list[PythonTool], answer: AnswerTool | None
+    ) -> None:
+        self._seat = seat
+        self._adapter = adapter
+        self._kit = kit
+        self._system = system
+        self._answer = answer
+        self._extras = {tool.function.name: tool.run for tool in tools} | ({ANSWER: answer.run} if answer else {})
+        self._transcript = Transcript()
+        self._history: list[Json] = []
+        self._images = self._characters = 0
+        self._log: deque[str] = deque(maxlen=_LOG_LINES)
+        self._recent: deque[int] = deque(maxlen=2 * _STOPPED_AFTER)
+
+    async def carry_out(self, task: str, page: Observation) -> Any:
+        ended = asyncio.ensure_future(self._seat._ended())
+        try:
+            return await self._converse(task, page, ended)
+        finally:
+            ended.cancel()
+            with suppress(BaseException):
+                await ended
+
+    async def _converse(self, task: str, page: Observation, ended: asyncio.Future[None]) -> Any:
+        self._begin(task, page)
+        reminders, most = 0, self._seat.situation.max_steps
+        for _ in range(most or 10**9):
+            reply = await self._ask(ended)
+            if not reply.calls and self._answer is None:
+                return reply.text
+            if reply.calls:
+                results, seen = await run_calls(self._seat, reply.calls, self._extras)
+                page = seen or page
+                self._report(results, seen)
+            elif not await self._answered_in_words(reply.text):
+                if (reminders := reminders + 1) > _MOST_REMINDERS:
+                    raise ModelError(f"The model gave no answer of the type asked for. It said: {reply.text[:500]}")
+                self._say(f"Give the answer by calling {ANSWER}.")
+            if self._answer and self._answer.given:
+                return self._answer.given[0]
+            if self._images >= self._adapter.most_images or self._characters >= self._adapter.most_characters:
+                await self._start_again(task, page, ended)
+        raise LimitReached(
+            f"The model took max_steps={most} turns. Raise it, or go on with continue_from=.", "max_steps"
+        )
+
+    def _begin(self, text: str, page: Observation) -> None:
+        self._history = self._adapter.user(self._kit, text, page)
+        self._images, self._characters = 1, 0
+        self._transcript.showing([page.picture] if page.picture else [])
+
+    def _say(self, text: str) -> None:
+        self._history += self._adapter.user(self._kit, text)
+
+    async def _answered_in_words(self, text: str) -> bool:
+        with suppress(ValueError):
+            assert self._answer
+            await self._answer.run(arguments_of(text.strip().removeprefix("```json").strip("`") or "null"))
+        return bool(self._answer and self._answer.given)
+
+    async def _start_again(self, task: str, page: Observation, ended: asyncio.Future[None]) -> None:
+        """Cutting old turns out would break caches and signed reasoning, so the history begins afresh instead."""
+        self._say(_HAND_OVER)
+        note, log = (await self._ask(ended)).text, "\n".join(self._log)
+        self._begin(f"{task}\n\nYou are part of the way through. Your note:\n{note}\n\nYour latest calls:\n{log}", page)
+
+    async def _ask(self, ended: asyncio.Future[None]) -> Reply:
+        adapter, started_at, clock = self._adapter, datetime.now(UTC), perf_counter()
+        request = adapter.request(self._kit, self._system, self._history)
+        call: Json = {"model": adapter.model, "started_at": started_at, "request": self._transcript.difference(request)}
+        sending = asyncio.ensure_future(adapter.send(request))
+        either: list[asyncio.Future[Any]] = [sending, ended]
+        try:
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            if ended.done():
+                ended.result()
+            call["response"] = response = sending.result()
+            reply = adapter.read(self._kit, response)
+        except Exception as error:
+            await self._seat._log(
+                Usage(model_ms=(perf_counter() - clock) * 1000, call=ModelCall(**call, error=str(error)))
+            )
+            raise
+        finally:
+            sending.cancel()
+        timing = {"model_ms": (perf_counter() - clock) * 1000, "call": ModelCall(**call, error=reply.problem)}
+        await self._seat._log(usage_of(adapter, reply).model_copy(update=timing))
+        if reply.problem or not (reply.calls or reply.text.strip()):
+            raise ModelError(f"{adapter.model} stopped. {reply.problem or 'Its reply was empty.'}")
+        self._history += reply.messages
+        return reply
+
+    def _report(self, results: list[Result], page: Observation | None) -> None:
+        self._history += self._adapter.results(self._kit, results, page)
+        pictures = list(filter(None, [*(r.output.picture for r in results), page.picture if page else None]))
+        self._transcript.showing(pictures)
+        self._images += len(pictures) * self._kit.vision
+        self._characters += sum(len(r.output.text) for r in results) + (len(page.text) if page else 0)
+        self._log += (f"{r.call.name} {r.call.arguments!s:.200} -> {r.output.text:.150}" for r in results)
+        self._notice_repeats(results, page)
+
+    def _notice_repeats(self, results: list[Result], page: Observation | None) -> None:
+        if any(move.action.kind == "wait" for result in results for move in result.call.moves):
+            return
+        calls = str([(r.call.name, r.call.moves or r.call.arguments, r.output.text) for r in results])
+        self._recent.append(hash((calls, page and _appearance(page))))
+        times = max(_repeats(list(self._recent), period) for period in (1, 2))
+        if times >= _STOPPED_AFTER:
+            raise LimitReached(f"The model repeated {results[0].call.name} {times} times with no effect.", "stuck")
+        if times == _TOLD_AFTER:
+            self._say(_REPEATING)

@@ -1,0 +1,60 @@
+"""The gated tools in a vendor's format, for people who write the loop themselves."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from aci_sdk.agents.adapter import Json, Kit
+from aci_sdk.agents.adapters import adapter_for
+from aci_sdk.agents.batch import run_calls
+from aci_sdk.agents.loop import usage_of
+from aci_sdk.agents.seat import Seat
+from aci_sdk.errors import InvalidInput
+from aci_sdk.threads import blocking, takes_arguments_of
+
+
+class AsyncTools:
+    """`Tools`, with an awaitable `execute`."""
+
+    def __init__(self, agent: Any, model: str, *, vision: bool = True, enable: Iterable[str] = ()) -> None:
+        """Offer an agent's handle to a model.
+
+        Args:
+            agent: from `computer.as_agent(goal)`, or the handle that an agent is given.
+            model: such as `"anthropic:<id>"`, or `"chat:<id>"` for JSON function tools.
+            vision: False leaves screenshots out.
+            enable: browser toolset members that are off by default.
+        """
+        self._seat: Seat = getattr(agent, "_twin", agent)
+        if not hasattr(self._seat, "perform"):
+            raise InvalidInput("A model's calls must pass the gate, so give computer.as_agent(goal), not the computer.")
+        self._adapter = adapter_for(model)
+        situation = self._seat.situation
+        self._kit = Kit(situation.size, situation.browser, vision, tuple(enable))
+        self.definitions: list[Json] = self._adapter.tools(self._kit)
+        """For the request's `tools`."""
+
+    async def execute(self, response: Any) -> list[Json]:
+        """Run the calls in the SDK's response, and return the messages that answer them: none if it has no calls."""
+        wire = response if isinstance(response, dict) else response.model_dump(mode="json", exclude_none=True)
+        reply = self._adapter.read(self._kit, wire)
+        if reply.problem or not reply.calls:
+            return []
+        await self._seat._log(usage_of(self._adapter, reply))
+        return self._adapter.results(self._kit, *await run_calls(self._seat, reply.calls, {}))
+
+
+class Tools:
+    """The gated tools in a vendor's format: `definitions` for the request, and `execute` for the response.
+
+    Example:
+        tools = aci.Tools(computer.as_agent(goal), "anthropic:claude-sonnet-5-5")
+        response = client.messages.create(..., tools=tools.definitions)
+        messages += [{"role": "assistant", "content": response.content}, *tools.execute(response)]
+    """
+
+    @takes_arguments_of(AsyncTools)
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        self._twin = AsyncTools(*arguments, **options)
+        self.definitions = self._twin.definitions
+
+    execute = blocking(AsyncTools.execute)

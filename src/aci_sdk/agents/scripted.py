@@ -1,0 +1,66 @@
+"""A stand-in for a model, for testing your own code with no key."""
+
+import copy
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Self
+
+from aci_sdk.agents.adapter import Json, Kit, Result
+from aci_sdk.agents.adapters.chat import ChatAdapter
+from aci_sdk.backend import Observation, Ref
+from aci_sdk.errors import ModelError
+
+ScriptedCall = tuple[str, Mapping[str, Any]]
+Turn = str | ScriptedCall | Sequence[ScriptedCall]
+
+
+class ScriptedModel(ChatAdapter):
+    """Plays its turns in order, through the real loop and gate. Each run starts from the first.
+
+    A turn is a call such as `("click", {"ref": "ref_7"})`, a list of calls, the final answer as a string, or a
+    function that takes the latest page and returns one of those.
+
+    Example:
+        model = aci.ScriptedModel([lambda page: ("click", {"ref": page.find("link", "Price list")}), "Done"])
+        computer.run("Open the price list", model=model)
+    """
+
+    most_images = most_characters = 10**9
+    """It has no context to fill, and no turn to spare for a note to itself."""
+
+    def __init__(self, turns: Iterable[Turn | Callable[[Observation], Turn]]) -> None:
+        super().__init__("scripted")
+        self._turns = list(turns)
+        self._played = 0
+        self._page = Observation(url="about:blank", title="")
+
+    def connect(self) -> None:
+        """It needs no client."""
+
+    def for_run(self) -> Self:
+        return copy.copy(self)
+
+    def user(self, kit: Kit, text: str, page: Observation | None = None) -> list[Json]:
+        self._page = page or self._page
+        return super().user(kit, text, page)
+
+    def results(self, kit: Kit, results: list[Result], page: Observation | None) -> list[Json]:
+        self._page = page or self._page
+        return super().results(kit, results, page)
+
+    async def send(self, request: Json) -> Json:
+        if self._played == len(self._turns):
+            raise ModelError(f"The script ran out after {self._played} turns. End it with the answer, as a string.")
+        entry, self._played = self._turns[self._played], self._played + 1
+        turn: Any = entry(self._page) if callable(entry) else entry
+        if isinstance(turn, str):
+            return {"choices": [{"message": {"content": turn}}]}
+        calls = [
+            {"function": {"name": name, "arguments": json.dumps(arguments, default=_plain)}}
+            for name, arguments in ([turn] if isinstance(turn[0], str) else turn)
+        ]
+        return {"choices": [{"message": {"tool_calls": calls}}]}
+
+
+def _plain(value: object) -> str:
+    return value.ref if isinstance(value, Ref) else str(value)

@@ -1,0 +1,37 @@
+"""What the loop needs from the handle that it is given."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+from aci_sdk.backend import Observation, Usage
+from aci_sdk.toolcalls import ToolResult
+from aci_sdk.toolset.actions import Action
+
+
+class Situation(NamedTuple):
+    """What a model should know of its computer and its run."""
+
+    size: tuple[int, int]
+    browser: bool
+    allowed_sites: tuple[str, ...] | None
+    secrets: Mapping[str, tuple[str, ...]]
+    """Each name, and its sites. Never a value."""
+    max_steps: int | None
+    background: str = ""
+    """An account of the run that this one carries on from."""
+
+
+class Seat(Protocol):
+    @property
+    def situation(self) -> Situation: ...
+
+    async def perform(
+        self, action: Action, member: tuple[str, str], *, grid: bool = False, confirm: str | None = None
+    ) -> ToolResult: ...
+
+    async def observe(self) -> Observation: ...
+
+    async def _log(self, usage: Usage) -> None: ...
+
+    async def _ended(self) -> None:
+        """Wait for the run to end, and raise."""
