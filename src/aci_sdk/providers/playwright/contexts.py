@@ -15,6 +15,7 @@ from aci_sdk.backend import ComputerSpec
 from aci_sdk.errors import InvalidInput, SetupError
 from aci_sdk.files import private_folder, write_private
 from aci_sdk.providers.playwright.discovery import get_browser
+from aci_sdk.providers.playwright.downloads import limit_size
 from aci_sdk.providers.playwright.launcher import launcher
 from aci_sdk.threads import in_thread
 
@@ -39,6 +40,7 @@ async def _browser_path(spec: ComputerSpec) -> str:
 @asynccontextmanager
 async def _closing(context: BrowserContext) -> AsyncIterator[BrowserContext]:
     try:
+        await limit_size(context.browser)
         yield context
     finally:
         with suppress(Error):
@@ -93,6 +95,7 @@ async def attached(cdp_url: str) -> AsyncIterator[BrowserContext]:
             "--remote-debugging-port=9222 --user-data-dir=<a folder>, and pass cdp_url='http://127.0.0.1:9222'."
         ) from None
     try:
+        await limit_size(browser)
         yield browser.contexts[0]
     finally:
         with suppress(Error):

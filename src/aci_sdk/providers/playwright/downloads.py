@@ -5,11 +5,64 @@ import hashlib
 import itertools
 import re
 import shutil
+from collections import deque
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from playwright import async_api as playwright
 
 from aci_sdk.backend import Download
+
+MAX_BYTES = 10_000_000_000
+
+
+class _Meter:
+    """Cancels a download of one browser as soon as it declares, or has sent, more than the limit."""
+
+    def __init__(self, session: playwright.CDPSession) -> None:
+        self.cancelled: deque[str] = deque(maxlen=100)
+        """Their addresses."""
+        self._session = session
+        self._running: dict[str, str] = {}
+        session.on("Browser.downloadWillBegin", lambda event: self._running.update({event["guid"]: event["url"]}))
+        session.on("Browser.downloadProgress", self._progressed)
+
+    async def listen(self) -> None:
+        # Progress comes only to a session that has set some context's behaviour, and Playwright's must not change.
+        spare = await self._session.send("Target.createBrowserContext")
+        await self._session.send("Browser.setDownloadBehavior", {"behavior": "deny", "eventsEnabled": True, **spare})
+        await self._session.send("Target.disposeBrowserContext", spare)
+
+    async def _progressed(self, event: dict[str, Any]) -> None:
+        guid = event["guid"]
+        if event["state"] != "inProgress":
+            self._running.pop(guid, None)
+        elif max(event["totalBytes"], event["receivedBytes"]) > MAX_BYTES and guid in self._running:
+            self.cancelled.append(self._running.pop(guid))
+            with suppress(playwright.Error):
+                contexts = (await self._session.send("Target.getBrowserContexts"))["browserContextIds"]
+                # The event does not say whose download it is.
+                for context in [{}, *({"browserContextId": id} for id in contexts)]:
+                    with suppress(playwright.Error):
+                        await self._session.send("Browser.cancelDownload", {"guid": guid, **context})
+
+
+_meters: dict[playwright.Browser | None, _Meter] = {}
+
+
+async def limit_size(browser: playwright.Browser | None) -> None:
+    """Watch the browser's downloads. If it won't allow that, one that is too large is dropped once it has arrived."""
+    if browser and browser not in _meters:
+        with suppress(playwright.Error):
+            meter = _Meter(await browser.new_browser_cdp_session())
+            if _meters.setdefault(browser, meter) is meter:
+                browser.on("disconnected", lambda _: _meters.__delitem__(browser))
+                await meter.listen()
+
+
+def _too_large() -> str:
+    return f"it is larger than the limit of {MAX_BYTES:,} bytes"
 
 
 def _free_path(folder: Path, suggested: str) -> Path:
@@ -28,9 +81,17 @@ def _free_path(folder: Path, suggested: str) -> Path:
 
 
 def _keep(finished: Path, folder: Path, suggested: str) -> dict[str, object]:
-    path = _free_path(folder, suggested)
-    shutil.copyfile(finished, path)
-    finished.unlink()
+    try:
+        if finished.stat().st_size > MAX_BYTES:
+            raise OSError(_too_large())
+        path = _free_path(folder, suggested)
+        try:
+            shutil.copyfile(finished, path)
+        except OSError:
+            path.unlink()  # half a file would pass for the whole
+            raise
+    finally:
+        finished.unlink()
     with path.open("rb") as file:
         return {
             "path": str(path),
@@ -43,5 +104,7 @@ async def save(download: playwright.Download, started: Download, folder: Path, n
     try:
         kept = await asyncio.to_thread(_keep, await download.path(), folder, name)
     except (playwright.Error, OSError) as error:
-        return started.model_copy(update={"state": "failed", "error": str(error).splitlines()[0]})
+        meter = _meters.get(download.page.context.browser)
+        cause = _too_large() if meter and download.url in meter.cancelled else str(error).splitlines()[0]
+        return started.model_copy(update={"state": "failed", "error": cause})
     return started.model_copy(update={"state": "completed", **kept})
