@@ -22,7 +22,7 @@ SHOP = """
 
 
 def test_several_processes_share_a_store_and_their_runs_open_afterwards():
-    processes = [start_python(SHOP) for _ in range(3)]
+    processes = [start_python(SHOP) for _ in range(8 if os.environ.get("ACI_SOAK") else 2)]
     ids = [process.communicate()[0].strip() for process in processes]
     history = aci.history()
     assert set(history.runs().state) == {"completed"}

@@ -15,6 +15,7 @@ from aci_sdk.backend.page import (
     Tab,
     WebRequest,
 )
+from aci_sdk.backend.pruning import Freed, Pruning
 from aci_sdk.backend.seam import Backend
 from aci_sdk.backend.values import (
     ActionEvent,
@@ -57,6 +58,7 @@ __all__ = [
     "Ending",
     "Form",
     "Frame",
+    "Freed",
     "Lease",
     "ModelCall",
     "NetworkEntry",
@@ -64,6 +66,7 @@ __all__ = [
     "Outcome",
     "Picture",
     "Proposal",
+    "Pruning",
     "Question",
     "Ref",
     "Request",

@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 from pydantic import JsonValue
 
 from aci_sdk.backend.page import Picture
+from aci_sdk.backend.pruning import Freed, Pruning
 from aci_sdk.backend.values import (
     ActionEvent,
     Answer,
@@ -72,6 +73,9 @@ class Backend(Protocol):
 
     async def events(self, run_id: str, after: int = 0) -> list[BrowserEvent]:
         """The run's events past a sequence number."""
+
+    async def prune(self, pruning: Pruning) -> Freed:
+        """Delete ended runs, or only their screenshots."""
 
     async def table(self, name: TableName, run_id: str | None = None, last: int | None = None) -> Table:
         """A table of the journal, for one run or all, or only its `last` rows."""

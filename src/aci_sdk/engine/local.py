@@ -20,9 +20,11 @@ from aci_sdk.backend import (
     ComputerSpec,
     Ending,
     Frame,
+    Freed,
     Lease,
     Outcome,
     Picture,
+    Pruning,
     Request,
     RunInfo,
     RunSpec,
@@ -52,6 +54,7 @@ from aci_sdk.store import queries, records
 from aci_sdk.store.home import find_home
 from aci_sdk.store.journal import Journal
 from aci_sdk.store.owners import Owners
+from aci_sdk.store.pruning import prune
 from aci_sdk.threads import submit
 from aci_sdk.toolset.coordinates import fit
 
@@ -269,6 +272,10 @@ class Engine:
     async def events(self, run_id: str, after: int = 0) -> list[BrowserEvent]:
         self._info(run_id)
         return await asyncio.to_thread(queries.events, self._journal, run_id, after)
+
+    async def prune(self, pruning: Pruning) -> Freed:
+        self._reap()
+        return await asyncio.to_thread(prune, self._journal, pruning)
 
     async def table(self, name: TableName, run_id: str | None = None, last: int | None = None) -> Table:
         self._reap()

@@ -1,10 +1,14 @@
 """Everything that has been run, from any kernel, as DataFrames."""
 
 import os
+from collections.abc import Iterable
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from aci_sdk.backend import Backend
+from aci_sdk.backend import Backend, Freed, Pruning
 from aci_sdk.engine import local_engine
+from aci_sdk.errors import InvalidInput
+from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.run import Run, read_frame
 from aci_sdk.threads import block_on, on_engine
 
@@ -37,6 +41,33 @@ class History:
     def audit(self) -> "pd.DataFrame":
         """A row for each decision of the gate. An action's row is stored before the action runs."""
         return read_frame(self._backend, "audit")
+
+    def prune(
+        self,
+        *,
+        older_than: timedelta | None = None,
+        runs: Run | str | Iterable[Run | str] | None = None,
+        screenshots_only: bool = False,
+    ) -> Freed:
+        """Delete ended runs for good, and return what that freed. Downloads and profiles stay.
+
+        Args:
+            older_than: those that ended at least this long ago.
+            runs: these runs, or the runs with these ids. With `older_than` too, a run must meet both.
+            screenshots_only: keep their rows, and delete only their screenshots.
+
+        Example:
+            aci.history().prune(older_than=timedelta(days=30), screenshots_only=True)
+        """
+        person_only("delete history")
+        if older_than is None and runs is None:
+            raise InvalidInput("Say what to delete, with older_than=timedelta(days=30) or runs=[...].")
+        if not isinstance(older_than, timedelta | None):
+            raise InvalidInput(f"older_than must be a timedelta, such as timedelta(days=30), not {older_than!r}.")
+        several = runs if isinstance(runs, Iterable) and not isinstance(runs, str) else [runs]
+        ids = None if runs is None else [run.id if isinstance(run, Run) else run for run in several]
+        pruning = Pruning.checked("prune", older_than=older_than, runs=ids, screenshots_only=screenshots_only)
+        return block_on(on_engine(self._backend.prune(pruning)))
 
     def run(self, id: str) -> Run:
         """Reopen a run."""

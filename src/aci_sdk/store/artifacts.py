@@ -14,20 +14,40 @@ class Artifacts:
     def __init__(self, home: Path) -> None:
         self._home = home
         self.folder = private_folder(home / "artifacts")
+        self._unnamed: dict[str, Picture] = {}
+        """Those that are stored, and that no row may name yet."""
 
     def put(self, picture: Picture) -> str:
-        """Store the picture and return its name: its SHA-256 and an extension."""
+        """Store the picture for the next transaction to name, and return the name: its SHA-256 and an extension."""
         extension = "png" if picture.media_type == "image/png" else "jpg"
         name = f"{hashlib.sha256(picture.data).hexdigest()}.{extension}"
-        path = self.folder / name
-        with store_errors(self._home):
-            if not path.exists():
-                write_private(path, picture.data)
+        self._write(name, picture)
+        self._unnamed[name] = picture
         return name
 
-    def get(self, name: str) -> Picture:
+    def confirm(self) -> None:
+        """Under the journal's lock, put back any that another process has pruned since `put` found it here."""
+        while self._unnamed:
+            self._write(*self._unnamed.popitem())
+
+    def _write(self, name: str, picture: Picture) -> None:
+        with store_errors(self._home):
+            if not (self.folder / name).exists():
+                write_private(self.folder / name, picture.data)
+
+    def _find(self, name: str) -> Path:
         path = self.folder / Path(name).name
         if not re.fullmatch(r"[0-9a-f]{64}\.(png|jpg)", path.name) or not path.exists():
             raise NotFound(f"The store at {self._home} has no screenshot {name!r}.")
+        return path
+
+    def get(self, name: str) -> Picture:
         with store_errors(self._home):
-            return Picture(data=path.read_bytes())
+            return Picture(data=self._find(name).read_bytes())
+
+    def remove(self, name: str) -> int:
+        """Delete the file, and return its size."""
+        path = self._find(name)
+        size = path.stat().st_size
+        path.unlink()
+        return size

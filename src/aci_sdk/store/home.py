@@ -25,5 +25,5 @@ def store_errors(home: Path) -> Iterator[None]:
     except (OSError, SqliteError) as error:
         raise StoreError(
             f"Can't use the store at {home}: {error}. Check that the disk has space and the folder can be "
-            "written, or set ACI_HOME to another folder."
+            "written, or set ACI_HOME to another folder. aci.history().prune() deletes old runs."
         ) from error

@@ -94,7 +94,12 @@ class Journal:
     def transaction(self) -> Iterator[Writer]:
         with store_errors(self.home), self._db:
             self._db.execute("BEGIN IMMEDIATE")
+            self.artifacts.confirm()
             yield Writer(self._db)
+
+    def size(self) -> int:
+        """The bytes that the database takes, with its write-ahead log."""
+        return sum(path.stat().st_size for path in self.home.glob(f"{self._path.name}*"))
 
     def select(self, query: str, *parameters: object) -> list[sqlite3.Row]:
         with store_errors(self.home):
