@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic
 
@@ -85,7 +86,9 @@ class Approvals:
 
     def _expire(self, hold: _Hold) -> None:
         hold.result = GrantExpired(f"The approval was not used within {grants.GRANT_SECONDS:g} s. Ask again.")
-        hold.step.fail("cancelled", str(hold.result))
+        with suppress(StoreError):  # then the end of the run closes the step
+            hold.step.fail("cancelled", str(hold.result))
+        hold.step.abandon()
         self._changed()
 
     async def answered(self, request: Request) -> None:

@@ -1,11 +1,12 @@
 """Who has control of a computer. The epoch rises whenever that changes hands."""
 
 import asyncio
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from aci_sdk.backend import Lease
 from aci_sdk.engine.run import LiveRun
-from aci_sdk.errors import ControlledElsewhere, StaleEpoch
+from aci_sdk.errors import ControlledElsewhere, StaleEpoch, StoreError
 
 LEASE_SECONDS = 120.0
 
@@ -54,7 +55,8 @@ class Control:
     def _changed_hands(self) -> None:
         self.epoch += 1
         if self.run:
-            self.run.pause(taken_over=self.taken)
+            with suppress(StoreError):  # a person can take over even when the disk is full
+                self.run.pause(taken_over=self.taken)
 
     def check(self, run: LiveRun, epoch: int | None) -> None:
         """Raise unless `run` may give input now, on the strength of what it saw at `epoch`."""

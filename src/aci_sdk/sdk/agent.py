@@ -36,6 +36,8 @@ from aci_sdk.toolset.members import ToolsetName, member_action
 AgentFunction = Callable[[Any, str], Any]
 """Any callable, sync or async, that takes a handle and the goal, and returns the answer."""
 
+_LOOK_AGAIN = "A person had control, and may have changed the page. Look again."
+
 
 def _as_json(answer: object) -> Any:
     def fallback(value: Any) -> object:
@@ -100,7 +102,7 @@ class AsyncAgentHandle(AsyncControls):
                 await self._send_once(Observe(format="accessibility"))
                 # A ref names its element. Keys and points would land on whatever page is there now.
                 if self._url != before and not (isinstance(action.aim, str) or isinstance(action, Navigate)):
-                    raise
+                    raise StaleEpoch(_LOOK_AGAIN) from None
 
     async def _send_once(self, action: Action, **options: Any) -> Outcome:
         run = self._run
@@ -167,7 +169,7 @@ class AsyncAgentHandle(AsyncControls):
             return toolcalls.success(member[1], outcome)
         except StaleEpoch:
             await self._until_handed_back()
-            return toolcalls.failure(StaleEpoch("A person had control, and may have changed the page. Look again."))
+            return toolcalls.failure(StaleEpoch(_LOOK_AGAIN))
         except toolcalls.REPORTED as error:
             return toolcalls.failure(error)
 

@@ -3,10 +3,13 @@
 import asyncio
 import weakref
 from collections.abc import Awaitable, Callable, Generator
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Self
 
 from aci_sdk.backend import Backend, ComputerInfo, Lease
+from aci_sdk.errors import ComputerClosed
+from aci_sdk.sdk.authority import person_only
 from aci_sdk.threads import blocking, on_engine, submit
 
 
@@ -40,10 +43,12 @@ class AsyncTakeOver:
 
     async def hand_back(self) -> None:
         """Let the run go on."""
+        person_only("hand control back")
         if self.lease:
             self.lease = None
             self._stop_renewing()
-            await on_engine(self._backend.control(self._computer_id, "release"))
+            with suppress(ComputerClosed):
+                await on_engine(self._backend.control(self._computer_id, "release"))
 
     async def __aexit__(self, *_: object) -> None:
         await self.hand_back()

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable
 
 from aci_sdk.backend import Answer, Backend, Outcome, Question, Request
-from aci_sdk.errors import ActionFailed, GrantExpired
+from aci_sdk.errors import ActionFailed, ControlledElsewhere, GrantExpired, StaleEpoch
 from aci_sdk.sdk.policies import Policy, review
 from aci_sdk.threads import on_engine, submit
 
@@ -21,6 +21,12 @@ async def send_gated(
         while reviews <= _MOST_REVIEWS:
             try:
                 outcome = await on_engine(backend.act(computer_id, request))
+            except StaleEpoch:
+                if question and question.action == "request":  # callers send a stale action again, and this one has run
+                    raise ControlledElsewhere(
+                        f"A person took control, so this was dropped: {question.summary}"
+                    ) from None
+                raise
             except GrantExpired:
                 if question and question.action == "request":
                     raise  # the action itself has run, and must not again

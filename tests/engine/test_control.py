@@ -1,0 +1,144 @@
+import asyncio
+import gc
+import threading
+import time
+
+import pytest
+
+import aci_sdk as aci
+from aci_sdk.engine import lease
+from tests.support.probes import eventually
+
+PAGE = "<button onclick=\"fetch('/agent')\">Go</button><button onclick=\"fetch('/person')\">Mine</button>"
+
+
+def paths(site):
+    return [hit.path for hit in site.hits if not hit.path.startswith("/page")]
+
+
+def refusals():
+    return len(aci.history().audit().query("rule == 'control'"))
+
+
+def start_held(computer, act, **options):
+    """A run whose agent has looked at the page, and the event that lets it act."""
+    looked, go = threading.Event(), threading.Event()
+
+    def agent(me, goal):
+        page = me.observe()
+        looked.set()
+        go.wait()
+        return act(me, page)
+
+    run = computer.run("Click", agent=agent, **{"ask": "irreversible", **options})
+    assert looked.wait(20)
+    return run, go
+
+
+def click_go(me, page):
+    me.click(page.find("button", "Go"))
+
+
+def test_the_agent_waits_while_the_person_has_control_and_goes_on_after(computer, show, site):
+    mine = show(PAGE).find("button", "Mine")
+    run, go = start_held(computer, lambda me, page: click_go(me, me.observe()))
+    with pytest.raises(aci.ControlledElsewhere, match="take_control"):
+        computer.click(mine)
+    with computer.take_control():
+        go.set()
+        eventually(refusals)
+        computer.click(mine)
+        assert (run.state, paths(site)) == ("paused", ["/person"])
+        assert run.to_frame().status.tolist() == ["committed", "committed", "denied"]
+    assert (run.wait(20).state, paths(site)) == ("completed", ["/person", "/agent"])
+    assert [e.type for e in run.events() if e.type in ("run.paused", "run.resumed")] == ["run.paused", "run.resumed"]
+
+
+def test_a_point_chosen_before_the_person_changed_the_page_is_refused(computer, show, site):
+    show(PAGE)
+    run, go = start_held(computer, lambda me, page: me.click((20, 15)))
+    with computer.take_control():
+        show(PAGE)
+    go.set()
+    with pytest.raises(aci.StaleEpoch, match="Look again"):
+        run.result(20)
+    assert paths(site) == []
+
+
+def test_a_model_is_told_to_look_again_and_can_then_act(computer, show, site):
+    show(PAGE)
+    with computer.as_agent("Click", ask="irreversible") as me:
+        me.observe()
+        with computer.take_control():
+            assert "Go" in me.read()
+            with pytest.raises(aci.ControlledElsewhere, match="Hand it back"):
+                me.click((20, 15))
+        assert me.call_tool("computer", "left_click", {"coordinate": [20, 15]}).is_error
+        assert paths(site) == []
+        me.observe()
+        me.call_tool("computer", "left_click", {"coordinate": [20, 15]})
+    assert paths(site) == ["/agent"]
+
+
+def test_a_yes_does_not_let_the_agent_act_while_the_person_has_control(computer, show, site):
+    show(PAGE)
+    run, go = start_held(computer, click_go, ask="risky")
+    go.set()
+    question = eventually(lambda: run.pending)
+    with computer.take_control():
+        run.approve(question)
+        eventually(refusals)
+        assert paths(site) == []
+    run.approve(eventually(lambda: run.pending))
+    assert (run.wait(20).state, paths(site)) == ("completed", ["/agent"])
+
+
+def test_an_action_whose_held_request_a_take_over_drops_is_not_done_again(computer, show, site):
+    show("<button onclick=\"fetch('/agent'); fetch('/write', {method: 'POST'})\">Go</button>")
+    run, go = start_held(computer, click_go, ask="writes")
+    go.set()
+    question = eventually(lambda: run.pending)
+    run.pause()
+    run.approve(question)
+    computer.take_control().hand_back()
+    run.resume()
+    assert (run.wait(20).end_reason, paths(site)) == ("denied", ["/agent"])
+
+
+def test_a_lease_lasts_while_it_is_held_and_runs_out_when_it_is_dropped(computer, show, site, monkeypatch):
+    monkeypatch.setattr(lease, "LEASE_SECONDS", 1)
+    show(PAGE)
+    run, go = start_held(computer, click_go)
+    control = computer.take_control()
+    go.set()
+    time.sleep(1.2)
+    assert (run.state, paths(site)) == ("paused", [])
+    del control
+    gc.collect()
+    assert (run.wait(20).state, paths(site)) == ("completed", ["/agent"])
+
+
+def test_an_agent_can_neither_take_control_nor_hand_it_back(computer):
+    with pytest.raises(aci.ControlledElsewhere, match="can't take control"):
+        computer.run("Grab", agent=lambda me, goal: computer.take_control()).result(20)
+    with computer.take_control() as control, pytest.raises(aci.ControlledElsewhere, match="can't hand control back"):
+        computer.run("Grab", agent=lambda me, goal: control.hand_back()).result(20)
+
+
+def test_control_can_be_taken_with_async_with_and_outlive_the_computer(site):
+    async def agent(me, goal):
+        await me.click((await me.observe()).find("button", "Go"))
+
+    async def main():
+        async with aci.AsyncComputer() as computer:
+            page = await computer.navigate(site.page(PAGE))
+            async with computer.take_control():
+                run = await computer.run("Click", agent=agent, ask="irreversible")
+                await asyncio.to_thread(eventually, refusals)
+                await computer.click(page.find("button", "Mine"))
+            await run.wait_async(20)
+            async with computer.take_control():
+                await computer.close()
+
+    asyncio.run(main())
+    assert paths(site) == ["/person", "/agent"]
