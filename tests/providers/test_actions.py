@@ -179,3 +179,9 @@ def test_a_ref_is_never_reused(computer, show):
 def test_bad_input_names_its_cause(computer, call, said):
     with pytest.raises(aci.AciError, match=said):
         call(computer)
+
+
+def test_a_tab_that_a_link_of_the_same_name_fills_can_be_clicked(computer, show):
+    link = "<a href=#two style='display: block' onclick='window.opened = true'>Two</a>"
+    computer.click(show(f"<ul role=tablist><li role=tab style='display: block'>{link}</li></ul>").find("tab", "Two"))
+    assert in_page(computer, "window.opened")

@@ -1,5 +1,18 @@
-"""The backend that runs computers in this process."""
+"""The backend that runs computers in this process. It loads on first use, so that a browser can start meanwhile."""
 
-from aci_sdk.engine.local import Engine, local_engine
+import os
+from typing import TYPE_CHECKING
 
-__all__ = ["Engine", "local_engine"]
+from aci_sdk.providers.registry import head_start
+
+if TYPE_CHECKING:
+    from aci_sdk.engine.local import Engine
+
+__all__ = ["head_start", "local_engine"]
+
+
+def local_engine(home: str | os.PathLike[str] | None = None) -> "Engine":
+    """This process's engine for a store."""
+    from aci_sdk.engine import local
+
+    return local.local_engine(home)

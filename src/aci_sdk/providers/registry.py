@@ -1,11 +1,24 @@
 """Providers by name. Each is imported only when it is first used."""
 
+import concurrent.futures
 import sys
 
 from aci_sdk.backend import ComputerSpec
 from aci_sdk.errors import InvalidInput
 from aci_sdk.protocol import BrowserProvider
 from aci_sdk.providers.interface import Folders, Provider
+from aci_sdk.threads import submit
+
+_LAUNCHER = "aci_sdk.providers.playwright.launcher"
+
+
+def head_start(provider: object) -> None:
+    """Start the slowest part of a process's first computer, before the rest is loaded."""
+    if provider == "local-playwright" and _LAUNCHER not in sys.modules:
+        from aci_sdk.providers.playwright.launcher import launcher
+
+        # If this thread went on importing, the engine's would seldom get to run.
+        concurrent.futures.wait([submit(launcher().spawn_driver())], timeout=0.1)
 
 
 async def open_provider(spec: ComputerSpec, folders: Folders, driver: BrowserProvider | None) -> Provider:
@@ -22,5 +35,5 @@ async def open_provider(spec: ComputerSpec, folders: Folders, driver: BrowserPro
 
 async def stop_providers() -> None:
     """End the processes that providers share."""
-    if started := sys.modules.get("aci_sdk.providers.playwright.launcher"):
+    if started := sys.modules.get(_LAUNCHER):
         await started.launcher().stop()

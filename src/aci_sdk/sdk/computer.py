@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 from aci_sdk.agents.seat import Situation
 from aci_sdk.backend import Ask, Backend, ComputerInfo, ComputerSpec, Outcome, Request, RunSpec, Secret, Usage
 from aci_sdk.controls import AsyncControls, Controls
-from aci_sdk.engine import local_engine
+from aci_sdk.engine import head_start, local_engine
 from aci_sdk.errors import InvalidInput
 from aci_sdk.files import AnyPath, absolute, all_absolute, read_json, write_private
 from aci_sdk.protocol import BrowserProvider, ProviderCapabilities
@@ -107,6 +107,7 @@ class AsyncComputer(AsyncControls, Displayed):
         """
         if profile and storage_state is not None:
             raise InvalidInput("A profile keeps its own logins, so give either profile= or storage_state=.")
+        head_start(provider)
         spec = ComputerSpec.checked(
             "Computer",
             **({"provider": provider} if isinstance(provider, str) else {}),

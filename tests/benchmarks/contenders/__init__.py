@@ -22,6 +22,7 @@ class Entry:
 CONTENDERS = {
     "aci": Entry("ours", "Ours", ours=True),
     "aci+observe": Entry("ours", "OursObservingAgain", ours=True),
+    "aci+guards": Entry("ours", "OursGuarded", ours=True),
     "playwright": Entry("plain_playwright", "PlainPlaywright"),
     "browser-use": Entry("browser_use_peer", "BrowserUse", slow=True, environment="browser-use"),
     "floor": Entry("floor", "Floor"),

@@ -44,3 +44,11 @@ class OursObservingAgain(Ours):
     def click(self, target):
         self.computer.click(target)
         return self.seen(self.computer.observe())
+
+
+class OursGuarded(Ours):
+    """With a list of sites to keep to, and a secret to keep out of sight."""
+
+    def another(self):
+        sites = ["127.0.0.1"]
+        return aci.Computer(allowed_sites=sites, secrets={"pw": aci.Secret("hunter2-xyz", sites=sites)})

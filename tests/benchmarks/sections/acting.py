@@ -1,6 +1,6 @@
 """The time of an action with the observation that follows it."""
 
-from ..report import speed_up, table
+from ..report import speed_up, table, within
 
 OURS = ("aci", "aci+observe")
 GOALS = {
@@ -18,7 +18,9 @@ ACTIONS = (
 
 def steps(bench):
     """A step: click, settle, observe."""
-    races = {page: bench.race([*OURS, *GOALS, "floor"], "click", page) for page in ("small", "medium", "large")}
+    races = {
+        page: bench.race([*OURS, "aci+guards", *GOALS, "floor"], "click", page) for page in ("small", "medium", "large")
+    }
     ratios = [
         {
             "Ours": ours,
@@ -31,7 +33,11 @@ def steps(bench):
         for page, (must, aim) in GOALS[peer].items()
     ]
     times = [{"Page": page, **timings} for page, timings in races.items()]
-    return "\n\n".join(table(rows) for rows in (times, ratios) if rows)
+    guards = [
+        {"With guards, against without": page, **within(timings["aci+guards"], timings["aci"], 1.1)}
+        for page, timings in races.items()
+    ]
+    return "\n\n".join(table(rows) for rows in (times, ratios, guards) if rows)
 
 
 def actions(bench):

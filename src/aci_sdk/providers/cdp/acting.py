@@ -93,7 +93,7 @@ class Hands:
         may_scroll = bool(anchor) and document == element.url.partition("#")[0]
         for tries_left in reversed(range(_CLICK_TRIES)):
             await tab.guarded(self._mouse.click(tab.session, aimed.spot, action.button, action.count, action.modifiers))
-            miss = await tab.settle(aimed.world, frame_first=may_scroll)
+            miss = await tab.settle(aimed.world, frame_first=may_scroll, last=not (element.href or element.submits))
             if not (miss and by_ref and tries_left):
                 break
             # The page heard nothing of a swallowed press, so it is safe to follow the element and press again.
@@ -126,10 +126,10 @@ class Hands:
             point = await self._tab.guarded(aimed.world.call("reach", aimed.id))
             await self._tab.guarded(targets.on_screen(aimed.world, point))
 
-    async def _verify(self, world: World, started: int) -> None:
+    async def _verify(self, world: World, started: int, *, last: bool = True) -> None:
         """Let the page react, then check that the field kept what it was given."""
         tab = self._tab
-        await tab.settle(world)
+        await tab.settle(world, last=last)
         with suppress(CdpError):  # the page answered by leaving
             if note := await tab.guarded(world.call("verify", tab.activity.started != started)):
                 self._note(note)
@@ -145,7 +145,7 @@ class Hands:
         await self._tab.settle(aimed.world)
         return None
 
-    async def _fill(self, text: str, world: World, field: int, replace: bool) -> None:
+    async def _fill(self, text: str, world: World, field: int, replace: bool, *, last: bool = True) -> None:
         tab, started = self._tab, self._tab.activity.started
         line = text.rstrip("\r\n")
         try:
@@ -154,7 +154,7 @@ class Hands:
             raise ActionFailed(f"Nothing was typed. {why}") from None
         if isinstance(todo, list):
             for box, piece in zip(todo, [*line[:-1], text[len(line) - 1 :]], strict=True):
-                await self._fill(piece, world, box, replace=True)
+                await self._fill(piece, world, box, replace=True, last=False)
             return
         if todo == "set":
             await tab.guarded(world.call("setValue", field, line))
@@ -167,7 +167,7 @@ class Hands:
         if {"\r", "\n"} & set(text):
             await tab.settle(world)  # Enter may rightly empty the field
         else:
-            await self._verify(world, started)
+            await self._verify(world, started, last=last)
 
     async def _send_text(self, text: str, *, editable: bool) -> None:
         tab = self._tab

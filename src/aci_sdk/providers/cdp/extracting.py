@@ -11,7 +11,7 @@ from pydantic import JsonValue
 
 from aci_sdk.backend import Observation
 from aci_sdk.errors import ActionFailed
-from aci_sdk.providers.cdp import reading
+from aci_sdk.providers.cdp import camera, reading
 from aci_sdk.providers.cdp.outline import MAX_CHARACTERS
 from aci_sdk.providers.cdp.session import CdpError
 from aci_sdk.providers.cdp.tab import Tab
@@ -38,7 +38,7 @@ async def _in_each_frame(tab: Tab, method: str, *arguments: object) -> dict[Worl
 
 async def tables(tab: Tab) -> JsonValue:
     if len(tab.worlds) > 1 or await tab.in_main_world(lambda world: world.call("hidesContent")):
-        await reading.read(tab, Observe(format="accessibility", scope="page"), reading.JPEG)
+        await reading.read(tab, Observe(format="accessibility", scope="page"), camera.JPEG)
     return [table for found in (await _in_each_frame(tab, "tables")).values() for table in found]
 
 

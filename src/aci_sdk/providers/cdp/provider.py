@@ -7,14 +7,13 @@ from collections.abc import AsyncGenerator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from time import monotonic
 
 from pydantic import JsonValue
 
 from aci_sdk.backend import Download, Frame, Observation, Picture
 from aci_sdk.errors import ActionFailed, Unsupported
 from aci_sdk.protocol import Capability, ProviderLimits
-from aci_sdk.providers.cdp import extracting, outline, reading, targets, transfers
+from aci_sdk.providers.cdp import camera, extracting, outline, reading, targets, transfers
 from aci_sdk.providers.cdp.acting import Hands, navigate
 from aci_sdk.providers.cdp.mouse import Mouse
 from aci_sdk.providers.cdp.session import CdpError, Params
@@ -28,8 +27,6 @@ from aci_sdk.threads import spawn
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.coordinates import Size
 
-_REUSE_SECONDS = 0.05
-"""A canvas or a video changes unseen by our scripts, so even an unchanged page's picture soon expires."""
 _WHOLE_PAGE_SECONDS = 60
 _RELEASE_SECONDS = 0.03
 """For the news that a held request is on its way to reach its tab."""
@@ -68,7 +65,6 @@ class CdpProvider(ABC):
         self.orders = StandingOrders()
         self._density = density
         self._mouse = Mouse()
-        self._recent: tuple[Tab, reading.Reading, float] | None = None
         self._settled: tuple[Tab, int] | None = None
 
     @abstractmethod
@@ -126,7 +122,6 @@ class CdpProvider(ABC):
         try:
             if not action.is_input:
                 return await self._look(tab, action, aimed)
-            self._recent = None
             tab.arm()
             with suppress(Interrupted):
                 value = await self._act(tab, action, aimed)
@@ -195,7 +190,7 @@ class CdpProvider(ABC):
         return None
 
     async def observe(self, options: act.Observe, *, reuse: bool = False) -> Observation:
-        return await self._observe(options, reading.JPEG, reuse)
+        return await self._observe(options, camera.JPEG, reuse)
 
     async def _observe(self, options: act.Observe, encoding: Params, reuse: bool) -> Observation:
         while True:
@@ -223,33 +218,32 @@ class CdpProvider(ABC):
         return page.model_copy(update={"dialog": tab.dialog, "picture": page.picture or reading.blank(self.image_size)})
 
     async def _read(self, tab: Tab, options: act.Observe, encoding: Params, reuse: bool) -> Observation:
-        recent, self._recent = self._recent, None
         settled, self._settled = self._settled, None
-        ordinary = options.arguments().keys() <= {"tab"}
-        if reuse and ordinary and recent and recent[0] is tab and monotonic() - recent[2] < _REUSE_SECONDS:
-            version = await tab.guarded(tab.in_main_world(lambda world: world.call("version")))
-            if version == recent[1].version:
-                return recent[1].page
+        if not (reuse or settled):
+            tab.camera.keep(None)
         found = await tab.guarded(self._read_concealed(tab, options, encoding), self._patience(options))
         if settled and settled[0] is tab and tab.activity.started != settled[1]:
             # The action's effect began so late that the page looked settled.
             await tab.settle()
+            tab.camera.keep(None)
             found = await tab.guarded(self._read_concealed(tab, options, encoding))
+        if reuse:
+            tab.camera.keep(None)  # only an action's picture serves twice, and only twice
         self.screen = found.screen
         if options.format == "dom":
             return await tab.guarded(extracting.as_markup(tab, found.page, options), _WHOLE_PAGE_SECONDS)
-        if ordinary:
+        if options.arguments().keys() <= {"tab"}:
             tab.last_seen = found.page
-            if found.version and not reuse:
-                self._recent = (tab, found, monotonic())
         return found.page
 
     async def _read_concealed(self, tab: Tab, options: act.Observe, encoding: Params) -> reading.Reading:
-        painted = await self.orders.conceal(tab)
+        if painted := await self.orders.conceal(tab):
+            tab.camera.keep(None)  # it may be older than the paint
         found = await reading.read(tab, options, encoding)
         if self.orders.secrets and re.search(self.orders.secrets, found.page.text, re.IGNORECASE):
             # The outline may have found a frame or a closed shadow root that the paint had not reached.
             painted = await self.orders.conceal(tab)
+            tab.camera.keep(None)
             found = await reading.read(tab, options, encoding)
         if not (painted and found.page.picture):
             return found
@@ -261,7 +255,7 @@ class CdpProvider(ABC):
         return _WHOLE_PAGE_SECONDS if options.scope == "page" or options.query else None
 
     async def screenshot(self, tab_id: str | None) -> Observation:
-        return await self._observe(act.Observe(format="screenshot", tab=tab_id), reading.PNG, reuse=False)
+        return await self._observe(act.Observe(format="screenshot", tab=tab_id), camera.PNG, reuse=False)
 
     async def hold(self, tab_id: str | None) -> Picture | None:
         tab = await self._tab(tab_id)
@@ -269,7 +263,7 @@ class CdpProvider(ABC):
             spawn(world.call("arm"))  # the person may click in the page, and no press is expected now
         if not (tab.dialog or tab.held or tab.activity.navigating):
             with suppress(Interrupted):
-                found = await tab.guarded(self._read_concealed(tab, act.Observe(format="screenshot"), reading.JPEG))
+                found = await tab.guarded(self._read_concealed(tab, act.Observe(format="screenshot"), camera.JPEG))
                 return found.page.picture
         return tab.last_seen.picture if tab.last_seen else None
 

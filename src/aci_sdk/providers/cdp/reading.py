@@ -1,24 +1,23 @@
 """Observing a tab: its outline through every frame, beside a fresh screenshot."""
 
 import asyncio
-import binascii
 import io
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from aci_sdk.backend import Observation, Picture
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp import outline
+from aci_sdk.providers.cdp.camera import JPEG, Shot, capture
 from aci_sdk.providers.cdp.outline import Document, Node
 from aci_sdk.providers.cdp.session import Params
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.providers.cdp.world import Refused, World, explained
+from aci_sdk.threads import spawn
 from aci_sdk.toolset.actions import Observe
 from aci_sdk.toolset.coordinates import Size
 
-JPEG = {"format": "jpeg", "quality": 80}
-PNG = {"format": "png"}
 _FRAME_SECONDS = 3
 _DEEPEST_CLOSED_ROOT = 8
 
@@ -26,13 +25,6 @@ _DEEPEST_CLOSED_ROOT = 8
 class Reading(NamedTuple):
     page: Observation
     screen: Size
-    version: str | None
-    """What the page's `version` must still be for this reading to hold; None if that can't tell."""
-
-
-async def capture(tab: Tab, encoding: dict[str, Any]) -> Picture:
-    reply = await tab.session.send("Page.captureScreenshot", optimizeForSpeed=True, **encoding)
-    return Picture(data=binascii.a2b_base64(reply["data"]))
 
 
 def blank(size: Size) -> Picture:
@@ -49,14 +41,35 @@ async def read(tab: Tab, options: Observe, encoding: Params) -> Reading:
 
 async def _read(tab: Tab, world: World, options: Observe, encoding: Params) -> Reading:
     if options.format in ("hybrid", "screenshot"):
-        picture, (about, found) = await asyncio.gather(capture(tab, encoding), _outline(tab, world, options))
+        picture, about, found = await _with_picture(tab, world, options, encoding)
     else:
         picture, (about, found) = None, await _outline(tab, world, options)
     tab.title = about["title"]
     if not about["url"].startswith("chrome-error:"):
         tab.url = about["url"]
     page = Observation(url=tab.url, title=tab.title, format=options.format, picture=picture, **found._asdict())
-    return Reading(page, Size(*about["size"]), about["version"] if len(tab.worlds) == 1 else None)
+    return Reading(page, Size(*about["size"]))
+
+
+async def _with_picture(
+    tab: Tab, world: World, options: Observe, encoding: Params
+) -> tuple[Picture, Params, outline.Outline]:
+    """The page is always walked. Its picture is taken beside that, unless the walk shows that one in hand will do."""
+    ordinary = options.arguments().keys() <= {"tab"} and encoding is JPEG
+    kept = tab.camera.take_kept()
+    kept = kept if ordinary else None
+    taking = kept.picture if kept else spawn(capture(tab.session, encoding))
+    try:
+        about, found = await _outline(tab, world, options)
+        version = about["version"] if len(tab.worlds) == 1 else None
+        if kept and not kept.shows(version, found):
+            kept, taking = None, spawn(capture(tab.session, encoding))
+        picture = await taking
+    finally:
+        taking.cancel()
+    if ordinary and version:
+        tab.camera.keep(Shot(taking, version, found))
+    return picture, about, found
 
 
 async def _outline(tab: Tab, world: World, options: Observe) -> tuple[Params, outline.Outline]:

@@ -8,7 +8,8 @@ from weakref import WeakSet
 
 from aci_sdk.backend import Frame, Picture
 from aci_sdk.errors import ActionFailed
-from aci_sdk.providers.cdp.reading import JPEG, blank, capture
+from aci_sdk.providers.cdp.camera import JPEG, capture
+from aci_sdk.providers.cdp.reading import blank
 from aci_sdk.providers.cdp.session import Params
 from aci_sdk.providers.cdp.tab import Interrupted, Tab
 from aci_sdk.threads import spawn
@@ -75,7 +76,7 @@ class Screencast:
     async def _first_picture(self, tab: Tab) -> None:
         """A page at rest paints nothing, so the first picture has to be asked for."""
         try:
-            first = await tab.guarded(tab.in_main_world(lambda _: capture(tab, JPEG)))
+            first = await tab.guarded(tab.in_main_world(lambda _: capture(tab.session, JPEG)))
         except Interrupted:
             first = (tab.last_seen and tab.last_seen.picture) or blank(self._size)
         if self._latest is None:

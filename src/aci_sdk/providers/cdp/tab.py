@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 from aci_sdk.backend import Dialog, Observation
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp.activity import NAVIGATION_SECONDS, Activity
+from aci_sdk.providers.cdp.camera import Camera
 from aci_sdk.providers.cdp.files import Files
 from aci_sdk.providers.cdp.logs import Logs
 from aci_sdk.providers.cdp.refs import Refs
@@ -58,6 +59,7 @@ class Tab:
         self.last_seen: Observation | None = None
         """What stands in for an observation while a dialog blocks the page."""
         self.activity = Activity()
+        self.camera = Camera()
         self.logs = Logs()
         self.files = Files(self.activity)
         self.worlds: dict[str, World] = {}
@@ -198,6 +200,7 @@ class Tab:
     def arm(self) -> None:
         """An action is about to start. In a popup, its effect may come in the opener."""
         self.activity.arm()
+        self.camera.keep(None)
         if self.opener and (world := self.opener.worlds.get(self.opener.activity.main_frame)):
             self.opener.activity.arm()
             spawn(world.call("arm"))
@@ -267,25 +270,38 @@ class Tab:
             pass  # any answer shows that the page is no longer stuck
         return True
 
-    async def settle(self, inner: World | None = None, *, frame_first: bool = False) -> Params | None:
-        """Wait for what the last input started. Returns how a guarded press went wrong: see `takeMiss`."""
+    async def settle(
+        self, inner: World | None = None, *, frame_first: bool = False, last: bool = False
+    ) -> Params | None:
+        """Wait for what the latest input started. Returns how a guarded press went wrong: see `takeMiss`.
+
+        After an action's `last` input, the screenshot is begun at once, in case there is nothing to wait for.
+        """
         reports: list[Params] = []
+        shoot = last and not (frame_first or self.activity.busy) and len(self.worlds) == 1
         for _ in range(_MOST_ROUNDS):
             if self.activity.busy:
                 await self.guarded(self.activity.drained(), NAVIGATION_SECONDS * 2)
             if self.activity.overdue:
                 raise await self._unstick()
             started = self.activity.started
-            reports += await self.guarded(self._settle_documents(inner, frame_first))
+            reports += await self.guarded(self._settle_documents(inner, frame_first, shoot))
             if self.activity.started == started:
                 break
+            shoot = False
+            self.camera.settled(None, None)
         for note in filter(None, (report["note"] for report in reports)):
             self._window.note(note)
         return next((report["miss"] for report in reports if report["miss"] is not None), None)
 
-    async def _settle_documents(self, inner: World | None, frame_first: bool) -> list[Params]:
+    async def _settle_documents(self, inner: World | None, frame_first: bool, shoot: bool) -> list[Params]:
         reports = []
         if inner and inner.alive and inner.owner:
             with suppress(CdpError):
                 reports.append(await inner.call("settle", frame_first))
-        return [*reports, await self.in_main_world(lambda world: world.call("settle", frame_first))]
+        # Its task runs after the call below is sent, so the page notes its version before it draws the picture.
+        picture = self.camera.anticipate(self.session) if shoot else None
+        report = await self.in_main_world(lambda world: world.call("settle", frame_first))
+        if shoot:
+            self.camera.settled(picture, report["calm"])
+        return [*reports, report]

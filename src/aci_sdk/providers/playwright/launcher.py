@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 # Nothing that an agent does should wait for an animation of the browser's own.
 _ARGUMENTS = ["--disable-smooth-scrolling"]
+_SPAWN_SECONDS = 0.003
 
 
 class Launcher:
@@ -32,11 +33,18 @@ class Launcher:
         self.sandboxed = not is_root()
         """Chromium refuses to sandbox itself as root, and can't where user namespaces are off."""
 
+    async def spawn_driver(self) -> asyncio.Future[Playwright]:
+        """Return once Playwright's driver is on its way, long before it is ready."""
+        if (driver := self._driver) is None:
+            driver = self._driver = spawn(async_playwright().start())
+            await asyncio.sleep(_SPAWN_SECONDS)
+        return driver
+
     async def playwright(self) -> Playwright:
-        if self._driver is None:
-            self._driver = spawn(async_playwright().start())
-            asyncio.get_running_loop().call_later(0.01, _warm_up)
-        return await asyncio.shield(self._driver)
+        driver = await self.spawn_driver()
+        if not driver.done():
+            _warm_up()
+        return await asyncio.shield(driver)
 
     async def shared(self, path: str, headless: bool) -> Browser:
         key = (path, headless, os.environ.get("ACI_BROWSER_ARGS"))

@@ -176,6 +176,7 @@ class PlaywrightProvider(CdpProvider):
 
     async def _make_dense(self, tab: Tab, attached: Awaitable[None]) -> None:
         """A screenshot follows the metrics of the session that takes it, and ours is not Playwright's."""
+        tab.camera.may_overlap = False
         await attached
         width, height = self._spec.viewport
         metrics = {"width": width, "height": height, "deviceScaleFactor": self._spec.device_scale, "mobile": False}

@@ -12,7 +12,7 @@ async function aim({ id, point, need, guard }) {
 }
 
 const methods = {
-  about, aim, arm, beginTyping, choose, pressList, read, setValue, settle, throughFrame, verify, version, wheelMark,
+  about, aim, arm, beginTyping, choose, pressList, read, setValue, settle, throughFrame, verify, wheelMark,
   outline: (options) => ({ ...outline(options), ...about() }),
   extend: () => void (horizon = performance.now() + PATIENCE),
   frameBox: (id) => contentBox(byId(id)),
@@ -29,7 +29,7 @@ const methods = {
 
 const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
 
-globalThis.aci ??= {
+const entryPoint = {
   element: byId,
   adoptClosedRoot,
   // Asking about the shadow root in the browser's own JSON viewer crashes the tab.
@@ -45,3 +45,6 @@ globalThis.aci ??= {
     }
   },
 };
+
+// An element with the id "aci" must not pass for our entry point.
+if (!Object.hasOwn(globalThis, "aci")) globalThis.aci = entryPoint;

@@ -85,6 +85,8 @@ function conceal(pattern) {
   return { painted: concealedText.size + concealedFields.size > 0, frames: window.length > 0 };
 }
 
+const showsSecret = () => !!secretPattern && conceal(secretPattern.source).painted;
+
 /** A prefetch by speculation rules passes no interception, so the rules are taken out before they apply. */
 function dropSpeculationRules() {
   const scripts = document.getElementsByTagName("script");

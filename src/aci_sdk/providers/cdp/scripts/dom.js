@@ -1,8 +1,5 @@
 // The document as it is drawn: through shadow roots and slots.
 
-// An element with the id "aci" must not pass for our entry point.
-if (!Object.hasOwn(globalThis, "aci")) globalThis.aci = undefined;
-
 // A form's fields shadow its properties (<input name="children">), so go to the prototypes.
 const getter = (type, name) => Function.call.bind(Object.getOwnPropertyDescriptor(type.prototype, name).get);
 const method = (type, name) => Function.call.bind(type.prototype[name]);

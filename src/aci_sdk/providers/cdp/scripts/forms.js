@@ -81,9 +81,16 @@ async function beginTyping(id, text, replace) {
   if (picked && (replace || /^\d{4}-/.test(text))) return "set";
   expectText(el, text, replace);
   if (!replace) return "type";
-  if (!(el instanceof HTMLInputElement)) return "select";
+  if (!(el instanceof HTMLInputElement || isPlainTextArea(el))) return "select";
   el.select();
   return "type";
+}
+
+/** A code editor's own is tiny, transparent or covered, and holds only a part of the text. */
+function isPlainTextArea(el) {
+  if (!(el instanceof HTMLTextAreaElement) || !isDrawn(el, { opacityProperty: true })) return false;
+  const { width, height } = rectOf(el);
+  return width > 50 && height > 30 && spotsOn(el).some((spot) => elementAt(...spot) === el);
 }
 
 async function takeFocus(el, text) {

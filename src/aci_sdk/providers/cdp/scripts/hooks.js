@@ -21,13 +21,26 @@ const LONGEST_CHAIN = 450;
 const pending = new Set();
 const chains = new Map();
 let armedAt = 0;
+/** Whether the action has put off any work, even work that is done by now. */
+let stirred = false;
 
 on("arm", () => {
   armedAt = clock();
+  stirred = false;
   pending.clear();
   chains.clear();
 });
 on("busy", (event) => pending.size && event.preventDefault());
+on("stirred", (event) => stirred && event.preventDefault());
+
+for (const [type, name] of [[MessagePort, "postMessage"], [window.Scheduler, "postTask"]]) {
+  if (!type?.prototype?.[name]) continue;
+  wrap(type.prototype, name, (native, self, args) => {
+    stirred = true;
+    return apply(native, self, args);
+  });
+}
+apply(addEventListener, window, ["message", () => (stirred = true), true]);
 
 function followTimers(start, cancel, pool) {
   wrap(window, start, (native, self, args) => {
@@ -46,6 +59,7 @@ function followTimers(start, cancel, pool) {
       return apply(callback, this, values);
     };
     const id = apply(native, self, args);
+    stirred = true;
     if (since >= armedAt && now - since < LONGEST_CHAIN) pending.add(pool + id);
     return id;
   });

@@ -55,8 +55,10 @@ async function scrollingEnded() {
   } while (scrollings !== seen && performance.now() < horizon);
 }
 
+/** `calm` is the page's version if the input's whole effect was there from the start, and no secret with it. */
 async function settle(mayScroll) {
   const miss = takeMiss();
+  const first = awaitFrame || isBusy() || showsSecret() ? null : version();
   if (mayScroll) await scrollingEnded();
   else if (awaitFrame) await nextFrame();
   awaitFrame = false;
@@ -65,10 +67,11 @@ async function settle(mayScroll) {
     await sleep(4);
     await nextTask();
   }
-  return { miss, note: takeComplaint() };
+  return { miss, note: takeComplaint(), calm: signal("stirred") || first !== version() ? null : first };
 }
 
 /** Equal for two moments between which nothing that we can track has changed. */
 function version() {
-  return animations().length ? null : [mutationCount(), scrollings, scrollX, scrollY, innerWidth, innerHeight].join();
+  if (animations().length) return null;
+  return [performance.timeOrigin, mutationCount(), scrollings, scrollX, scrollY, stylingNow()].join();
 }

@@ -80,7 +80,11 @@ const surfaceOf = (el) => (hidesBehindLabel(el) && [...el.labels].find((l) => ha
 function operates(hit, el) {
   if (!hit) return false;
   const stands = (node) => node === el || (node instanceof HTMLLabelElement && node.control === el);
-  if (stands(closest(hit, (node) => stands(node) || isControl(node)))) return true;
+  // A tab or a menu item is often filled by a link of the same name, and the two are one control to a person.
+  const isTwin = (node) => isControl(el) && encloses(el, node) && nameOf(el, roleOf(el)) &&
+    nameOf(el, roleOf(el)) === nameOf(node, roleOf(node));
+  const operated = closest(hit, (node) => stands(node) || isControl(node));
+  if (operated && (stands(operated) || isTwin(operated))) return true;
   return !isControl(el) && encloses(hit, el) && getComputedStyle(el).pointerEvents === "none";
 }
 
@@ -146,7 +150,12 @@ async function aimAtId(id, need) {
   let el = byId(id);
   if (need === "field") el = editableIn(el);
   if (need === "click" && isDisabled(el)) throw new Refusal("it is disabled");
-  if (need === "click") return { point: await pointOn(el, operates), element: describe(el) };
+  if (need === "click") {
+    const point = await pointOn(el, operates);
+    // If a twin takes the click, it is that link's address or that button's form which must be judged.
+    const operated = controlAround(elementAt(...point));
+    return { point, element: describe(isControl(operated) && encloses(el, operated) ? operated : el) };
+  }
   const touches = (hit) => operates(hit, el) || encloses(el, hit);
   if (need === "point") return { point: await pointOn(el, touches), element: describe(el) };
   return { element: describe(el) };

@@ -1,0 +1,57 @@
+"""A tab's screenshots. One takes two frames, so it pays to begin early, and not to take the same one twice."""
+
+import asyncio
+import binascii
+from dataclasses import dataclass, field
+from time import monotonic
+
+from aci_sdk.backend import Picture
+from aci_sdk.providers.cdp.session import Params, Session
+from aci_sdk.threads import spawn
+
+JPEG = {"format": "jpeg", "quality": 80}
+PNG = {"format": "png"}
+_KEEP_SECONDS = 0.05
+"""A canvas or a video changes unseen by our scripts, so even an unchanged page's picture soon expires."""
+
+
+async def capture(session: Session, encoding: Params) -> Picture:
+    reply = await session.send("Page.captureScreenshot", optimizeForSpeed=True, **encoding)
+    return Picture(data=binascii.a2b_base64(reply["data"]))
+
+
+@dataclass(frozen=True)
+class Shot:
+    """A JPEG that an observation may use, if its own walk finds the page as it was."""
+
+    picture: asyncio.Future[Picture]
+    version: str
+    outline: object = None
+    """The outline that went with it; None if it was begun while a calm page settled, and has had none yet."""
+    kept_at: float = field(default_factory=monotonic)
+
+    def shows(self, version: str | None, outline: object) -> bool:
+        return version == self.version and self.outline in (None, outline)
+
+
+class Camera:
+    def __init__(self) -> None:
+        self.may_overlap = True
+        """False under emulated metrics, which each capture changes and then puts back."""
+        self._was_calm = True
+        self._kept: Shot | None = None
+
+    def anticipate(self, session: Session) -> asyncio.Future[Picture] | None:
+        """Begin a picture before the page has settled. A wasted one costs time, so not if the last was wasted."""
+        return spawn(capture(session, JPEG)) if self._was_calm and self.may_overlap else None
+
+    def settled(self, picture: asyncio.Future[Picture] | None, calm_version: str | None) -> None:
+        self._was_calm = bool(calm_version)
+        self.keep(Shot(picture, calm_version) if picture and calm_version else None)
+
+    def keep(self, shot: Shot | None) -> None:
+        self._kept = shot
+
+    def take_kept(self) -> Shot | None:
+        shot, self._kept = self._kept, None
+        return shot if shot and monotonic() - shot.kept_at < _KEEP_SECONDS else None
