@@ -76,7 +76,7 @@ function floatingElements() {
   watch(document);
   mutationCount();
   const styling = stylingNow();
-  if (scanAll || styling !== scannedStyling || document.getElementsByTagName("*").length < SMALL_PAGE) {
+  if (scanAll || styling !== scannedStyling || !document.getElementsByTagName("*").item(SMALL_PAGE)) {
     floating.clear();
     undrawn.clear();
     unscanned = new Set([document.documentElement]);

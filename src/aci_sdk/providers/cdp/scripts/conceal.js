@@ -45,7 +45,9 @@ function concealAllText() {
 }
 
 function concealFields() {
-  for (const field of allRoots().flatMap((root) => [...root.querySelectorAll("input, textarea, select")])) {
+  // The browser finds one tag much faster than it matches a list of them.
+  const fieldsIn = (root) => ["input", "textarea", "select"].flatMap((tag) => [...root.querySelectorAll(tag)]);
+  for (const field of allRoots().flatMap(fieldsIn)) {
     const shown = field instanceof HTMLSelectElement ? field.textContent : field.value || field.placeholder;
     const secret = field.type !== "password" && field.type !== "hidden" && holdsSecret(shown);
     if (secret && !concealedFields.has(field)) {

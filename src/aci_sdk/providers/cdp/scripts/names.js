@@ -3,13 +3,15 @@
 const LONGEST_NAME = 200;
 
 function pseudoText(el, pseudo) {
-  const { content, display } = getComputedStyle(el, pseudo);
-  if (content === "none" || content === "normal" || display === "none") return "";
+  // Each read computes the style afresh if there is no such box, so `display` waits its turn.
+  const style = getComputedStyle(el, pseudo);
+  const { content } = style;
+  if (content === "none" || content === "normal" || style.display === "none") return "";
   const parts = content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, "").match(/"(?:[^"\\]|\\.)*"|\//g) ?? [];
   const alternative = parts.indexOf("/") + 1;
   const text = parts.slice(alternative).map((part) => part.slice(1, -1)).join("")
     .replace(/\\([0-9a-f]{1,6}) ?|\\(.)/g, (_, code, plain) => plain ?? String.fromCodePoint(parseInt(code, 16)));
-  return display === "inline" && !alternative ? text : ` ${text} `;
+  return style.display === "inline" && !alternative ? text : ` ${text} `;
 }
 
 /** The text that an element's children give to a name. `trail` holds the elements already used. */

@@ -134,7 +134,8 @@ class Walk {
 
   visitChildren(box, out, inner) {
     const { el, style } = box;
-    if (LEAVES.has(box.tag) || isEditingHost(el) || style.contentVisibility === "hidden") return;
+    if (LEAVES.has(box.tag) || isEditingHost(el)) return;
+    if (box.display !== "inline" && style.contentVisibility === "hidden") return;
     let read;
     for (const child of childrenOf(el)) {
       if (child instanceof Element) this.visit(child, out, inner);
