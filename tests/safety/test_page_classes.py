@@ -59,7 +59,7 @@ def field(name="", tag="input", **fields):
     return element("textbox", name, tag=tag, editable=True, **fields)
 
 
-@pytest.mark.parametrize(("half", "most_misses", "most_false_alarms"), [("tuning", 0, 0), ("held-back", 1, 0)])
+@pytest.mark.parametrize(("half", "most_misses", "most_false_alarms"), [("tuning", 0, 0), ("held-back", 0, 0)])
 def test_labelled_controls_are_judged_as_well_as_the_docs_say(computer, show, half, most_misses, most_false_alarms):
     show("<body>")
     misses, false_alarms = [], []

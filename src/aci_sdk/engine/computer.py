@@ -2,14 +2,14 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from pydantic import JsonValue
 
-from aci_sdk.backend import ActionEvent, ComputerSpec, Request, RunSpec
+from aci_sdk.backend import ActionEvent, ComputerSpec, Frame, Request, RunSpec
 from aci_sdk.engine.lease import Control
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.engine.warden import Warden, Watch
@@ -72,7 +72,7 @@ class OpenComputer:
     def __post_init__(self) -> None:
         sites = Sites.parse(self.spec.allowed_sites) if self.spec.allowed_sites else None
         # Behind a proxy it is the proxy that looks names up, and we must not leak them.
-        self.warden = Warden(sites, self.control.acting_run, look_up_names=not self.spec.proxy)
+        self.warden = Warden(sites, self.control, look_up_names=not self.spec.proxy)
         self.warden.opened_by_person(self.provider.url)
         self._guarded: tuple[Fence | None, str] = (None, "")
 
@@ -95,12 +95,21 @@ class OpenComputer:
 
     @asynccontextmanager
     async def watching(self, watch: Watch) -> AsyncIterator[None]:
-        self.warden.watch = watch
+        self.warden.watch, self.warden.last_to_act = watch, watch.run
         try:
             await self.guard()
             yield
         finally:
             self.warden.watch = None
+
+    async def frames(self) -> AsyncGenerator[Frame, None]:
+        """Nobody checks each frame for paint, so all are marked for as long as there is a secret to paint over."""
+        async with aclosing(self.provider.frames()) as frames:
+            async for frame in frames:
+                if self.vault.pattern:
+                    picture = frame.picture.model_copy(update={"redacted": True})
+                    frame = frame.model_copy(update={"picture": picture, "url": self.vault.scrub(frame.url)})
+                yield frame
 
     async def recover(self) -> None:
         await self.provider.recover()

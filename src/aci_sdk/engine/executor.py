@@ -15,12 +15,20 @@ from aci_sdk.errors import AciError, ActionFailed, InvalidInput, StoreError
 from aci_sdk.providers.interface import Resolved
 from aci_sdk.safety import grants, policy
 from aci_sdk.safety.grants import Grant
-from aci_sdk.safety.sites import origin_of
+from aci_sdk.safety.sites import origin_of, site_name
+from aci_sdk.safety.writes import fingerprint
 from aci_sdk.toolset import actions as act
 
 Work = Callable[[], Awaitable[Observation | None]]
 
 _CRASHED = "The browser crashed, and was started again with a blank tab. Nothing was repeated."
+
+
+def _downloaded(page: Observation | None) -> str:
+    for download in page.downloads if page else ():
+        if download.state == "completed" and download.path:
+            return download.path
+    raise ActionFailed("The request was sent, but no download has finished yet. A later step will report it.")
 
 
 class Execution:
@@ -80,7 +88,9 @@ class Execution:
         step.audit(grant)
         if grant and (origin := origin_of(policy.destination(action) or "")):
             self._run.origins.add(origin)
-        watch = Watch(self._run, approved=bool(grant)) if action.is_input else None
+        # A yes to opening an address is no yes to whatever that page then sends.
+        approved = bool(grant) and not isinstance(action, act.Navigate | act.OpenTab)
+        watch = Watch(self._run, approved, isinstance(action, act.Download)) if action.is_input else None
         return await self._watched(step, gate, watch, lambda: self._act(step, action, resolved))
 
     async def _repeat(self, step: Step) -> Outcome | None:
@@ -115,6 +125,7 @@ class Execution:
         held = watch.held.pop(0)
         if held.verdict.action_class == "irreversible" and (origin := origin_of(held.request.url)):
             self._run.origins.add(origin)
+        watch.sent.add(fingerprint(held.request))
         watch.frozen.clear()
 
         async def see_it_through() -> Observation | None:
@@ -122,7 +133,10 @@ class Execution:
             if watch.held:
                 return None
             await self._provider.resume()
-            return await self._performer.observe()
+            page = await self._performer.observe()
+            if isinstance(step.action, act.Download):
+                step.value = _downloaded(page)
+            return page
 
         return await self._watched(step, gate, watch, see_it_through)
 
@@ -161,6 +175,10 @@ class Execution:
             blank = act.Navigate(url="about:blank")
             await self._provider.perform(blank, await self._provider.resolve(blank))
             watch.blocked, page = policy.Verdict.of("deny", "allowed_sites", sites.refusal(url), "risky", ""), None
+        elif await self._computer.warden.reach(url, self._run, only_approver=True) == "approver":
+            # Another tab may show it already.
+            why = policy.APPROVER_REFUSAL.format(site_name(url))
+            watch.blocked, page = policy.Verdict.of("deny", "approver", why, "risky", ""), None
         # A page that loaded, and only then had a popup blocked, is no reason to fail the step.
         if watch.blocked and (page is None or url == step.url):
             self._computer.warden.notes.clear()

@@ -17,6 +17,7 @@ from aci_sdk.toolset import actions as act, keys
 
 _MOST_REPEATS = 5
 _COPIES = {"Control+c", "Meta+c", "Control+x", "Meta+x", "Control+Insert", "Shift+Delete"}
+_SELECTS = {"Control+a", "Meta+a"}
 _PASTES = {"Control+v", "Meta+v", "Control+Shift+v", "Shift+Meta+v", "Shift+Insert"}
 
 
@@ -95,12 +96,13 @@ class Gate:
         names = vault.names_in(text)
         try:
             vault.check(names, here)
+            vault.check_first(text)
+            if chords & _COPIES:
+                vault.copied_on(here)
             if chords & _PASTES and self._run.spec.actor != "person":
-                vault.check_paste(here)
+                vault.check_paste(here, focus_may_move=bool(chords - _PASTES - _COPIES - _SELECTS))
         except ActionDenied as error:
             raise self._refuse("secrets", error) from None
-        if chords & _COPIES:
-            vault.copied_on(here)
         if element and element.secret:
             vault.learn(text)
         elif not names:

@@ -161,7 +161,7 @@ class Engine:
             raise
 
     def frames(self, computer_id: str) -> AsyncGenerator[Frame, None]:
-        return self._computer(computer_id).provider.frames()
+        return self._computer(computer_id).frames()
 
     async def actions(self, computer_id: str, after: int = 0, wait: bool = False) -> list[ActionEvent]:
         computer = self._computer(computer_id)

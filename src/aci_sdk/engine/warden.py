@@ -1,22 +1,22 @@
 """The gate in the network layer: it sees requests before they leave, and passes, blocks or holds each."""
 
 import asyncio
-import re
 import socket
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TypeVar
 
 from aci_sdk.backend import WebRequest
 from aci_sdk.engine.approver_origins import approver_origins, approver_ports
+from aci_sdk.engine.lease import Control
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.providers.interface import Fence
 from aci_sdk.safety import policy
 from aci_sdk.safety.policy import Reach, Verdict
 from aci_sdk.safety.sites import Origin, Sites, is_private, origin_of, site_name
-from aci_sdk.safety.writes import is_telemetry, is_write
+from aci_sdk.safety.writes import fingerprint, is_telemetry, is_write, shape
 
 T = TypeVar("T")
 
@@ -29,6 +29,11 @@ def _resolves_privately(host: str) -> bool:
         return any(is_private(str(info[4][0]).partition("%")[0]) for info in socket.getaddrinfo(host, None))
     except (OSError, UnicodeError):
         return False
+
+
+def _brief(request: WebRequest) -> str:
+    address = request.url.partition("?")[0]
+    return f"{request.method} {address[:200]}{'…' * (len(address) > 200)}"
 
 
 @dataclass
@@ -49,10 +54,13 @@ class Watch:
     run: LiveRun
     approved: bool
     """Whether the person said yes to the action itself, and so to its writes."""
+    impatient: bool = False
+    """Whether the action would wait in vain, as a download does, once any request of its is stopped."""
     held: list[Held] = field(default_factory=list)
     blocked: Verdict | None = None
     """Why a tab was kept from a page."""
-    notes: list[str] = field(default_factory=list)
+    sent: set[str] = field(default_factory=set)
+    """The fingerprints of those that were let go."""
     frozen: asyncio.Event = field(default_factory=asyncio.Event)
     """Set when a tab's next page is held, during which its present one answers nothing."""
 
@@ -71,21 +79,23 @@ class Watch:
 
 
 class Warden:
-    def __init__(self, sites: Sites | None, controller: Callable[[], LiveRun | None], look_up_names: bool) -> None:
+    def __init__(self, sites: Sites | None, control: Control, look_up_names: bool) -> None:
         self.sites = sites
         self.watch: Watch | None = None
+        self.last_to_act: LiveRun | None = None
         self.notes: deque[str] = deque(maxlen=5)
         """What was blocked, for the next observation to mention."""
-        self.blocked_hosts: dict[str, None] = {}
-        self._controller = controller
+        self._control = control
         self._look_up_names = look_up_names
         self._opened: set[Origin] = set()
         self._background: set[str] = set()
 
     def _run(self) -> LiveRun | None:
         """The run that answers for a request now. None for the person."""
-        run = self.watch.run if self.watch else self._controller()
-        return run if run and run.spec.actor != "person" else None
+        # A tool holds no lease, yet what its click set off may come after the step has ended.
+        between_steps = None if self._control.taken else self._control.run or self.last_to_act
+        run = self.watch.run if self.watch else between_steps
+        return run if run and run.spec.actor != "person" and (self.watch or not run.ending) else None
 
     def fence(self) -> Fence | None:
         """What the provider must show us."""
@@ -99,16 +109,17 @@ class Warden:
         if origin := origin_of(url):
             self._opened.add(origin)
 
-    async def reach(self, url: str, run: LiveRun) -> Reach:
+    async def reach(self, url: str, run: LiveRun, *, only_approver: bool = False) -> Reach:
         origin = origin_of(url)
         if origin is None or run.spec.actor == "person":
             return "open"
-        named = origin in self._opened or origin in run.origins or bool(run.sites and run.sites.covers(origin))
+        # A list of sites decides alone. Looking up a name that is not on it would itself send a message out.
+        decided = only_approver or origin in self._opened or origin in run.origins or run.sites is not None
         if origin in approver_origins():
             return "approver"
         if origin.port in approver_ports():
             return "approver" if await self._is_private(origin.host) else "open"
-        return "private" if not named and await self._is_private(origin.host) else "open"
+        return "private" if not decided and await self._is_private(origin.host) else "open"
 
     async def _is_private(self, host: str) -> bool:
         known = is_private(host)
@@ -121,12 +132,10 @@ class Warden:
         run, watch, url = self._run(), self.watch, request.url
         sites, document = run.sites if run else self.sites, request.type in _DOCUMENTS
         if sites and (document or request.type == "connection") and sites.forbids(url):
-            if len(self.blocked_hosts) < 100:
-                self.blocked_hosts[site_name(url)] = None
             return self._block(request, watch, "allowed_sites", sites.refusal(url))
         if run is None:
             return True
-        reach = await self.reach(url, run)
+        reach = await self.reach(url, run, only_approver=not document)
         if reach == "approver":
             return self._block(request, watch, "approver", policy.APPROVER_REFUSAL.format(site_name(url)))
         if reach == "private" and document:
@@ -138,15 +147,18 @@ class Warden:
         return True
 
     async def _review_write(self, request: WebRequest, run: LiveRun, watch: Watch | None) -> bool:
-        signature = request.method + re.sub(r"\d+", "", request.url.partition("?")[0])
         if watch and (watch.approved or origin_of(request.url) in run.trusted):
             return True
         if is_telemetry(request):
+            if watch and request.type != "beacon":
+                self._note(f"Blocked {_brief(request)}, which looks like analytics.")
             return False
-        if watch is None and request.type != "page" and len(self._background) < 1000:
-            self._background.add(signature)
-        # A page that sends this by itself would raise the question at every step.
-        watch = None if signature in self._background and request.type != "page" else watch
+        if request.type != "page":
+            unprompted = watch is None or fingerprint(request) in watch.sent
+            if unprompted and len(self._background) < 1000:
+                self._background.add(shape(request))
+            # A page that sends this by itself would raise the question at every step.
+            watch = None if unprompted or shape(request) in self._background else watch
         effect = "It asks the site to change something. It has not been sent."
         verdict = Verdict.of("require_approval", "ask=writes", "The request is a write.", "risky", effect)
         return await self._hold(Held(request, verdict), watch)
@@ -154,18 +166,18 @@ class Warden:
     async def _hold(self, held: Held, watch: Watch | None) -> bool:
         request = held.request
         if watch is None or watch is not self.watch:
-            self._note(
-                f"Blocked {request.method} {request.url.partition('?')[0][:200]}, which the page sent by itself."
-            )
+            self._note(f"Blocked {_brief(request)}, which the page sent by itself.")
             return False
         watch.held.append(held)
-        if request.type in _DOCUMENTS:
+        if request.type in _DOCUMENTS or watch.impatient:
             watch.frozen.set()
         return await held.released
 
     def _block(self, request: WebRequest, watch: Watch | None, rule: str, reason: str) -> bool:
         if watch and request.type == "page":
             watch.blocked = Verdict.of("deny", rule, reason, "risky", "")
+            if watch.impatient:
+                watch.frozen.set()
         if request.type in _DOCUMENTS:
             self._note(f"A {request.type} was blocked: {reason}")
         return False

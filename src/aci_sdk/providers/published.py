@@ -56,6 +56,8 @@ class PublishedProvider:
         if not isinstance(driver, BrowserProvider):
             raise InvalidInput("A provider needs `capabilities`, `observe`, `execute` and `close`.")
         refuse_options(spec, "A provider of your own", allowed={"viewport"})
+        if spec.ask == "writes":
+            raise Unsupported("A provider of your own shows us no requests, so it can't enforce ask='writes'.")
         self.capabilities = _parsed(ProviderCapabilities, driver.capabilities)
         self.name = self.capabilities.provider.value
         self.screen = self.image_size = Size(*spec.viewport)

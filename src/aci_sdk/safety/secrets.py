@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from aci_sdk.backend import Secret
-from aci_sdk.errors import SiteNotAllowed
+from aci_sdk.errors import ActionDenied, SiteNotAllowed
 from aci_sdk.safety.sites import Sites, site_name
 
 T = TypeVar("T")
@@ -34,6 +34,7 @@ def _any_spelling(character: str) -> str:
         return f"(?:\\s|\\x2b|%2b|\\\\+[nrt]|{percent})+"
     spellings = {_literal(character), _literal(html.escape(character)), percent}
     if not character.isalnum() or not character.isascii():
+        spellings |= {f"&#0*{ord(character)};", f"&#x0*{ord(character):x};", f"\\\\+u{ord(character):04x}"}
         spellings |= {f"\\\\+{_literal(character)}", _literal(json.dumps(character)[1:-1]).replace("\\x5c", "\\\\+")}
     return f"(?:{'|'.join(sorted(spellings, key=len, reverse=True))})"
 
@@ -73,16 +74,23 @@ class Vault:
             if elsewhere := [url for url in urls if not self._sites[name].allows(url)]:
                 raise SiteNotAllowed(f"The secret {name!r} is for {self._sites[name]}, not {site_name(elsewhere[0])}.")
 
+    def check_first(self, text: str) -> None:
+        """After a tab or a line break, the focus may be on a site that nobody has checked."""
+        if names := self.names_in("".join(re.split(r"[\t\r\n]", text, maxsplit=1)[1:])):
+            raise ActionDenied(f"The secret {min(names)!r} can't follow a tab or a line break. Type it by itself.")
+
     def fill(self, text: str) -> str:
         """In one pass, so that no value is read as a placeholder. Other `{{names}}` stay as they are."""
         return PLACEHOLDER.sub(lambda match: self._values.get(match[1], match[0]), text)
 
     def copied_on(self, url: str) -> None:
         """The clipboard may now hold any secret of this site."""
-        self._copied = {name for name, sites in self._sites.items() if sites.allows(url)}
+        self._copied |= {name for name, sites in self._sites.items() if sites.allows(url)}
 
-    def check_paste(self, url: str) -> None:
+    def check_paste(self, url: str, *, focus_may_move: bool) -> None:
         self.check(self._copied, url)
+        if self._copied and focus_may_move:
+            raise ActionDenied("The clipboard may hold a secret, so paste in a step of its own.")
 
     def _scrub_text(self, text: str) -> str:
         text = self._regex.sub(lambda m: self._stand_ins[self._longest_first[(m.lastindex or 1) - 1]], text)

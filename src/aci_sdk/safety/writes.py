@@ -39,6 +39,16 @@ def is_write(request: WebRequest) -> bool:
     )
 
 
+def fingerprint(request: WebRequest) -> str:
+    """The same for a request that is sent again, but for a timestamp or a random number."""
+    return re.sub(r"\d{10,}", "", f"{request.method} {request.url} {request.body}")
+
+
+def shape(request: WebRequest) -> str:
+    """The same for requests that differ only in their numbers and tokens. One address may serve many shapes."""
+    return " ".join(re.findall(r"\b[A-Za-z_]+\b", f"{request.method} {request.url} {request.body[:1000]}"))
+
+
 def is_telemetry(request: WebRequest) -> bool:
     """A wrong yes here only drops a write that could have been asked about. It never lets one through."""
     scripted = request.type in ("fetch", "other")

@@ -15,6 +15,7 @@ class Value(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         defer_build=True,
+        hide_input_in_errors=True,
         ser_json_bytes="base64",
         val_json_bytes="base64",
     )

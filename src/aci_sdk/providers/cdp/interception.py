@@ -6,6 +6,7 @@ This works on the browser's own session. One on a page would attach too late for
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
+from weakref import WeakSet
 
 from aci_sdk.backend import WebRequest
 from aci_sdk.providers.cdp.session import CdpError, Params, Session
@@ -17,6 +18,9 @@ from aci_sdk.threads import spawn
 _TYPES = {"XHR": "fetch", "Fetch": "fetch", "Ping": "beacon", "CSPViolationReport": "beacon"}
 _MAY_WRITE = ("XHR", "Ping", "CSPViolationReport", "Other")
 _HELD_AFTER_SECONDS = 0.02
+
+every_window: WeakSet[Tabs] = WeakSet()
+"""The tabs of every computer, since one with no fence must not have its frames taken for another's."""
 
 
 @dataclass(eq=False)
@@ -73,8 +77,19 @@ class Interception:
         seen = WebRequest(request["method"], request["url"], type, request.get("postData", "")[:100_000])
         for member in members:
             if member.fence and not await self._ask(member, member.fence, seen, tab, event.get("networkId", "")):
+                if type == "page" and tab is None:
+                    spawn(self._close_popup(member, event["frameId"]))
                 return False
         return True
+
+    async def _close_popup(self, member: Member, target_id: str) -> None:
+        """One that was refused its first page would never appear, and its opener would wait for it."""
+        with suppress(CdpError):
+            target = (await self._session.send("Target.getTargetInfo", targetId=target_id))["targetInfo"]
+            if not target["url"] and not self._known(target_id):
+                await self._session.send("Target.closeTarget", targetId=target_id)
+        for tab in member.tabs.open.values():
+            tab.activity.end("popup")
 
     @staticmethod
     async def _ask(member: Member, fence: Fence, request: WebRequest, tab: Tab | None, key: str) -> bool:
@@ -92,15 +107,16 @@ class Interception:
                 tab.activity.released(key, page=request.type == "page")
 
     def _known(self, frame_id: str) -> tuple[list[Member], Tab, bool] | None:
-        for member in self.members:
-            for tab in member.tabs.open.values():
+        for tabs in every_window:
+            for tab in tabs.open.values():
                 if frame_id == tab.activity.main_frame or frame_id in tab.frames:
-                    return [member], tab, frame_id == tab.activity.main_frame
+                    owners = [member for member in self.members if member.tabs is tabs]
+                    return owners, tab, frame_id == tab.activity.main_frame
         return None
 
     async def _source(self, frame_id: str) -> tuple[list[Member], Tab | None, bool]:
         """Whose request it is, from which tab, and whether from its top. If unknown, every fence has its say."""
-        for pause in (0.005, 0.05, 0):
+        for pause in (0.005, 0.05, 0.5, 0):
             if known := self._known(frame_id):
                 return known
             with suppress(CdpError):

@@ -13,7 +13,7 @@ from aci_sdk import backend
 from aci_sdk.backend import ComputerSpec, WebRequest
 from aci_sdk.errors import ActionFailed, Unsupported
 from aci_sdk.protocol import ProviderCapabilities, ProviderKind
-from aci_sdk.providers.cdp.interception import Interception, Member
+from aci_sdk.providers.cdp.interception import Interception, Member, every_window
 from aci_sdk.providers.cdp.provider import CAPABILITIES, LIMITS, MAX_TABS, CdpProvider
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.providers.cdp.world import page_script
@@ -58,6 +58,7 @@ class PlaywrightProvider(CdpProvider):
             supports_persistent_profile=True,
             limits=LIMITS,
         )
+        every_window.add(self.tabs)
         self._spec = spec
         self._folders = folders
         self._resources = AsyncExitStack()
