@@ -22,7 +22,8 @@ _EXTRACTING = (
 )
 
 
-def _briefing(situation: Situation) -> str:
+def briefing(situation: Situation) -> str:
+    """What a model is told before any task."""
     lines = [files(__package__).joinpath("prompt.md").read_text("utf-8").strip()]
     if situation.allowed_sites:
         lines.append(f"- You can open only these sites: {', '.join(situation.allowed_sites)}.")
@@ -106,7 +107,7 @@ class ModelAgent:
         extras = (*(tool.function for tool in self._tools), *([answer.function] if answer else []))
         kit = Kit(situation.size, situation.browser, self._vision, self._enable, extras)
         ending = f"- When you have the answer, give it by calling {ANSWER}." if answer else ""
-        system = "\n".join(filter(None, [_briefing(situation), ending, self._system and f"\n{self._system}"]))
+        system = "\n".join(filter(None, [briefing(situation), ending, self._system and f"\n{self._system}"]))
         task = "\n\n".join(filter(None, [situation.background, f"Task: {goal}"]))
         conversation = Conversation(computer, self.adapter.for_run(), kit, system, self._tools, answer)
         return await conversation.carry_out(task, await computer.observe())

@@ -4,7 +4,8 @@ import sys
 
 import typer
 
-from aci_sdk.cli import demo, doctor, lab
+from aci_sdk.cli import demo, doctor, lab, mcp, run
+from aci_sdk.cli.progress import harmless
 from aci_sdk.errors import AciError
 
 app = typer.Typer(
@@ -15,6 +16,8 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(lab.lab)
+app.command()(run.run)
+app.command()(mcp.mcp)
 app.command()(doctor.doctor)
 
 
@@ -22,4 +25,4 @@ def main() -> None:
     try:
         app()
     except AciError as error:
-        sys.exit(f"aci: {error}")
+        sys.exit(f"aci: {harmless(str(error))}")

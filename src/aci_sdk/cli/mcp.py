@@ -1,0 +1,32 @@
+"""`aci mcp`"""
+
+import asyncio
+
+from aci_sdk.agents.adapter import Kit
+from aci_sdk.agents.seat import Situation
+from aci_sdk.backend import ComputerSpec
+from aci_sdk.cli import options
+from aci_sdk.extras import require
+from aci_sdk.sdk.computer import AsyncComputer
+
+
+def mcp(
+    url: options.Url = None,
+    ask: options.Ask = "risky",
+    sites: options.AllowedSites = None,
+    secrets: options.Secrets = None,
+    profile: options.Profile = None,
+    headed: options.Headed = False,
+    no_vision: options.NoVision = False,
+) -> None:
+    """Serve a gated browser to an MCP client, over stdin and stdout."""
+    require("mcp", "mcp")
+    from aci_sdk.agents.model_agent import briefing
+    from aci_sdk.server.mcp import serve
+
+    chosen = options.computer_options(ask, sites, secrets, profile, headed)
+    spec = ComputerSpec(**chosen)
+    hosts = {name: secret.sites for name, secret in spec.secrets.items()}
+    instructions = briefing(Situation(spec.viewport, True, spec.allowed_sites, hosts, max_steps=None))
+    kit = Kit(spec.viewport, vision=not no_vision)
+    asyncio.run(serve(lambda: AsyncComputer(**chosen), url=url, kit=kit, instructions=instructions))

@@ -1,0 +1,62 @@
+"""The options that `aci run` and `aci mcp` share."""
+
+import os
+from typing import Annotated, Any
+
+import typer
+
+from aci_sdk import backend
+from aci_sdk.errors import InvalidInput
+from aci_sdk.safety.sites import Sites
+
+Url = Annotated[str | None, typer.Option("--url", help="The page to start on.")]
+Ask = Annotated[
+    backend.Ask,
+    typer.Option(
+        "--ask",
+        help="risky asks before every click; irreversible only before such as paying or deleting; "
+        "writes also before any request that would change something.",
+    ),
+]
+AllowedSites = Annotated[
+    list[str] | None,
+    typer.Option("--allow-site", metavar="HOST", help="Open only this host and its subdomains. Repeat it for more."),
+]
+Secrets = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--secret",
+        metavar="VARIABLE@HOST",
+        help="Let the model type this environment variable on that host, without seeing it. Repeat it for more.",
+    ),
+]
+Profile = Annotated[str | None, typer.Option("--profile", help="A name under which logins are kept for next time.")]
+Headed = Annotated[bool, typer.Option("--headed", help="Show the browser's window.")]
+NoVision = Annotated[bool, typer.Option("--no-vision", help="Send no screenshots, for a model that reads only text.")]
+
+
+def _read_secrets(options: list[str]) -> dict[str, backend.Secret]:
+    hosts: dict[str, list[str]] = {}
+    for option in options:
+        variable, _, host = option.partition("@")
+        if not (variable.isidentifier() and host):
+            raise InvalidInput("--secret takes an environment variable's name and a host, as in PASSWORD@shop.example.")
+        if variable not in os.environ:
+            raise InvalidInput(f"--secret names the environment variable {variable}, which is not set.")
+        hosts.setdefault(variable, []).append(host)
+    return {name: backend.Secret(os.environ[name], Sites.parse(sites).names) for name, sites in hosts.items()}
+
+
+def computer_options(
+    ask: backend.Ask, sites: list[str] | None, secrets: list[str] | None, profile: str | None, headed: bool
+) -> dict[str, Any]:
+    """The arguments for `Computer`, checked before any browser starts."""
+    options: dict[str, Any] = {
+        "ask": ask,
+        "allowed_sites": Sites.parse(sites).names if sites else None,
+        "secrets": _read_secrets(secrets or []),
+        "profile": profile,
+        "headless": not headed,
+    }
+    backend.ComputerSpec.checked("options", **options)
+    return options
