@@ -1,9 +1,10 @@
 """The sections, in the order that they run. Each takes a `Bench` and returns Markdown; its docstring is its title."""
 
 from .acting import actions, steps
+from .model_loop import loop
 from .resources import idle, soak
 from .scaling import scale, size
 from .starting import cold, second
 
-SECTIONS = {section.__name__: section for section in (cold, second, steps, actions, size, idle, scale, soak)}
+SECTIONS = {section.__name__: section for section in (cold, second, steps, actions, loop, size, idle, scale, soak)}
 ON_REQUEST = ("soak",)
