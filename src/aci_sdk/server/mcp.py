@@ -179,7 +179,7 @@ class _Session:
             [result], page = await run_calls(await asyncio.shield(self._starting), [call], {})
         except AciError as error:
             return _failure(str(error))
-        text = "\n".join(filter(None, [result.output.text, page and page_text(page)]))
+        text = "\n".join(filter(None, [result.output.text, page_text(page) if page else ""]))
         content: list[types.ContentBlock] = [types.TextContent(text=text)]
         if self._kit.vision and page and page.picture:
             content.append(types.ImageContent(data=page.picture.to_base64(), mime_type=page.picture.media_type))
