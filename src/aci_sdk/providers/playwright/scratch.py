@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock
 from playwright.async_api import Browser, Error
 
 _PREFIX = "aci-browser-"
@@ -23,6 +22,8 @@ def _sweep(folder: Path) -> None:
 class Scratch:
     @cached_property
     def folder(self) -> Path:
+        from filelock import FileLock  # not before the driver has been started
+
         for marker in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/held"):
             # Not ours to remove while its process holds the lock, or if it is another user's.
             with suppress(OSError):
