@@ -151,3 +151,16 @@ def test_sync_and_async_approvers_work_with_the_sync_and_async_tools(computer, s
         tool_for(computer, approve).execute(CLICK)
         asyncio.run(awaited(approve))
     assert site.count("/clicked") == 4
+
+
+def test_a_held_request_is_shown_with_its_own_method_and_address(computer, show, other_site):
+    asked = []
+    show(f'<a href="{other_site.url}/in" style="display:block;height:100px">Go</a>')
+    tool_for(computer, approve=lambda question: asked.append(question) or len(asked) == 1).execute(CLICK, "turn")
+    held = asked[1]
+    assert (held.action, held.input, held.context) == (
+        "request",
+        {"method": "GET", "url": f"{other_site.url}/in"},
+        "turn",
+    )
+    assert other_site.hits == []

@@ -38,6 +38,18 @@ class Gate(TypedDict):
     reason: NotRequired[str]
 
 
+def _as_called(question: Question, action: act.Action, input: Mapping[str, Any]) -> dict[str, Any]:
+    """The question's action and input in this tool's words, keeping masked whatever the question masks."""
+    if question.action == "request":
+        return {}
+    masked = [
+        question.input[k]
+        for k, given in action.arguments().items()
+        if k in ("text", "keys") and question.input[k] != given
+    ]
+    return {"action": input["action"], "input": dict(input) | ({"text": masked[0]} if masked else {})}
+
+
 class AsyncComputerTool:
     """The `computer` tool, awaitable. `name`, `description`, `input_schema` and `metadata` describe it to a model."""
 
@@ -133,7 +145,7 @@ class AsyncComputerTool:
             if self._approve is None:
                 answer = Answer(approval_id=question.id, approved=False, by="nobody", reason=_NO_APPROVER)
             else:
-                as_called = {"action": input["action"], "input": dict(input), "context": context}
+                as_called = _as_called(question, action, input) | {"context": context}
                 answer = await approvers.consult(self._approve, question.model_copy(update=as_called))
             await run._settle(answer)
 
