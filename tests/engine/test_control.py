@@ -65,6 +65,23 @@ def test_a_point_chosen_before_the_person_changed_the_page_is_refused(computer, 
     assert paths(site) == []
 
 
+@pytest.mark.parametrize("act", [lambda me: me.click((20, 15)), lambda me: me.press("Enter")], ids=["point", "key"])
+@pytest.mark.parametrize("look", ["observe", "screenshot"])
+def test_a_point_or_key_goes_on_after_a_hand_back_only_if_the_page_is_as_it_was(computer, show, site, look, act):
+    show(PAGE)
+    computer.press("Tab")
+    with computer.as_agent("Click", ask="irreversible") as me:
+        getattr(me, look)()
+        computer.take_control().hand_back()
+        act(me)
+        getattr(me, look)()
+        with computer.take_control():
+            computer.evaluate("document.querySelector('button').remove(); document.querySelector('button').focus()")
+        with pytest.raises(aci.StaleEpoch, match="Look again"):
+            act(me)
+    assert paths(site) == ["/agent"]
+
+
 def test_a_model_is_told_to_look_again_and_can_then_act(computer, show, site):
     show(PAGE)
     with computer.as_agent("Click", ask="irreversible") as me:

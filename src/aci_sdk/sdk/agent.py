@@ -26,10 +26,11 @@ from aci_sdk.sdk import approvers, models
 from aci_sdk.sdk.approvers import Approver
 from aci_sdk.sdk.authority import acting_as_agent
 from aci_sdk.sdk.gated import send_gated
+from aci_sdk.sdk.resuming import NOTHING_SEEN, look_like, means_the_same
 from aci_sdk.sdk.run import Run
 from aci_sdk.threads import block_on, blocking, in_thread, on_engine, settled
 from aci_sdk.toolcalls import ToolResult
-from aci_sdk.toolset.actions import Action, Navigate, Observe
+from aci_sdk.toolset.actions import Action
 from aci_sdk.toolset.intents import from_intent
 from aci_sdk.toolset.members import ToolsetName, member_action
 
@@ -77,7 +78,7 @@ class AsyncAgentHandle(AsyncControls):
         self._run = run
         self._approve = approve
         self._epoch: int | None = None
-        self._url: str | None = None
+        self._seen = NOTHING_SEEN
 
     async def _consult(self, question: Question) -> None:
         if self._approve:
@@ -97,11 +98,10 @@ class AsyncAgentHandle(AsyncControls):
             try:
                 return await self._send_once(action, **options)
             except StaleEpoch:
-                before = self._url
+                before = self._seen
                 await self._until_handed_back()
-                await self._send_once(Observe(format="accessibility"))
-                # A ref names its element. Keys and points would land on whatever page is there now.
-                if self._url != before and not (isinstance(action.aim, str) or isinstance(action, Navigate)):
+                await self._send_once(look_like(before))
+                if not means_the_same(action, before, self._seen):
                     raise StaleEpoch(_LOOK_AGAIN) from None
 
     async def _send_once(self, action: Action, **options: Any) -> Outcome:
@@ -112,7 +112,7 @@ class AsyncAgentHandle(AsyncControls):
         except RunEnded as error:
             raise self._over(error) from None
         if outcome.page:
-            self._epoch, self._url = outcome.epoch, outcome.page.url
+            self._epoch, self._seen = outcome.epoch, outcome.page
         return outcome
 
     async def _until_handed_back(self) -> None:

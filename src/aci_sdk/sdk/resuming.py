@@ -1,0 +1,29 @@
+"""Whether an action that was chosen before a person took control may still be sent after they hand it back."""
+
+from aci_sdk.backend import Observation
+from aci_sdk.toolset import actions as act
+
+NOTHING_SEEN = Observation(url="", title="")
+
+
+def look_like(seen: Observation) -> act.Action:
+    """A fresh look that can be compared with this one."""
+    return act.Screenshot() if seen.picture and not seen.text else act.Observe(format=seen.format)
+
+
+def means_the_same(action: act.Action, before: Observation, now: Observation) -> bool:
+    """A ref or an address names what it means. Keys and points land on whatever is there now."""
+    match action:
+        case act.Navigate() if action.url not in act.HISTORY_MOVES:
+            return True
+        case act.OpenTab() | act.FocusTab():
+            return True
+        case act.Click() | act.MouseDown() | act.MouseUp() | act.Drag() if action.aim is None:
+            return False  # no observation shows where the person left the pointer
+    targets = (action.aim, *(action.path if isinstance(action, act.Drag) else ()))
+    return all(isinstance(target, str) for target in targets) or _essence(before) == _essence(now)
+
+
+def _essence(page: Observation) -> object:
+    """Pixels count only when there is no outline, since a caret or a hover changes them."""
+    return page.url, page.tabs, page.dialog, page.refs, page.text or page.picture
