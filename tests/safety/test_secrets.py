@@ -160,3 +160,21 @@ def test_a_secrets_pixels_are_painted_over(computer, show, site, other_site, pla
     assert [reddish(picture) for picture in (shown, kept, live)] == [0, 0, 0]
     assert shown.redacted and live.redacted
     assert [e.payload["artifact"]["redacted"] for e in me.run.events() if e.type == "artifact.created"] == [True]
+
+
+def test_a_secret_is_refused_in_a_prompt_instead_of_being_sent_as_its_placeholder(computer, show):
+    show("<script>prompt('Password?')</script>")
+    with pytest.raises(aci.ActionDenied, match="can't go into a dialog"):
+        computer.accept_dialog("{{pw}}")
+    assert computer.observe().dialog
+
+
+def test_the_capabilitys_approver_sees_no_secret_or_password(computer, show):
+    approver = Approver(False)
+    tool = aci.ComputerUseCapability(computer, approve=approver).get_tool()
+    computer.click(show("<input>").refs[0])
+    tool.execute({"action": "type", "text": VALUE + "\n"})
+    computer.click(show("<input type=password>").refs[0])
+    tool.execute({"action": "type", "text": "hunter2\n"})
+    tool.execute({"action": "key", "text": "h u n Enter"})
+    assert [question.input["text"] for question in approver.questions] == ["{{pw}}\n", "••••••••\n", "• • • Enter"]

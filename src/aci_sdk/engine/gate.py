@@ -97,6 +97,8 @@ class Gate:
         try:
             vault.check(names, here)
             vault.check_first(text)
+            if isinstance(action, act.AcceptDialog):
+                vault.check_prompt(action.text or "")
             if chords & _COPIES:
                 vault.copied_on(here)
             if chords & _PASTES and self._run.spec.actor != "person":

@@ -79,6 +79,10 @@ class Vault:
         if names := self.names_in("".join(re.split(r"[\t\r\n]", text, maxsplit=1)[1:])):
             raise ActionDenied(f"The secret {min(names)!r} can't follow a tab or a line break. Type it by itself.")
 
+    def check_prompt(self, text: str) -> None:
+        if names := self.names_in(text):
+            raise ActionDenied(f"The secret {min(names)!r} can't go into a dialog, since any frame may have opened it.")
+
     def fill(self, text: str) -> str:
         """In one pass, so that no value is read as a placeholder. Other `{{names}}` stay as they are."""
         return PLACEHOLDER.sub(lambda match: self._values.get(match[1], match[0]), text)
