@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
 from aci_sdk.backend import Observation
+from aci_sdk.errors import ModelError
 from aci_sdk.threads import in_thread, new_loop
 from aci_sdk.toolcalls import ToolResult
 from aci_sdk.toolset.actions import Action
@@ -128,6 +129,10 @@ class Adapter(ABC):
     def for_run(self) -> Self:
         """The adapter for one run: itself, unless it keeps state."""
         return self
+
+    def recover(self, error: ModelError) -> bool:
+        """After a run's first request fails: whether the adapter has changed its request, and should try again."""
+        return False
 
     @abstractmethod
     def tools(self, kit: Kit) -> list[Json]:

@@ -19,6 +19,8 @@ from aci_sdk.extras import is_installed
 _TOLD_AFTER, _STOPPED_AFTER = 3, 5
 _MOST_REMINDERS = 2
 _LOG_LINES = 40
+_MOST_IMAGE_BYTES = 10_000_000
+"""As base64, these and one more turn's stay under the APIs' limits on a request's size."""
 _REPEATING = "You have now done this several times, with the same result each time. Do something else, or stop."
 _HAND_OVER = (
     "This conversation is about to be cleared. Without calling a tool, write a note from which you can carry on: "
@@ -78,7 +80,7 @@ class Conversation:
         self._extras = {tool.function.name: tool.run for tool in tools} | ({ANSWER: answer.run} if answer else {})
         self._transcript = Transcript()
         self._history: list[Json] = []
-        self._images = self._characters = 0
+        self._images = self._image_bytes = self._characters = 0
         self._log: deque[str] = deque(maxlen=_LOG_LINES)
         self._recent: deque[int] = deque(maxlen=2 * _STOPPED_AFTER)
 
@@ -94,8 +96,14 @@ class Conversation:
     async def _converse(self, task: str, page: Observation, ended: asyncio.Future[None]) -> Any:
         self._begin(task, page)
         reminders, most = 0, self._seat.situation.max_steps
-        for _ in range(most or 10**9):
-            reply = await self._ask(ended)
+        for turn in range(most or 10**9):
+            try:
+                reply = await self._ask(ended)
+            except ModelError as error:
+                if turn or not self._adapter.recover(error):
+                    raise
+                self._begin(task, page)
+                reply = await self._ask(ended)
             if not reply.calls and self._answer is None:
                 return reply.text
             if reply.calls:
@@ -108,15 +116,22 @@ class Conversation:
                 self._say(f"Give the answer by calling {ANSWER}.")
             if self._answer and self._answer.given:
                 return self._answer.given[0]
-            if self._images >= self._adapter.most_images or self._characters >= self._adapter.most_characters:
+            if self._is_full():
                 await self._start_again(task, page, ended)
         raise LimitReached(
             f"The model took max_steps={most} turns. Raise it, or go on with continue_from=.", "max_steps"
         )
 
+    def _is_full(self) -> bool:
+        return (
+            self._images >= self._adapter.most_images
+            or self._image_bytes >= _MOST_IMAGE_BYTES
+            or self._characters >= self._adapter.most_characters
+        )
+
     def _begin(self, text: str, page: Observation) -> None:
         self._history = self._adapter.user(self._kit, text, page)
-        self._images, self._characters = 1, 0
+        self._images, self._image_bytes, self._characters = 1, 0, 0
         self._transcript.showing([page.picture] if page.picture else [])
 
     def _say(self, text: str) -> None:
@@ -165,6 +180,7 @@ class Conversation:
         pictures = list(filter(None, [*(r.output.picture for r in results), page.picture if page else None]))
         self._transcript.showing(pictures)
         self._images += len(pictures) * self._kit.vision
+        self._image_bytes += sum(len(picture.data) for picture in pictures) * self._kit.vision
         self._characters += sum(len(r.output.text) for r in results) + (len(page.text) if page else 0)
         self._log += (f"{r.call.name} {r.call.arguments!s:.200} -> {r.output.text:.150}" for r in results)
         self._notice_repeats(results, page)

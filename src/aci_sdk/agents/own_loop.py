@@ -7,8 +7,7 @@ from aci_sdk.agents.adapter import Json, Kit
 from aci_sdk.agents.adapters import adapter_for
 from aci_sdk.agents.batch import run_calls
 from aci_sdk.agents.loop import usage_of
-from aci_sdk.agents.seat import Seat
-from aci_sdk.errors import InvalidInput
+from aci_sdk.agents.seat import seat_of
 from aci_sdk.threads import blocking, takes_arguments_of
 
 
@@ -24,9 +23,7 @@ class AsyncTools:
             vision: False leaves screenshots out.
             enable: browser toolset members that are off by default.
         """
-        self._seat: Seat = getattr(agent, "_twin", agent)
-        if not hasattr(self._seat, "perform"):
-            raise InvalidInput("A model's calls must pass the gate, so give computer.as_agent(goal), not the computer.")
+        self._seat = seat_of(agent)
         self._adapter = adapter_for(model)
         situation = self._seat.situation
         self._kit = Kit(situation.size, situation.browser, vision, tuple(enable))

@@ -1,9 +1,10 @@
 """What the loop needs from the handle that it is given."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from aci_sdk.backend import Observation, Usage
+from aci_sdk.errors import InvalidInput
 from aci_sdk.toolcalls import ToolResult
 from aci_sdk.toolset.actions import Action
 
@@ -35,3 +36,11 @@ class Seat(Protocol):
 
     async def _ended(self) -> None:
         """Wait for the run to end, and raise."""
+
+
+def seat_of(agent: Any) -> Seat:
+    """The async side of an agent's handle."""
+    seat: Seat = getattr(agent, "_twin", agent)
+    if not hasattr(seat, "perform"):
+        raise InvalidInput("A model's calls must pass the gate, so give computer.as_agent(goal), not the computer.")
+    return seat

@@ -17,17 +17,13 @@ from aci_sdk.sdk.gated import send_gated
 from aci_sdk.sdk.policies import name_of
 from aci_sdk.sdk.run import Run
 from aci_sdk.threads import blocking, on_engine, submit, takes_arguments_of, wait_for
-from aci_sdk.toolset import actions as act
-from aci_sdk.toolset.computer_members import COMPUTER_MEMBERS
-from aci_sdk.toolset.members import member_action
+from aci_sdk.toolset.legacy import legacy_action, legacy_schema
 
 ToolVersion = Literal["20250124", "20251124"]
 ToolResult = str | list[dict[str, Any]]
 
 _DONE = Ending(state="completed", reason="closed")
 _NO_APPROVER = "no approver is set; pass approve= to ComputerUseCapability"
-_DEFAULTS: dict[str, Any] = {"scroll_direction": "down", "scroll_amount": 3, "duration": 1}
-"""What the toolset requires, and this older tool does not."""
 _DEFAULT_SIZE = (1024, 768)
 
 
@@ -64,7 +60,7 @@ class AsyncComputerTool:
         version: str,
         zoom: bool,
     ) -> None:
-        self._members = {name: member for name, member in COMPUTER_MEMBERS.items() if zoom or name != "zoom"}
+        self._zoom = zoom
         self.metadata: dict[str, Any] = {
             "anthropic_type": f"computer_{version}",
             "display_width_px": size[0],
@@ -81,22 +77,7 @@ class AsyncComputerTool:
 
     @property
     def input_schema(self) -> dict[str, Any]:
-        point = {"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2}
-        properties = {
-            "action": {"type": "string", "enum": list(self._members)},
-            "coordinate": point,
-            "start_coordinate": point,
-            "text": {
-                "type": "string",
-                "description": "What to type, the keys to press, or modifiers to hold.",
-            },
-            "repeat": {"type": "integer", "description": "How many times to press the keys."},
-            "scroll_direction": {"type": "string", "enum": ["up", "down", "left", "right"]},
-            "scroll_amount": {"type": "integer", "description": "Clicks of the wheel."},
-            "duration": {"type": "number", "description": "Seconds."},
-            **({"region": point | {"minItems": 4, "maxItems": 4}} if "zoom" in self._members else {}),
-        }
-        return {"type": "object", "properties": properties, "required": ["action"]}
+        return legacy_schema(zoom=self._zoom)
 
     @property
     def computer(self) -> AsyncComputer:
@@ -125,21 +106,8 @@ class AsyncComputerTool:
             starting = self._starting = self._starting or submit(start())
         return await wait_for(starting, cancel=False)
 
-    def _action(self, input: Mapping[str, Any]) -> act.Action:
-        name = input.get("action") if isinstance(input, Mapping) else None
-        if not isinstance(name, str) or name not in self._members:
-            raise InvalidInput(f"Unknown action {name!r}. Use one of: {', '.join(self._members)}.")
-        if unknown := input.keys() - self.input_schema["properties"].keys():
-            raise InvalidInput(f"Unknown input {', '.join(sorted(map(repr, unknown)))}.")
-        given = {key: value for key, value in input.items() if value is not None}
-        fields = {key: value for key, value in (_DEFAULTS | given).items() if key in self._members[name].model_fields}
-        if name == "left_click_drag" and "start_coordinate" not in fields:
-            drag = member_action("computer", name, fields | {"start_coordinate": (0, 0)})
-            return drag.model_copy(update={"target": None})
-        return member_action("computer", name, fields)
-
     async def _send(self, input: Mapping[str, Any], context: Any, *, check_only: bool) -> Outcome:
-        action, run = self._action(input), await self._run()
+        action, run = legacy_action(input, zoom=self._zoom), await self._run()
 
         async def ask(question: Question) -> None:
             if self._approve is None:

@@ -1,0 +1,259 @@
+"""Claude, through its own browser toolset, its computer toolset, or the older `computer` tool."""
+
+import re
+from copy import copy
+from typing import Any, Self
+
+from aci_sdk.agents.adapter import Adapter, Call, Json, Kit, Move, Reply, Result, Tokens, api_failure, call_sdk
+from aci_sdk.agents.browser_state import browser_state
+from aci_sdk.agents.functions import FUNCTIONS, function_call, offered, page_text
+from aci_sdk.backend import Observation, Picture
+from aci_sdk.errors import InvalidInput, ModelError, SetupError
+from aci_sdk.extras import require
+from aci_sdk.toolcalls import REPORTED
+from aci_sdk.toolset.legacy import legacy_action
+from aci_sdk.toolset.members import member_action
+
+_RETRIES = 6
+_TIMEOUT = 900
+"""Seconds. Under its own default, the SDK refuses a large `max_tokens`."""
+_MAX_TOKENS = 16_000
+_CACHE = {"type": "ephemeral"}
+_TOOLSETS = {"browser": "browser_toolset_20260801", "computer": "computer_toolset_20260801"}
+_BETAS = {"computer_20251124": "computer-use-2025-11-24", "computer_20250124": "computer-use-2025-01-24"}
+_BEYOND_PIXELS = ("navigate", "observe", "select", "read", "switch_tab", "answer_dialog")
+_FUNCTIONS = {
+    "browser": ("answer_dialog",),
+    "computer": _BEYOND_PIXELS,
+    "legacy": _BEYOND_PIXELS,
+    "functions": tuple(FUNCTIONS),
+}
+"""Each choice of tool, and the function tools that make up for what it lacks."""
+_TAB_MEMBERS = ("new_tab", "list_tabs", "switch_tab", "close_tab")
+_COMPUTER_HALTED = "Not executed: an earlier computer action in this turn failed."
+_PROBLEMS = {
+    "refusal": "It refused.",
+    "max_tokens": "Its reply was cut off. Raise max_tokens in the ModelAgent's settings=.",
+    "model_context_window_exceeded": "Its reply was cut off, as its context is full. Go on with continue_from=.",
+}
+
+
+def _generation(model: str) -> tuple[int, int] | None:
+    """(4, 5) for `claude-haiku-4-5-20251001`, also inside a cloud's longer name."""
+    found = re.search(r"claude-(?:[a-z]+-)?(\d{1,2})(?:[-.](\d{1,2}))?(?!\d)", model)
+    return (int(found[1]), int(found[2] or 0)) if found else None
+
+
+def _text(text: str) -> list[Json]:
+    return [{"type": "text", "text": text}] if text.strip() else []
+
+
+def _image(picture: Picture | None) -> list[Json]:
+    if picture is None:
+        return []
+    source = {"type": "base64", "media_type": picture.media_type, "data": picture.to_base64()}
+    return [{"type": "image", "source": source}]
+
+
+def _tokens(usage: Json) -> Tokens:
+    read, written = usage.get("cache_read_input_tokens") or 0, usage.get("cache_creation_input_tokens") or 0
+    return Tokens(usage["input_tokens"] + read + written, usage["output_tokens"], read, written)
+
+
+def _problem(response: Json) -> str | None:
+    reason = response.get("stop_reason")
+    if reason in (None, "end_turn", "tool_use", "stop_sequence"):
+        return None
+    details = response.get("stop_details") or {}
+    why = details.get("explanation") or details.get("category") or ""
+    return f"{_PROBLEMS.get(str(reason), f'Its stop_reason was {reason}.')} {why}".strip()
+
+
+class AnthropicAdapter(Adapter):
+    """Picks the tool that suits the model and the computer.
+
+    To choose, end the model's name with `+browser`, `+computer`, `+legacy` or `+functions`.
+    """
+
+    vendor = "anthropic"
+
+    def __init__(self, model: str, **options: Any) -> None:
+        model, _, self._chosen = model.partition("+")
+        if self._chosen and self._chosen not in _FUNCTIONS:
+            raise InvalidInput(f"After the +, name one of {', '.join(_FUNCTIONS)}, not {self._chosen!r}.")
+        super().__init__(model, **options)
+        self._generation = _generation(model)
+
+    def connect(self) -> Any:
+        require("anthropic", "anthropic")
+        import anthropic
+
+        client = anthropic.AsyncAnthropic(base_url=self.base_url, max_retries=_RETRIES, timeout=_TIMEOUT)
+        if not (client.api_key or client.auth_token or client.credentials):
+            raise SetupError("There is no Anthropic key. Set ANTHROPIC_API_KEY, or pass client= to aci.ModelAgent.")
+        return client
+
+    def for_run(self) -> Self:
+        return copy(self)
+
+    def recover(self, error: ModelError) -> bool:
+        """Not every model that has the computer toolset has the browser one, and only the API knows which."""
+        if self._chosen or _TOOLSETS["browser"] not in str(error):
+            return False
+        self._chosen = "computer"
+        return True
+
+    def _before(self, major: int, minor: int) -> bool:
+        """A name that can't be read is taken for a new model's."""
+        return self._generation is not None and self._generation < (major, minor)
+
+    def _tool(self, kit: Kit) -> str:
+        tool = self._chosen or ("legacy" if self._before(4, 8) else "browser" if kit.browser else "computer")
+        if tool == "browser" and not kit.browser:
+            raise InvalidInput("This computer is a desktop, so the browser toolset can't drive it. Drop +browser.")
+        return tool if kit.size and (kit.vision or tool == "browser") else "functions"
+
+    def _functions(self, kit: Kit) -> tuple[str, ...]:
+        tool = self._tool(kit)
+        return _FUNCTIONS[tool] if kit.browser or tool == "functions" else ()
+
+    @property
+    def _legacy_zooms(self) -> bool:
+        return not self._before(4, 5 if "opus" in self.model else 6)
+
+    def _native(self, kit: Kit) -> list[Json]:
+        match self._tool(kit), kit.size:
+            case "browser", _:
+                switched = dict.fromkeys(kit.enable, True) | (
+                    {} if kit.vision else {"screenshot": False, "zoom": False}
+                )
+                configs = {member: {"enabled": on} for member, on in switched.items()}
+                return [{"type": _TOOLSETS["browser"], **({"configs": configs} if configs else {})}]
+            case "computer", _:
+                return [{"type": _TOOLSETS["computer"]}]
+            case "legacy", (width, height):
+                newer = {"type": "computer_20251124", "enable_zoom": True} if self._legacy_zooms else {}
+                size = {"display_width_px": width, "display_height_px": height}
+                return [{"type": "computer_20250124", "name": "computer", **size, **newer}]
+        return []
+
+    def tools(self, kit: Kit) -> list[Json]:
+        functions = offered(kit, self._functions(kit))
+        return self._native(kit) + [
+            {"name": name, "description": description, "input_schema": schema}
+            for name, description, schema in functions
+        ]
+
+    def _wants_outline(self, kit: Kit) -> bool:
+        """With a tool of its own, Claude asks for the outline when it wants it."""
+        return self._tool(kit) == "functions" or not kit.vision
+
+    def user(self, kit: Kit, text: str, page: Observation | None = None) -> list[Json]:
+        if page:
+            text += f"\n\n{page_text(page, outline=self._wants_outline(kit))}"
+        return [{"role": "user", "content": _text(text) + _image(page.picture if page and kit.vision else None)}]
+
+    def request(self, kit: Kit, system: str, history: list[Json]) -> Json:
+        tools = self.tools(kit)
+        thinks = self._generation and not self._before(4, 6) and "haiku" not in self.model
+        betas = [_BETAS[tool["type"]] for tool in tools if tool.get("type") in _BETAS]
+        request = {
+            "model": self.model,
+            "max_tokens": _MAX_TOKENS,
+            "system": [{"type": "text", "text": system, "cache_control": _CACHE}],
+            "tools": tools,
+            "messages": list(history),
+            # The API moves this breakpoint along by itself, so no message that was sent ever changes.
+            "cache_control": _CACHE,
+            "thinking": {"type": "adaptive", "display": "summarized"} if thinks else None,
+            **self.settings,
+            "betas": [*betas, *self.settings.get("betas", ())] or None,
+        }
+        return {field: value for field, value in request.items() if value is not None}
+
+    async def send(self, request: Json) -> Json:
+        import anthropic
+
+        api = self.client.beta if "betas" in request else self.client
+        try:
+            response = await call_sdk(api.messages.create, **request)
+        except anthropic.APIError as error:
+            status = getattr(error, "status_code", None)
+            message = api_failure("Anthropic", self.model, status, error.message, "ANTHROPIC_API_KEY")
+            if status == 400 and any(kind in error.message for kind in (*_TOOLSETS.values(), *_BETAS)):
+                message += " For another tool, end the model's name with +computer, +legacy or +functions."
+            raise ModelError(message) from None
+        wire: Json = response.to_dict(mode="json", warnings=False) if hasattr(response, "to_dict") else {}
+        if not isinstance(wire.get("content"), list):
+            raise ModelError("The server did not answer in Anthropic's format. Check base_url, which has no /v1.")
+        return wire
+
+    def _call(self, kit: Kit, block: Json) -> Call:
+        id, name, input, toolset = block["id"], block["name"], block["input"], block.get("toolset_name")
+        if not toolset and (name, self._tool(kit)) != ("computer", "legacy"):
+            return function_call(kit, id, name, input, self._functions(kit))
+        raw = {"toolset": toolset or "legacy"}
+        try:
+            if not toolset:
+                move = Move(legacy_action(input, zoom=self._legacy_zooms), ("computer", input["action"]))
+            elif toolset == self._tool(kit):
+                move = Move(member_action(toolset, name, input, kit.enable), (toolset, name))
+            else:
+                raise InvalidInput(f"The {toolset} toolset was not offered.")
+        except REPORTED as error:
+            return Call(id, name, input, error=str(error), raw=raw)
+        return Call(id, name, input, (move,), raw=raw)
+
+    def read(self, kit: Kit, response: Json) -> Reply:
+        # The API may send an empty text block, but does not take one back.
+        blocks = [block for block in response["content"] if block["type"] != "text" or block["text"].strip()]
+
+        def joined(kind: str) -> str:
+            return "\n\n".join(block[kind] for block in blocks if block["type"] == kind and block.get(kind))
+
+        return Reply(
+            [{"role": "assistant", "content": blocks}],
+            [self._call(kit, block) for block in blocks if block["type"] == "tool_use"],
+            text=joined("text"),
+            reasoning=joined("thinking"),
+            tokens=_tokens(response["usage"]) if response.get("usage") else None,
+            problem=_problem(response),
+        )
+
+    def _content(self, kit: Kit, result: Result, screen: Observation | None) -> list[Json]:
+        """`screen` is given for the one result of the turn that shows it."""
+        output, name, toolset = result.output, result.call.name, result.call.raw.get("toolset")
+        if result.skipped:
+            return _text(_COMPUTER_HALTED if toolset in ("computer", "legacy") else output.text)
+        lines = [output.text]
+        if screen and screen is not output.page:
+            lines += screen.notes
+        if output.is_error:
+            return _text("\n".join(lines)) or _text("It failed.")
+        state = [browser_state(output.page, name)] if toolset == "browser" and output.page and output.page.tabs else []
+        if toolset == "browser" and name in _TAB_MEMBERS:
+            return state or [{"type": "browser_state", "tabs": []}]
+        if (name, toolset) == ("observe", None) and output.page:
+            lines.append(page_text(output.page))
+        elif screen and name != "read_page":
+            outline = self._wants_outline(kit)
+            if outline or (kit.browser and not state):
+                lines.append(page_text(screen, outline=outline))
+        picture = output.picture or (screen.picture if screen else None)
+        return [*_text("\n".join(lines).strip()), *_image(picture if kit.vision else None), *state] or _text("Done.")
+
+    def results(self, kit: Kit, results: list[Result], page: Observation | None) -> list[Json]:
+        last = [result for result in results if not result.skipped][-1]
+        blocks: list[Json] = []
+        shown = False
+        for result in results:
+            content = self._content(kit, result, page if result is last else None)
+            block: Json = {"type": "tool_result", "tool_use_id": result.call.id, "content": content}
+            if (toolset := result.call.raw.get("toolset")) not in (None, "legacy"):
+                block["toolset_name"] = toolset
+            blocks.append(block | ({"is_error": True} if result.output.is_error else {}))
+            shown |= result is last and any(part["type"] == "image" for part in content)
+        # An error or a tab member's result can't hold the screenshot, so it follows them.
+        return [
+            {"role": "user", "content": blocks + _image(page.picture if page and kit.vision and not shown else None)}
+        ]
