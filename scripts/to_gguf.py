@@ -11,10 +11,10 @@ from huggingface_hub import snapshot_download
 from safetensors import safe_open
 
 source, target = sys.argv[1:]
-folder = Path(source if Path(source).is_dir() else snapshot_download(source, allow_patterns=["*.json", "*.safetensors"]))
-config, tokenizer = (
-    json.loads((folder / f"{name}.json").read_text("utf-8")) for name in ("config", "tokenizer")
+folder = Path(
+    source if Path(source).is_dir() else snapshot_download(source, allow_patterns=["*.json", "*.safetensors"])
 )
+config, tokenizer = (json.loads((folder / f"{name}.json").read_text("utf-8")) for name in ("config", "tokenizer"))
 
 writer = gguf.GGUFWriter(target, "llama")
 writer.add_context_length(config["max_position_embeddings"])

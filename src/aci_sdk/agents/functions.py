@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
-from aci_sdk.agents.adapter import Call, Function, Json, Kit, Move, arguments_of
+from aci_sdk.agents.adapter import Call, Function, Json, Kit, Move, Result, arguments_of
 from aci_sdk.backend import Observation
 from aci_sdk.errors import InvalidInput
 from aci_sdk.toolset import actions as act
@@ -192,20 +192,43 @@ def offered(kit: Kit, names: Collection[str] = FUNCTIONS) -> list[Function]:
     return [*(_describe(name, hidden) for name in usable), *kit.extras]
 
 
-def function_call(kit: Kit, id: str, name: str, arguments: Any, names: Collection[str] = FUNCTIONS) -> Call:
+def not_understood(error: Exception) -> str:
+    """Why a call's arguments could not be read, for the model."""
+    if isinstance(error, KeyError):
+        return f"The argument {error} is missing."
+    return str(error) if isinstance(error, InvalidInput) else f"Bad arguments: {error}"
+
+
+def _tidied(given: Json) -> Json:
+    """Small models fill in the fields that they don't need, and put a whole point in `x`."""
+    fields = {
+        key: value
+        for key, value in given.items()
+        if value is not None and (key in ("text", "value", "keys") or value not in ("", "null", "None"))
+    }
+    if isinstance(point := fields.get("x"), list) and len(point) == 2:
+        fields["x"], fields["y"] = point
+    if isinstance(keys := fields.get("keys"), list):
+        fields["keys"] = "+".join(map(str, keys))
+    return fields
+
+
+def function_call(
+    kit: Kit, id: str, name: str, arguments: Any, names: Collection[str] = FUNCTIONS, *, grid: bool = False
+) -> Call:
     """Read a call of one of `offered(kit, names)`. Its arguments are a dict, or JSON text."""
+    given: Json = {}
     known = [function.name for function in offered(kit, names)]
     try:
         if name not in known:
             raise InvalidInput(f"There is no tool {name!r}. Use one of: {', '.join(known)}.")
-        given: Json = arguments_of(arguments)
+        given = arguments_of(arguments)
         if any(extra.name == name for extra in kit.extras):
             return Call(id, name, given)
-        fields = {key: value for key, value in given.items() if value is not None}
-        action = FUNCTIONS[name].checked(f"arguments for {name}", **fields).to_action()
+        action = FUNCTIONS[name].checked(f"arguments for {name}", **_tidied(given)).to_action()
     except ValueError as error:
-        return Call(id, name, error=str(error) if isinstance(error, InvalidInput) else f"Bad arguments: {error}")
-    return Call(id, name, given, (Move(action, ("browser", "get_page_text" if name == "read" else name)),))
+        return Call(id, name, given, error=not_understood(error))
+    return Call(id, name, given, (Move(action, ("browser", "get_page_text" if name == "read" else name), grid),))
 
 
 def page_text(page: Observation, *, outline: bool = True) -> str:
@@ -215,3 +238,11 @@ def page_text(page: Observation, *, outline: bool = True) -> str:
         lines += [f"{tab.id}{' (active)' * tab.active}: {tab.title[:100]!r}" for tab in page.tabs]
     body = "\n".join([*lines, page.text] if outline else lines).replace("</page", "<\\/page")
     return f"<page>\n{body}\n</page>"
+
+
+def result_texts(results: list[Result], page: Observation | None, *, outline: bool = True) -> list[str]:
+    """Each result in words, with the screen after the last."""
+    texts = [("Error: " if result.output.is_error else "") + result.output.text for result in results]
+    if page:
+        texts[-1] += f"\n{page_text(page, outline=outline)}"
+    return texts

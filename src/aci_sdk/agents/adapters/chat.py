@@ -3,39 +3,41 @@
 import json
 import os
 import re
+from contextlib import suppress
 from typing import Any
 
-from aci_sdk.agents.adapter import Adapter, Call, Json, Kit, Reply, Result, Tokens, api_failure, call_sdk
-from aci_sdk.agents.functions import function_call, offered, page_text
+from aci_sdk.agents.adapter import Adapter, Call, Json, Kit, Reply, Result, Tokens
+from aci_sdk.agents.adapters.openai_sdk import SERVER_KEY, body_settings, call_openai, openai_client
+from aci_sdk.agents.functions import function_call, offered, page_text, result_texts
 from aci_sdk.backend import Observation
-from aci_sdk.errors import ModelError, SetupError
-from aci_sdk.extras import require
+from aci_sdk.errors import InvalidInput, ModelError
 
-RETRIES = 6
-_WRITTEN_CALLS = re.compile(r"<tool_call>(.*?)(?:</tool_call>|$)|^```(?:json)?(.*?)```$|^([\[{].*[\]}])$", re.DOTALL)
+_WRITTEN_CALLS = re.compile(
+    r"<tool_call>(.*?)(?:</tool_call>|$)|^```(?:json)?(.*?)```$|^(?:\[TOOL_CALLS\]\s*)?([\[{].*[\]}])$", re.DOTALL
+)
+_THINKING = re.compile(r"\s*<think>(.*?)</think>\s*", re.DOTALL)
+_GRID = "Give x and y on a grid over the screenshot, from 0 at the left and top to 1000 at the right and bottom."
+_BETWEEN = {"role": "assistant", "content": "I have the results."}
+_PROBLEMS = {
+    "length": "Its reply was cut off. Raise max_tokens in settings=, or the server's context size.",
+    "content_filter": "Its reply was filtered.",
+}
+# A server's words, and what to do about them. The first that fits is given.
+_HINTS = {
+    r"at most [1-9]\d* image|too many images|(only|more than) (one|a single|\d+) image": (
+        "To send fewer screenshots, give model=ChatAdapter(..., images=1)."
+    ),
+    r"context (size|length|window)": "Give the model a context of 16,000 tokens or more, on the server.",
+    r"image|vision|multi-?modal|mmproj|content.* must be a string": "If the model reads only text, pass vision=False.",
+    r"tool.choice|tool.call.parser|jinja|support tools": (
+        "Turn on tool calls: --jinja for llama.cpp, --enable-auto-tool-choice and --tool-call-parser for vLLM."
+    ),
+}
 
 
-def openai_client(base_url: str | None, *, key: str | None = None) -> Any:
-    require("openai", "openai")
-    import openai
-
-    if not (key or os.environ.get("OPENAI_API_KEY")):
-        raise SetupError("There is no OpenAI key. Set OPENAI_API_KEY, or pass client= to aci.ModelAgent.")
-    return openai.AsyncOpenAI(base_url=base_url, api_key=key, max_retries=RETRIES)
-
-
-async def call_openai(who: str, method: Any, request: Json) -> Json:
-    import openai
-
-    try:
-        response = await call_sdk(method, **request)
-    except openai.APIError as error:
-        status = getattr(error, "status_code", None)
-        raise ModelError(api_failure(who, request["model"], status, error.message, "OPENAI_API_KEY")) from None
-    if not hasattr(response, "to_dict"):
-        raise ModelError(f"{who} did not answer in OpenAI's format. Check that base_url ends with /v1.")
-    wire: Json = response.to_dict(mode="json", warnings=False)
-    return wire
+def _hint(status: int | None, message: str) -> str:
+    found = next((hint for words, hint in _HINTS.items() if re.search(words, message, re.IGNORECASE)), "")
+    return found or ("Check too that base_url ends with /v1." if status == 404 else "")
 
 
 def _written_calls(content: str) -> list[Json]:
@@ -45,26 +47,68 @@ def _written_calls(content: str) -> list[Json]:
         try:
             parsed = json.loads(next(group for group in match.groups() if group is not None))
         except ValueError:
+            # It is still a call, to be told of, and not the answer.
+            if match[1] and (name := re.search(r'"name"\s*:\s*"(\w+)"', match[1])):
+                found.append({"name": name[1], "arguments": match[1]})
             continue
         found += parsed if isinstance(parsed, list) else [parsed]
-    calls = [
-        call
+    return [
+        {"function": {"name": call["name"], "arguments": call.get("arguments", call.get("parameters"))}}
         for call in found
         if isinstance(call, dict) and "name" in call and call.keys() & {"arguments", "parameters"}
     ]
-    return [
-        {"function": {"name": call["name"], "arguments": call.get("arguments", call.get("parameters"))}}
-        for call in calls
-    ]
+
+
+def _unwrapped(arguments: Any) -> Any:
+    """Some servers encode the arguments twice."""
+    with suppress(ValueError, TypeError):
+        if isinstance(inner := json.loads(arguments), str):
+            return inner
+    return arguments
+
+
+def _parts(content: str | list[Json]) -> list[Json]:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
+def _alternating(history: list[Json]) -> list[Json]:
+    """Many chat templates refuse a user's message straight after a tool's, or after another of the user's."""
+    messages: list[Json] = []
+    for message in history:
+        before = messages[-1]["role"] if messages and message["role"] == "user" else None
+        if before == "user":
+            first, second = messages.pop()["content"], message["content"]
+            words = isinstance(first, str) and isinstance(second, str)
+            message = {"role": "user", "content": f"{first}\n\n{second}" if words else _parts(first) + _parts(second)}
+        messages += [_BETWEEN, message] if before == "tool" else [message]
+    return messages
 
 
 class ChatAdapter(Adapter):
+    """Function tools at `base_url`. It takes `Adapter`'s arguments, and these.
+
+    Args:
+        grid: the model gives points from 0 to 1000, not in pixels, as Qwen's vision models do.
+        images: send only this many of the latest screenshots, to a server that limits them.
+    """
+
     most_images = 6
     most_characters = 40_000
 
-    def connect(self) -> Any:
+    def __init__(self, model: str, *, grid: bool = False, images: int | None = None, **options: Any) -> None:
+        if images is not None and images < 1:
+            raise InvalidInput("images must be 1 or more. To send none, pass vision=False.")
+        super().__init__(model, **options)
+        self._grid = grid
+        self._images = images
+
+    @property
+    def _key_variable(self) -> str:
         # The user's OpenAI key is not for other servers.
-        return openai_client(self.base_url, key=self.base_url and os.environ.get("ACI_MODEL_API_KEY", "none"))
+        return SERVER_KEY if self.base_url else "OPENAI_API_KEY"
+
+    def connect(self) -> Any:
+        return openai_client(self.base_url, os.environ.get(self._key_variable))
 
     def tools(self, kit: Kit) -> list[Json]:
         return [{"type": "function", "function": function._asdict()} for function in offered(kit)]
@@ -77,59 +121,69 @@ class ChatAdapter(Adapter):
     def user(self, kit: Kit, text: str, page: Observation | None = None) -> list[Json]:
         text = f"{text}\n\n{page_text(page)}" if page else text
         picture = self._picture(kit, page)
-        return [{"role": "user", "content": [{"type": "text", "text": text}, *picture] if picture else text}]
+        return [{"role": "user", "content": [*_parts(text), *picture] if picture else text}]
 
     def request(self, kit: Kit, system: str, history: list[Json]) -> Json:
-        messages = [{"role": "system", "content": system}, *history]
-        return {"model": self.model, "messages": messages, "tools": self.tools(kit), **self.settings}
+        if self._images:
+            old = [i for i, message in enumerate(history) if isinstance(message["content"], list)][: -self._images]
+            history = [m | {"content": m["content"][0]["text"]} if i in old else m for i, m in enumerate(history)]
+        system = f"{system}\n{_GRID}" if self._grid and kit.vision else system
+        messages = [{"role": "system", "content": system}, *_alternating(history)]
+        return {"model": self.model, "messages": messages, "tools": self.tools(kit), **body_settings(self.settings)}
 
     async def send(self, request: Json) -> Json:
-        return await call_openai(self.base_url or "OpenAI", self.client.chat.completions.create, request)
+        return await call_openai(self, self.client.chat.completions.create, request, self._key_variable, _hint)
+
+    def _calls(self, kit: Kit, given: list[Json]) -> tuple[list[Call], list[Json]]:
+        """The calls, and their form in the history."""
+        calls: list[Call] = []
+        kept = []
+        for raw in given:
+            function, id = raw.get("function") or {}, raw.get("id")
+            name = str(function.get("name"))
+            # Nine letters and digits is the one form that every server takes.
+            id = id if id and all(call.id != id for call in calls) else os.urandom(5).hex()[:9]
+            calls.append(call := function_call(kit, id, name, _unwrapped(function.get("arguments")), grid=self._grid))
+            # Some servers refuse a history that holds the broken JSON which they themselves produced.
+            mended = {"name": name, "arguments": json.dumps(call.arguments, ensure_ascii=False)}
+            extra = {key: value for key, value in raw.items() if key != "index" and value is not None}
+            kept.append(extra | {"id": id, "type": "function", "function": mended})
+        return calls, kept
 
     def read(self, kit: Kit, response: Json) -> Reply:
         if not response.get("choices"):
             raise ModelError(f"The server's reply has no choices: {json.dumps(response)[:300]}")
-        choice, usage = response["choices"][0], response.get("usage")
-        message = choice["message"]
-        content = message.get("content") or ""
+        choice, usage = response["choices"][0], response.get("usage") or {}
+        message = choice.get("message") or {}
+        content = "".join(part.get("text") or "" for part in _parts(message.get("content") or ""))
+        reasoning = message.get("reasoning_content") or message.get("reasoning") or ""
+        if thinking := _THINKING.match(content):
+            reasoning, content = thinking[1].strip(), content[thinking.end() :]
         written = [] if message.get("tool_calls") else _written_calls(content)
-        calls: list[Call] = []
-        kept = []
-        for raw in message.get("tool_calls") or written:
-            name, arguments = str(raw["function"].get("name")), raw["function"].get("arguments")
-            id = raw.get("id")
-            id = id if id and all(call.id != id for call in calls) else os.urandom(5).hex()[:9]
-            calls.append(call := function_call(kit, id, name, arguments))
-            # Some servers refuse a history that holds the broken JSON which they themselves produced.
-            kept.append(
-                raw
-                | {"id": id, "type": "function", "function": {"name": name, "arguments": json.dumps(call.arguments)}}
-            )
-        problems = {"length": "Its reply was cut off. Raise max_tokens.", "content_filter": "Its reply was filtered."}
-        cached = ((usage or {}).get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+        calls, kept = self._calls(kit, message.get("tool_calls") or written)
+        text = "" if written else content
+        # A server that sends these checks that they come back with the calls.
+        thoughts = {key: message[key] for key in ("reasoning_content", "reasoning_details") if message.get(key)}
+        tokens = None
+        if usage.get("prompt_tokens") is not None:
+            cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+            tokens = Tokens(usage["prompt_tokens"], usage.get("completion_tokens") or 0, cached)
+        refusal = message.get("refusal")
         return Reply(
-            [{"role": "assistant", "content": "" if written else content, **({"tool_calls": kept} if kept else {})}],
+            [{"role": "assistant", "content": text, **({"tool_calls": kept, **thoughts} if kept else {})}],
             calls,
-            text="" if written else content,
-            reasoning=message.get("reasoning_content") or message.get("reasoning") or "",
-            tokens=Tokens(usage["prompt_tokens"], usage["completion_tokens"], cached) if usage else None,
-            problem=f"It refused: {message['refusal']}"
-            if message.get("refusal")
-            else problems.get(choice.get("finish_reason")),
+            text=text,
+            reasoning=reasoning,
+            tokens=tokens,
+            problem=f"It refused: {refusal}" if refusal else _PROBLEMS.get(choice.get("finish_reason")),
         )
 
     def results(self, kit: Kit, results: list[Result], page: Observation | None) -> list[Json]:
-        texts = [("Error: " if result.output.is_error else "") + result.output.text for result in results]
-        if page:
-            texts[-1] += f"\n{page_text(page)}"
-        answers = [
+        answers: list[Json] = [
             {"role": "tool", "tool_call_id": result.call.id, "content": text}
-            for result, text in zip(results, texts, strict=True)
+            for result, text in zip(results, result_texts(results, page), strict=True)
         ]
         # A tool's message is text only.
-        picture = self._picture(kit, page)
-        return (
-            [*answers, {"role": "user", "content": [{"type": "text", "text": "The screen now:"}, *picture]}]
-            if picture
-            else answers
-        )
+        if picture := self._picture(kit, page):
+            answers.append({"role": "user", "content": [*_parts("The screen now:"), *picture]})
+        return _alternating(answers)
