@@ -15,7 +15,7 @@ def test_a_real_server_takes_the_tools_a_call_and_its_result(computer, show, sit
     show("<title>Bell</title><button onclick=\"fetch('/rung'); this.outerHTML = 'The bell rang.'\">Ring</button>")
     model = os.environ.get("ACI_LOCAL_MODEL", "local")
     # A call is required, so that even a weak model's run sends a result back.
-    settings = {"max_tokens": 80, "temperature": 0, "tool_choice": "required"}
+    settings = {"max_tokens": 48, "temperature": 0, "tool_choice": "required"}
     agent = aci.ModelAgent(f"chat:{model}", base_url=URL, vision=False, settings=settings)
     run = computer.run("Click the Ring button.", agent=agent, ask="irreversible", max_steps=2).wait()
     calls = run.model_calls()

@@ -64,7 +64,9 @@ def test_a_purchase_is_finished_after_a_denial_and_a_rate_limit(computer, shop, 
     def approve(question):
         return next(replies) if "Place order" in question.summary else True
 
-    run = computer.run("Buy", agent=agent(api, *turns), approve=approve)
+    buyer = agent(api, *turns)
+    buyer.adapter.most_images = 20
+    run = computer.run("Buy", agent=buyer, approve=approve)
     assert (run.result(), len(shop.orders)) == ("Bought", 1)
     assert "check the address" in api.said(-2)
     assert [api.on_the_wire(request) for request in run.model_calls().request] == api.received
@@ -164,7 +166,9 @@ def test_openais_actions_reach_the_page(computer, show, api):
         {"type": "scroll", "x": 600, "y": 400, "scroll_x": 0, "scroll_y": 333},
         {"type": "screenshot"},
     ]
-    assert play(computer, api, [{"actions": actions}], [{"actions": [{"type": "keypress", "keys": ["NOPE"]}]}], "Done").result()
+    assert play(
+        computer, api, [{"actions": actions}], [{"actions": [{"type": "keypress", "keys": ["NOPE"]}]}], "Done"
+    ).result()
     seen, *rest = state()
     assert {"mouseup 600 50 1 true", "dblclick 50 250 0 false", "mouseup 500 400 0 true"} <= set(seen)
     assert rest == ["new", 333]
@@ -188,20 +192,20 @@ def test_openais_older_model_gets_its_own_tool_and_hears_of_a_dialog(computer, s
             ("key_down", {"key": "Shift_L"}),
             ("click", {"x": 500, "y": 100}),
             ("key_up", {"key": "Shift_L"}),
-            ("triple_click", {"x": 50, "y": 300}),
+            ("triple_click", {"x": 50, "y": 350}),
             ("type", {"text": "new"}),
             ("drag_and_drop", {"start_x": 400, "start_y": 500, "end_x": 500, "end_y": 500}),
-            ("scroll", {"x": 500, "y": 500, "direction": "down", "magnitude_in_wheel_clicks": 4}),
+            ("scroll", {"x": 500, "y": 500, "direction": "down", "magnitude_in_wheel_clicks": 9}),
         ],
         [
             ("open_web_browser", {}),
             ("key_down", {"key": "shift"}),
             ("click_at", {"x": 500, "y": 100}),
             ("key_up", {"key": "shift"}),
-            ("type_text_at", {"x": 50, "y": 300, "text": "news", "press_enter": False}),
+            ("type_text_at", {"x": 50, "y": 350, "text": "news", "press_enter": False}),
             ("key_combination", {"keys": "Backspace"}),
             ("drag_and_drop", {"x": 400, "y": 500, "destination_x": 500, "destination_y": 500}),
-            ("scroll_at", {"x": 500, "y": 500, "direction": "down", "magnitude": 500}),
+            ("scroll_at", {"x": 500, "y": 500, "direction": "down", "magnitude": 1250}),
         ],
     ],
     ids=["new names", "old names"],
@@ -214,8 +218,8 @@ def test_geminis_actions_reach_the_page_from_its_grid(computer, show, api, calls
     run = play(computer, api, malformed, calls, [blocked], "Done")
     assert (run.result(), run.to_frame().input_tokens.sum()) == ("Done", 3007)
     seen, *rest = state()
-    assert {"click 640 80 0 true", "mouseup 640 400 0 false"} <= set(seen)
-    assert (rest, in_page(computer, "n.textContent")) == (["new", 400], "0")
+    assert {"click 640 72 0 true", "mouseup 640 360 0 false"} <= set(seen)
+    assert (rest, in_page(computer, "n.textContent")) == (["new", 900], "0")
 
 
 @against(ChatStandIn)
@@ -251,6 +255,7 @@ REFUSAL = {"output": [{"type": "message", "content": [{"type": "refusal", "refus
         (GeminiStandIn, {"candidates": [{"finishReason": "MAX_TOKENS"}]}, "cut off"),
         (ChatStandIn, Failure(500, "image input is not supported"), "vision=False"),
         (ChatStandIn, Failure(400, "At most 1 image(s) may be provided"), "images=1"),
+        (ChatStandIn, {"choices": [{"message": {}}], "usage": {"prompt_tokens": 150}, "timings": {}}, "tools out"),
         (ChatStandIn, Failure(401), "ACI_MODEL_API_KEY"),
         (ChatStandIn, {"choices": [{"message": {"content": "I"}, "finish_reason": "length"}]}, "cut off"),
     ],

@@ -18,7 +18,6 @@ from openai.types.responses import response_input_param
 from PIL import Image
 from pydantic import TypeAdapter, create_model
 
-
 SIGNATURE = bytes(range(200, 256))
 
 
@@ -159,7 +158,9 @@ class OpenAIStandIn(StandIn):
         output = [{"type": "reasoning", "id": f"rs_{n}", "summary": summary, "encrypted_content": f"sealed rs_{n}"}]
         if isinstance(turn, str):
             content = [{"type": "output_text", "text": turn, "annotations": []}]
-            output += [{"type": "message", "id": f"m{n}", "role": "assistant", "status": "completed", "content": content}]
+            output += [
+                {"type": "message", "id": f"m{n}", "role": "assistant", "status": "completed", "content": content}
+            ]
         else:
             output += [self._item(call, f"{n}_{i}") for i, call in enumerate(turn)]
         usage = {"input_tokens": 1000, "output_tokens": 50, "input_tokens_details": {"cached_tokens": 400}}
@@ -185,7 +186,7 @@ _GeminiRequest = create_model(
 
 class GeminiStandIn(StandIn):
     model, prefix, path = "gemini:gemini-3.8-flash", "", "/v1beta/models/gemini-3.8-flash:generateContent"
-    size = (1280, 800)
+    size = (1280, 720)
 
     def own_client(self):
         return genai.Client(api_key="own", http_options={"base_url": self.url})
@@ -195,7 +196,9 @@ class GeminiStandIn(StandIn):
         declared = {f.name for tool in request.tools for f in tool.function_declarations or []}
         computer = next((tool.computer_use for tool in request.tools if tool.computer_use), None)
         if computer:
-            assert declared & {"navigate", "click", "type", "search"} <= {*(computer.excluded_predefined_functions or [])}
+            assert declared & {"navigate", "click", "type", "search"} <= {
+                *(computer.excluded_predefined_functions or [])
+            }
         assert request.contents[0].role == request.contents[-1].role == "user"
         for before, turn in pairwise([google.Content(parts=[]), *request.contents]):
             asked = [part for part in before.parts if part.function_call]
@@ -213,7 +216,9 @@ class GeminiStandIn(StandIn):
     def on_the_wire(self, request):
         """The stored request is the SDK's arguments, so the SDK's types say what it should have sent."""
         system = {"role": "user", "parts": [{"text": request["config"]["system_instruction"]}]}
-        wanted = _GeminiRequest(contents=request["contents"], tools=request["config"]["tools"], systemInstruction=system)
+        wanted = _GeminiRequest(
+            contents=request["contents"], tools=request["config"]["tools"], systemInstruction=system
+        )
         return next((b for b in self.received if _GeminiRequest.model_validate_json(json.dumps(b)) == wanted), None)
 
     def reply(self, turn):
@@ -229,7 +234,9 @@ class GeminiStandIn(StandIn):
 
     def click(self, x, y, check=None):
         safety = {"safety_decision": {"decision": "require_confirmation", "explanation": check}} if check else {}
-        return Function("click", {"x": x * 1000 // self.size[0], "y": y * 1000 // self.size[1], "intent": "Go", **safety})
+        return Function(
+            "click", {"x": x * 1000 // self.size[0], "y": y * 1000 // self.size[1], "intent": "Go", **safety}
+        )
 
     def acknowledged(self):
         parts = [part for content in self.received[-1]["contents"] for part in content["parts"]]

@@ -17,6 +17,7 @@ _WRITTEN_CALLS = re.compile(
 )
 _THINKING = re.compile(r"\s*<think>(.*?)</think>\s*", re.DOTALL)
 _GRID = "Give x and y on a grid over the screenshot, from 0 at the left and top to 1000 at the right and bottom."
+_MANY_TOOLS, _CHARACTERS_PER_TOKEN = 5, 3
 _BETWEEN = {"role": "assistant", "content": "I have the results."}
 _PROBLEMS = {
     "length": "Its reply was cut off. Raise max_tokens in settings=, or the server's context size.",
@@ -65,6 +66,19 @@ def _unwrapped(arguments: Any) -> Any:
         if isinstance(inner := json.loads(arguments), str):
             return inner
     return arguments
+
+
+def _lost_the_tools(request: Json, response: Json) -> bool:
+    """llama.cpp, known by its `timings`, drops them silently if the model's template has no place for them.
+
+    The model's guess would then pass for an answer. A prompt too short to hold them gives it away.
+    """
+    messages, tokens = request["messages"], (response.get("usage") or {}).get("prompt_tokens")
+    if "timings" not in response or not tokens or len(messages) > 2 or len(request["tools"]) < _MANY_TOOLS:
+        return False
+    called = any(choice["message"].get("tool_calls") for choice in response.get("choices") or [])
+    text = "".join(part.get("text", "") for message in messages for part in _parts(message["content"]))
+    return not called and tokens < min(len(text) / _CHARACTERS_PER_TOKEN, len(json.dumps(request["tools"])) / 8)
 
 
 def _parts(content: str | list[Json]) -> list[Json]:
@@ -132,7 +146,13 @@ class ChatAdapter(Adapter):
         return {"model": self.model, "messages": messages, "tools": self.tools(kit), **body_settings(self.settings)}
 
     async def send(self, request: Json) -> Json:
-        return await call_openai(self, self.client.chat.completions.create, request, self._key_variable, _hint)
+        response = await call_openai(self, self.client.chat.completions.create, request, self._key_variable, _hint)
+        if _lost_the_tools(request, response):
+            raise ModelError(
+                "The server left the tools out of the prompt, so the model can't act. Use a model that was trained "
+                "to call tools, or give llama.cpp a --chat-template-file that lists them."
+            )
+        return response
 
     def _calls(self, kit: Kit, given: list[Json]) -> tuple[list[Call], list[Json]]:
         """The calls, and their form in the history."""
