@@ -2,7 +2,7 @@ import pytest
 
 import aci_sdk as aci
 from aci_sdk.backend import WebRequest
-from aci_sdk.safety.writes import is_write
+from aci_sdk.safety.writes import is_telemetry, is_write
 from tests.providers.test_published import MyProvider
 from tests.support.doors import SPOT, Approver, button, form, link, through, use_browser
 from tests.support.probes import eventually, in_page
@@ -147,3 +147,20 @@ def test_such_a_provider_refuses_them_for_a_run_too():
         for option in ({"ask": "writes"}, {"allowed_sites": "a.example"}):
             with pytest.raises(aci.Unsupported, match=next(iter(option))):
                 computer.as_agent("Look", **option)
+
+
+def test_a_write_that_blocks_its_page_is_asked_about_and_the_page_lives(computer, show, site):
+    show(button("x = new XMLHttpRequest; x.open('POST', '/save', false); x.send(); this.innerText = 'Saved'"))
+    with computer.as_agent("Save", approve=Approver(False, True)) as me:
+        with pytest.raises(aci.ActionDenied, match="POST"):
+            me.click(SPOT)
+        assert writes(site) == []
+        assert me.click(SPOT).find("button", "Saved")
+    assert writes(site) == ["POST /save"]
+
+
+def test_a_write_to_the_pages_own_site_is_not_taken_for_analytics_by_its_host_name():
+    save = WebRequest("POST", "https://metrics.example.com/api/save", "fetch")
+    assert not is_telemetry(save, "https://metrics.example.com/dashboard")
+    assert is_telemetry(save, "https://shop.example.com/")
+    assert is_telemetry(save._replace(url="https://shop.example.com/collect"), "https://shop.example.com/")

@@ -90,7 +90,8 @@ class Execution:
             self._run.origins.add(origin)
         # A yes to opening an address is no yes to whatever that page then sends.
         approved = bool(grant) and not isinstance(action, act.Navigate | act.OpenTab)
-        watch = Watch(self._run, approved, isinstance(action, act.Download)) if action.is_input else None
+        url = policy.destination(action) or resolved.url
+        watch = Watch(self._run, approved, isinstance(action, act.Download), url) if action.is_input else None
         return await self._watched(step, gate, watch, lambda: self._act(step, action, resolved))
 
     async def _repeat(self, step: Step) -> Outcome | None:

@@ -56,6 +56,8 @@ class Watch:
     """Whether the person said yes to the action itself, and so to its writes."""
     impatient: bool = False
     """Whether the action would wait in vain, as a download does, once any request of its is stopped."""
+    url: str = ""
+    """The page that the action is made on, or opens."""
     held: list[Held] = field(default_factory=list)
     blocked: Verdict | None = None
     """Why a tab was kept from a page."""
@@ -149,7 +151,7 @@ class Warden:
     async def _review_write(self, request: WebRequest, run: LiveRun, watch: Watch | None) -> bool:
         if watch and (watch.approved or origin_of(request.url) in run.trusted):
             return True
-        if is_telemetry(request):
+        if is_telemetry(request, watch.url if watch else ""):
             if watch and request.type != "beacon":
                 self._note(f"Blocked {_brief(request)}, which looks like analytics.")
             return False

@@ -2,8 +2,10 @@
 
 import json
 import re
+from urllib.parse import urlsplit
 
 from aci_sdk.backend import WebRequest
+from aci_sdk.safety.sites import origin_of
 
 _READS = ("GET", "HEAD", "OPTIONS")
 _TELEMETRY = re.compile(
@@ -49,7 +51,10 @@ def shape(request: WebRequest) -> str:
     return " ".join(re.findall(r"\b[A-Za-z_]+\b", f"{request.method} {request.url} {request.body[:1000]}"))
 
 
-def is_telemetry(request: WebRequest) -> bool:
+def is_telemetry(request: WebRequest, page_url: str) -> bool:
     """A wrong yes here only drops a write that could have been asked about. It never lets one through."""
     scripted = request.type in ("fetch", "other")
-    return request.type == "beacon" or (scripted and bool(_TELEMETRY.search(request.url.partition("?")[0])))
+    address = request.url.partition("?")[0]
+    if origin_of(address) == origin_of(page_url):  # the person's own dashboard may live at analytics.example.com
+        address = urlsplit(address).path
+    return request.type == "beacon" or (scripted and bool(_TELEMETRY.search(address)))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from weakref import WeakSet
 
-from aci_sdk.backend import WebRequest
+from aci_sdk.backend import Dialog, WebRequest
 from aci_sdk.providers.cdp.session import CdpError, Params, Session
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.providers.cdp.tabs import Tabs
@@ -18,6 +18,8 @@ from aci_sdk.threads import spawn
 _TYPES = {"XHR": "fetch", "Fetch": "fetch", "Ping": "beacon", "CSPViolationReport": "beacon"}
 _MAY_WRITE = ("XHR", "Ping", "CSPViolationReport", "Other")
 _HELD_AFTER_SECONDS = 0.02
+_BLOCKED_AFTER_SECONDS = 1.5
+_CUT_SHORT = "The page stopped everything to wait for its request, so check that the action was completed."
 
 every_window: WeakSet[Tabs] = WeakSet()
 """The tabs of every computer, since one with no fence must not have its frames taken for another's."""
@@ -37,6 +39,28 @@ def _patterns(fence: Fence) -> list[Params]:
     patterns: list[Params] = [{"resourceType": type} for type in types]
     patterns += [{"urlPattern": f"*:{port}/*"} for port in fence.ports if port not in (80, 443)]
     return patterns + ([{"resourceType": "Other", "requestStage": "Response"}] if fence.sites else [])
+
+
+async def _hold_if_blocked(tabs: Tabs, tab: Tab) -> None:
+    """A synchronous request stops its page's scripts for as long as it is held. That must not pass for a hang."""
+
+    async def answers() -> None:
+        with suppress(CdpError):
+            await tab.session.send("Runtime.evaluate", expression="0")
+
+    probe = spawn(answers())
+    await asyncio.wait([probe], timeout=_BLOCKED_AFTER_SECONDS)
+    if probe.done() or tab.dialog or tab.held or tab.activity.navigating:
+        return
+    tab.held += 1
+    try:
+        # It blocks as a dialog does, so whoever waits on the page is let go in the same way.
+        tab.dialog_opened(Dialog(type="request", message=_CUT_SHORT))
+        tab.dialog_closed()
+        tabs.note(_CUT_SHORT)
+        await asyncio.wait([probe])
+    finally:
+        tab.held -= 1
 
 
 class Interception:
@@ -99,9 +123,11 @@ class Interception:
             return await review
         tab.activity.end(key)
         tab.held += request.type == "page"
+        watching = spawn(_hold_if_blocked(member.tabs, tab))
         try:
             return await review
         finally:
+            watching.cancel()
             tab.held -= request.type == "page"
             if review.done() and not review.cancelled() and not review.exception() and review.result():
                 tab.activity.released(key, page=request.type == "page")
