@@ -178,3 +178,10 @@ def test_the_capabilitys_approver_sees_no_secret_or_password(computer, show):
     tool.execute({"action": "type", "text": "hunter2\n"})
     tool.execute({"action": "key", "text": "h u n Enter"})
     assert [question.input["text"] for question in approver.questions] == ["{{pw}}\n", "••••••••\n", "• • • Enter"]
+
+
+def test_a_placeholder_in_an_address_is_refused_instead_of_being_sent_as_it_stands(computer, site):
+    for path in ("/{{pw}}", "/?key={{pw}}"):
+        with pytest.raises(aci.ActionDenied, match="can't go into an address"):
+            computer.navigate(site.url + path)
+    assert site.hits == []

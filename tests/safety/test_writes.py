@@ -99,9 +99,20 @@ def test_a_poll_is_dropped_while_a_real_write_to_its_address_is_asked_about(comp
     show(button("fetch('/api', {method: 'POST', body: 'save'})"))
     with computer.as_agent("Save", approve=(approve := Approver(True))) as me:
         in_page(computer, "setInterval(() => fetch('/api', {method: 'POST', body: 'poll ' + Date.now()}), 30)")
-        eventually(lambda: any("by itself" in note for note in me.observe().notes))
+        for _ in range(2):
+            eventually(lambda: any("by itself" in note for note in me.observe().notes))
         me.click(SPOT)
         assert (len(approve.questions), [hit.body for hit in site.hits if hit.method == "POST"]) == (1, ["save"])
+
+
+def test_a_dropped_autosave_does_not_silence_the_save_button(computer, show, site):
+    show(button(POST))
+    with computer.as_agent("Save", approve=Approver(True)) as me:
+        for _ in range(2):
+            in_page(computer, f"void {POST}.catch(() => {{}})")
+            eventually(lambda: any("by itself" in note for note in me.observe().notes))
+            me.click(SPOT)
+    assert writes(site) == ["POST /save"] * 2
 
 
 def test_a_long_poll_asks_once(computer, show, site):

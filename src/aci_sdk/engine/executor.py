@@ -149,6 +149,7 @@ class Execution:
             page = await work()
         else:
             step.watch = watch
+            self._computer.warden.input_given()
             try:
                 async with self._computer.watching(watch):
                     page = await watch.unless_frozen(work())

@@ -97,6 +97,7 @@ class Gate:
         try:
             vault.check(names, here)
             vault.check_first(text)
+            vault.check_address(policy.destination(action) or "")
             if isinstance(action, act.AcceptDialog):
                 vault.check_prompt(action.text or "")
             if chords & _COPIES:

@@ -91,6 +91,7 @@ class Warden:
         self._look_up_names = look_up_names
         self._opened: set[Origin] = set()
         self._background: set[str] = set()
+        self._since_input: set[str] = set()
 
     def _run(self) -> LiveRun | None:
         """The run that answers for a request now. None for the person."""
@@ -106,6 +107,9 @@ class Warden:
             return Fence(self.review, self.sites.names) if self.sites else None
         ports = approver_ports() | {origin.port for origin in approver_origins() if origin.port}
         return Fence(self.review, run.spec.allowed_sites, run.ask == "writes", frozenset(ports))
+
+    def input_given(self) -> None:
+        self._since_input.clear()
 
     def opened_by_person(self, url: str) -> None:
         if origin := origin_of(url):
@@ -157,8 +161,10 @@ class Warden:
             return False
         if request.type != "page":
             unprompted = watch is None or fingerprint(request) in watch.sent
-            if unprompted and len(self._background) < 1000:
-                self._background.add(shape(request))
+            if unprompted and len(self._background) + len(self._since_input) < 1000:
+                # Once after an input may be an autosave, which the Save button sends too. Twice is a poll.
+                repeats = watch or shape(request) in self._since_input
+                (self._background if repeats else self._since_input).add(shape(request))
             # A page that sends this by itself would raise the question at every step.
             watch = None if unprompted or shape(request) in self._background else watch
         effect = "It asks the site to change something. It has not been sent."

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
+from urllib.parse import unquote
 
 from pydantic import BaseModel
 
@@ -78,6 +79,11 @@ class Vault:
         """After a tab or a line break, the focus may be on a site that nobody has checked."""
         if names := self.names_in("".join(re.split(r"[\t\r\n]", text, maxsplit=1)[1:])):
             raise ActionDenied(f"The secret {min(names)!r} can't follow a tab or a line break. Type it by itself.")
+
+    def check_address(self, url: str) -> None:
+        """Even a secret's own site may redirect, and pass its address on."""
+        if names := set(PLACEHOLDER.findall(unquote(url))) & self._values.keys():
+            raise ActionDenied(f"The secret {min(names)!r} can't go into an address. If a link has it, click the link.")
 
     def check_prompt(self, text: str) -> None:
         if names := self.names_in(text):
