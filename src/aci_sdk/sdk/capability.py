@@ -17,6 +17,7 @@ from aci_sdk.sdk.gated import send_gated
 from aci_sdk.sdk.policies import name_of
 from aci_sdk.sdk.run import Run
 from aci_sdk.threads import blocking, on_engine, submit, takes_arguments_of, wait_for
+from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.legacy import legacy_action, legacy_schema
 
 ToolVersion = Literal["20250124", "20251124"]
