@@ -1,3 +1,6 @@
+import os
+from contextlib import suppress
+
 import pytest
 
 import aci_sdk as aci
@@ -175,3 +178,18 @@ def test_a_write_to_the_pages_own_site_is_not_taken_for_analytics_by_its_host_na
     assert not is_telemetry(save, "https://metrics.example.com/dashboard")
     assert is_telemetry(save, "https://shop.example.com/")
     assert is_telemetry(save._replace(url="https://shop.example.com/collect"), "https://shop.example.com/")
+
+
+@pytest.mark.parametrize("sender", ["page", "worker"])
+def test_a_page_opened_before_the_browsers_first_run_has_its_writes_held(site, monkeypatch, sender):
+    # An argument of its own gives it a browser of its own, in which nothing has been intercepted yet.
+    monkeypatch.setenv("ACI_BROWSER_ARGS", f"{os.environ['ACI_BROWSER_ARGS']} --first-run-of={sender}")
+    site.serve("/worker.js", f"onmessage = () => {POST}; postMessage(0)", headers={"Content-Type": "text/javascript"})
+    worker = "<script>w = new Worker('/worker.js'); w.onmessage = () => document.body.append('Ready')</script>"
+    with aci.Computer() as computer:
+        computer.navigate(site.page(button(POST if sender == "page" else "w.postMessage(0)") + worker))
+        computer.wait(text="Ready")
+        with computer.as_agent("Save", ask="writes", approve=Approver(False)) as me, suppress(aci.ActionDenied):
+            me.click(SPOT)
+            me.wait(0.3)
+    assert writes(site) == []

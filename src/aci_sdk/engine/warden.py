@@ -100,11 +100,12 @@ class Warden:
         run = self.watch.run if self.watch else between_steps
         return run if run and run.spec.actor != "person" and (self.watch or not run.ending) else None
 
-    def fence(self) -> Fence | None:
+    def fence(self) -> Fence:
         """What the provider must show us."""
         run = self._run()
         if run is None:
-            return Fence(self.review, self.sites.names) if self.sites else None
+            # Even with nothing to stop: a page that loads with no fence up would escape that of a later run.
+            return Fence(self.review, self.sites.names if self.sites else None)
         ports = approver_ports() | {origin.port for origin in approver_origins() if origin.port}
         return Fence(self.review, run.spec.allowed_sites, run.ask == "writes", frozenset(ports))
 
