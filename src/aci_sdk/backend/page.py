@@ -31,6 +31,13 @@ class Picture(Value):
     def media_type(self) -> str:
         return "image/png" if self.data.startswith(b"\x89PNG") else "image/jpeg"
 
+    @classmethod
+    def blank(cls, size: tuple[int, int]) -> "Picture":
+        from PIL import Image
+
+        Image.new("RGB", size, "white").save(file := io.BytesIO(), "JPEG")
+        return cls(data=file.getvalue())
+
     def to_base64(self) -> str:
         return base64.b64encode(self.data).decode()
 

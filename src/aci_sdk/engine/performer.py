@@ -2,6 +2,7 @@
 
 from time import monotonic
 
+import ada_url
 from pydantic import JsonValue
 
 from aci_sdk.backend import Observation, Outcome, Picture, Request
@@ -23,6 +24,10 @@ def _landing(action: act.Action, resolved: Resolved) -> tuple[float, float] | No
         return action.path[-1]
     box = resolved.element.box if resolved.element and action.aim else None
     return resolved.point or (box and (box[0] + box[2] / 2, box[1] + box[3] / 2))
+
+
+def _front_page(url: str) -> str:
+    return f"{ada_url.URL(url).origin}/"
 
 
 class Performer:
@@ -94,6 +99,23 @@ class Performer:
                 raise ActionFailed(f"The page did not show {action.text!r} within {action.seconds:g} s.")
             await self._turn.sleep(_POLL_SECONDS)
 
+    def _within_bounds(self, page: Observation) -> Observation:
+        """A tab that was open before a run narrowed the sites shows that run nothing but its host."""
+        sites = self._run.sites
+        if sites is None or not any(map(sites.forbids, [page.url, *(tab.url for tab in page.tabs)])):
+            return page
+        tabs = [
+            t.model_copy(update={"title": "", "url": _front_page(t.url)}) if sites.forbids(t.url) else t
+            for t in page.tabs
+        ]
+        if not sites.forbids(page.url):
+            return page.model_copy(update={"tabs": tuple(tabs)})
+        picture = Picture.blank(self._computer.image_size) if page.picture else None
+        notes = (f"{sites.refusal(page.url)} Open one of those.",)
+        return Observation(
+            url=_front_page(page.url), title="", format=page.format, picture=picture, tabs=tabs, notes=notes
+        )
+
     async def observe(self) -> Observation | None:
         """The observation that follows the request's action, if that kind has one."""
         action, region = self._request.action, None
@@ -105,6 +127,7 @@ class Performer:
             page = await self._provider.observe(act.Observe(tab=action.tab))
         else:
             return None
+        page = self._within_bounds(page)
         if blocked := self._computer.warden.notes:
             page = page.model_copy(update={"notes": (*page.notes, *blocked)})
             blocked.clear()

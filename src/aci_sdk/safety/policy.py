@@ -22,6 +22,8 @@ APPROVER_REFUSAL = "{} is where this agent's approvals are given, so it may neve
 PRIVATE_EFFECT = "It reaches a service on this machine or its private network, which you have not opened or listed."
 
 _LEAVING = (act.Navigate, act.OpenTab, act.FocusTab, act.CloseTab, act.DismissDialog)
+_LOOKING = (act.Observe, act.Screenshot, act.CursorPosition)
+"""These are answered on a page that is out of bounds too, with nothing of the page in the answer."""
 _SITE_RULES = ("allowed_sites", "scheme", "approver")
 
 
@@ -72,7 +74,7 @@ def _denials(case: Case) -> Iterator[tuple[str, str]]:
     action, sites, opens = case.action, case.sites, destination(case.action)
     if sites and opens and sites.forbids(opens):
         yield "allowed_sites", sites.refusal(opens)
-    if sites and action.is_input and not isinstance(action, _LEAVING):
+    if sites and not isinstance(action, _LEAVING + _LOOKING):
         for url in (case.url, case.element.url if case.element else case.url):
             if sites.forbids(url):
                 yield "allowed_sites", sites.refusal(url)

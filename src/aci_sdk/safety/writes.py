@@ -9,8 +9,9 @@ from aci_sdk.safety.sites import origin_of
 
 _READS = ("GET", "HEAD", "OPTIONS")
 _TELEMETRY = re.compile(
-    r"\b(analytics|beacons?|collect|telemetry|track(ing)?|metrics|rum|vitals|stats|pixel|envelope|heartbeat|gen_204"
-    r"|doubleclick|googletagmanager|segment|mixpanel|amplitude|hotjar|clarity|sentry|datadoghq|nr-data|posthog)\b",
+    r"(?<![\w-])(analytics|beacons?|collect|telemetry|track(ing)?|metrics|rum|vitals|stats|pixel|envelope|heartbeat|gen_204"
+    r"|doubleclick|googletagmanager|segment|mixpanel|amplitude|hotjar|clarity|sentry|datadoghq|nr-data|posthog"
+    r"|google-analytics)(?![\w-])",
     re.IGNORECASE,
 )
 

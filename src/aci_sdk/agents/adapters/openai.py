@@ -1,6 +1,5 @@
 """OpenAI's Responses API, with its computer tool."""
 
-import io
 import math
 import os
 from typing import Any
@@ -93,14 +92,6 @@ def _problem(response: Json, parts: list[Json]) -> str | None:
         reason = (response.get("incomplete_details") or {}).get("reason") or "no reason given"
         return _INCOMPLETE.get(reason, f"Its reply was cut off ({reason}).")
     return None
-
-
-def _blank(size: tuple[int, int]) -> Picture:
-    from PIL import Image
-
-    encoded = io.BytesIO()
-    Image.new("RGB", size, "white").save(encoded, "PNG")
-    return Picture(data=encoded.getvalue())
 
 
 class OpenAIAdapter(Adapter):
@@ -198,7 +189,7 @@ class OpenAIAdapter(Adapter):
         )
 
     def _screenshot(self, kit: Kit, result: Result, page: Observation | None) -> Json:
-        picture = (page and page.picture) or _blank(kit.size or (1, 1))
+        picture = (page and page.picture) or Picture.blank(kit.size or (1, 1))
         output = {"type": "computer_screenshot", "image_url": picture.to_data_url()}
         return {
             "type": "computer_call_output",

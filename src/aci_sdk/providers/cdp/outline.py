@@ -89,9 +89,11 @@ def _lines(
         yield from _lines(document, children, refs, depth + 1, inner_group)
 
 
-def _matching(lines: list[_Line], query: str) -> list[_Line]:
+def _matching(lines: list[_Line], query: str, secrets: str) -> list[_Line]:
     """The lines that hold the query, or else the most of its words, each with the rest of its row."""
-    texts = [re.sub(r"^text:|\[ref_\d+\]", "", line.text).casefold() for line in lines]
+    # A search that could match part of a secret would let a model spell it out.
+    unsearchable = re.compile("|".join(filter(None, [r"^text:|\[ref_\d+\]", secrets])), re.IGNORECASE)
+    texts = [unsearchable.sub("", line.text).casefold() for line in lines]
     phrase = " ".join(query.casefold().split())
     scores = [float(phrase in text) for text in texts]
     if not any(scores):
@@ -120,12 +122,12 @@ def _ref(node: Node, document: Document) -> Ref:
     )
 
 
-def render(document: Document, refs: Refs, options: Observe) -> Outline:
+def render(document: Document, refs: Refs, options: Observe, secrets: str) -> Outline:
     lines = list(_lines(document, document.nodes, refs))
     if options.depth:
         lines = [line for line in lines if line.depth < options.depth]
     if options.query:
-        lines = _matching(lines, options.query)
+        lines = _matching(lines, options.query, secrets)
     if options.controls_only:
         lines = [line._replace(depth=0) for line in lines if line.node and line.node.get("control")]
 

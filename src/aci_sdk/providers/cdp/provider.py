@@ -215,7 +215,7 @@ class CdpProvider(ABC):
             f"A {dialog.type} dialog is open: {dialog.message!r}. Accept or dismiss it." if dialog else _HELD
         )
         page = tab.last_seen or Observation(url=tab.url, title="")
-        return page.model_copy(update={"dialog": tab.dialog, "picture": page.picture or reading.blank(self.image_size)})
+        return page.model_copy(update={"dialog": tab.dialog, "picture": page.picture or Picture.blank(self.image_size)})
 
     async def _read(self, tab: Tab, options: act.Observe, encoding: Params, reuse: bool) -> Observation:
         settled, self._settled = self._settled, None

@@ -1,7 +1,6 @@
 """Observing a tab: its outline through every frame, beside a fresh screenshot."""
 
 import asyncio
-import io
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -25,14 +24,6 @@ _DEEPEST_CLOSED_ROOT = 8
 class Reading(NamedTuple):
     page: Observation
     screen: Size
-
-
-def blank(size: Size) -> Picture:
-    """What a page shows when a dialog has stopped it before anything was drawn."""
-    from PIL import Image
-
-    Image.new("RGB", size, "white").save(file := io.BytesIO(), "JPEG")
-    return Picture(data=file.getvalue())
 
 
 async def read(tab: Tab, options: Observe, encoding: Params) -> Reading:
@@ -85,7 +76,7 @@ async def _outline(tab: Tab, world: World, options: Observe) -> tuple[Params, ou
         about = await world.call("about")
     else:
         about, document = await _walk(tab, world, {"wholePage": whole})
-    return about, outline.render(document, tab.refs, options)
+    return about, outline.render(document, tab.refs, options, tab.secrets)
 
 
 async def origin_of(world: World) -> tuple[float, float, float]:

@@ -9,7 +9,6 @@ from weakref import WeakSet
 from aci_sdk.backend import Frame, Picture
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp.camera import JPEG, capture
-from aci_sdk.providers.cdp.reading import blank
 from aci_sdk.providers.cdp.session import Params
 from aci_sdk.providers.cdp.tab import Interrupted, Tab
 from aci_sdk.threads import spawn
@@ -78,7 +77,7 @@ class Screencast:
         try:
             first = await tab.guarded(tab.in_main_world(lambda _: capture(tab.session, JPEG)))
         except Interrupted:
-            first = (tab.last_seen and tab.last_seen.picture) or blank(self._size)
+            first = (tab.last_seen and tab.last_seen.picture) or Picture.blank(self._size)
         if self._latest is None:
             self._publish(tab, first)
 

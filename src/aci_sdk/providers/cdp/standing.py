@@ -19,6 +19,7 @@ class StandingOrders:
         self._given: WeakKeyDictionary[Tab, set[str]] = WeakKeyDictionary()
 
     def give(self, tab: Tab) -> None:
+        tab.secrets = self.secrets
         orders = {'aci.call("dropSpeculationRules", [])'} if self.no_prefetching else set()
         orders |= {f'aci.call("conceal", {json.dumps([self.secrets])})'} if self.secrets else set()
         given = self._given.setdefault(tab, set())

@@ -64,6 +64,8 @@ class Tab:
         self.files = Files(self.activity)
         self.worlds: dict[str, World] = {}
         self.frames: set[str] = set()
+        self.secrets = ""
+        """A regular expression for the text that must stay unseen."""
         self.held = 0
         """How many of its navigations wait for a person. Meanwhile it answers no script."""
         self._window = window
