@@ -2,6 +2,7 @@
 
 from . import demo as demo, errors as errors, protocol as protocol
 from .agents.adapter import Adapter as Adapter
+from .agents.adapters.chat import ChatAdapter as ChatAdapter
 from .agents.model_agent import ModelAgent as ModelAgent
 from .agents.own_loop import AsyncTools as AsyncTools, Tools as Tools
 from .agents.scripted import ScriptedModel as ScriptedModel

@@ -2,21 +2,29 @@
 
 import asyncio
 import inspect
+import io
 import json
+import re
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, ClassVar, NamedTuple, Self
 
-from aci_sdk.backend import Observation
+from pydantic_core import to_jsonable_python
+
+from aci_sdk.backend import Observation, Picture
 from aci_sdk.errors import ModelError
 from aci_sdk.threads import in_thread, new_loop
 from aci_sdk.toolcalls import ToolResult
 from aci_sdk.toolset.actions import Action
 
 Json = dict[str, Any]
+
+_CREDENTIAL = re.compile(
+    r"headers$|extra_query|http_?options|api.?key|access.?key|authorization|secret|password|credential|token$", re.I
+)
 
 
 class Function(NamedTuple):
@@ -104,7 +112,6 @@ class Adapter(ABC):
     """
 
     vendor: ClassVar[str | None] = None
-    """Its id in the price table."""
     most_images: ClassVar[int] = 30
     most_characters: ClassVar[int] = 300_000
     """Past either, the model writes itself a note and the conversation starts again from that."""
@@ -117,6 +124,25 @@ class Adapter(ABC):
         self.settings = dict(settings or {})
         """More fields for each request."""
         self._given_client = client
+
+    @property
+    def name(self) -> str:
+        """What a run's record calls it."""
+        return f"{self.vendor}:{self.model}" if self.vendor else self.model
+
+    @property
+    def seller(self) -> str | None:
+        """Whose prices apply, by their id in the price table."""
+        return self.vendor
+
+    @property
+    def storable_settings(self) -> Json:
+        """As JSON values, without any field that can hold a credential."""
+        plain = to_jsonable_python(
+            _without_credentials(self.settings), exclude_none=True, by_alias=False, fallback=lambda v: type(v).__name__
+        )
+        storable: Json = _without_credentials(plain)
+        return storable
 
     @cached_property
     def client(self) -> Any:
@@ -133,6 +159,10 @@ class Adapter(ABC):
     def recover(self, error: ModelError) -> bool:
         """After a run's first request fails: whether the adapter has changed its request, and should try again."""
         return False
+
+    def headers(self, kit: Kit) -> dict[str, str]:
+        """What a request must carry for the API to take these tools."""
+        return {}
 
     @abstractmethod
     def tools(self, kit: Kit) -> list[Json]:
@@ -156,6 +186,21 @@ class Adapter(ABC):
     @abstractmethod
     def results(self, kit: Kit, results: list[Result], page: Observation | None) -> list[Json]:
         """The messages that answer every call of a turn. `page` is the screen after the last one."""
+
+
+def _without_credentials(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _without_credentials(item) for key, item in value.items() if not _CREDENTIAL.search(str(key))}
+    return [_without_credentials(item) for item in value] if isinstance(value, list) else value
+
+
+@lru_cache(maxsize=16)
+def as_png(picture: Picture) -> Picture:
+    """For an API that takes no JPEG. With a palette, as a JPEG's noise makes full colour several times as large."""
+    if picture.media_type == "image/png":
+        return picture
+    picture.open().quantize(method=2).save(encoded := io.BytesIO(), "PNG")
+    return Picture(data=encoded.getvalue())
 
 
 @cache

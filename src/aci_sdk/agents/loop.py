@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from contextlib import suppress
+from copy import copy
 from datetime import UTC, datetime
 from time import perf_counter
 from typing import Any
@@ -30,7 +31,7 @@ _HAND_OVER = (
 
 def _price(adapter: Adapter, tokens: Tokens) -> float | None:
     """In US dollars. An unknown price is missing, not zero."""
-    if adapter.vendor is None or not is_installed("genai_prices"):
+    if adapter.seller is None or not is_installed("genai_prices"):
         return None
     import genai_prices
 
@@ -41,7 +42,7 @@ def _price(adapter: Adapter, tokens: Tokens) -> float | None:
         cache_write_tokens=tokens.cache_write,
     )
     try:
-        return float(genai_prices.calc_price(usage, adapter.model, provider_id=adapter.vendor).total_price)
+        return float(genai_prices.calc_price(usage, adapter.model, provider_id=adapter.seller).total_price)
     except LookupError:
         return None
 
@@ -132,7 +133,7 @@ class Conversation:
     def _begin(self, text: str, page: Observation) -> None:
         self._history = self._adapter.user(self._kit, text, page)
         self._images, self._image_bytes, self._characters = 1, 0, 0
-        self._transcript.showing([page.picture] if page.picture else [])
+        self._transcript.showing([page.picture] if page.picture else [], afresh=True)
 
     def _say(self, text: str) -> None:
         self._history += self._adapter.user(self._kit, text)
@@ -146,13 +147,24 @@ class Conversation:
     async def _start_again(self, task: str, page: Observation, ended: asyncio.Future[None]) -> None:
         """Cutting old turns out would break caches and signed reasoning, so the history begins afresh instead."""
         self._say(_HAND_OVER)
-        note, log = (await self._ask(ended)).text, "\n".join(self._log)
+        reply = await self._ask(ended)
+        # A model may answer with another call, and then its reasoning is all that there is to keep.
+        note, log = reply.text or reply.reasoning, "\n".join(self._log)
         self._begin(f"{task}\n\nYou are part of the way through. Your note:\n{note}\n\nYour latest calls:\n{log}", page)
+
+    def _storable(self, request: Json) -> Json:
+        """The request as it would be with no credentials among the settings."""
+        if (settings := self._adapter.storable_settings) == self._adapter.settings:
+            return request
+        bare = copy(self._adapter)
+        bare.settings = settings
+        return bare.request(self._kit, self._system, self._history)
 
     async def _ask(self, ended: asyncio.Future[None]) -> Reply:
         adapter, started_at, clock = self._adapter, datetime.now(UTC), perf_counter()
         request = adapter.request(self._kit, self._system, self._history)
-        call: Json = {"model": adapter.model, "started_at": started_at, "request": self._transcript.difference(request)}
+        stored = self._transcript.difference(self._storable(request))
+        call: Json = {"model": adapter.model, "started_at": started_at, "request": stored}
         sending = asyncio.ensure_future(adapter.send(request))
         either: list[asyncio.Future[Any]] = [sending, ended]
         try:
@@ -178,7 +190,8 @@ class Conversation:
     def _report(self, results: list[Result], page: Observation | None) -> None:
         self._history += self._adapter.results(self._kit, results, page)
         pictures = list(filter(None, [*(r.output.picture for r in results), page.picture if page else None]))
-        self._transcript.showing(pictures)
+        on_the_way = [r.output.page.picture for r in results if r.output.page and r.output.page.picture]
+        self._transcript.showing([*pictures, *on_the_way])
         self._images += len(pictures) * self._kit.vision
         self._image_bytes += sum(len(picture.data) for picture in pictures) * self._kit.vision
         self._characters += sum(len(r.output.text) for r in results) + (len(page.text) if page else 0)

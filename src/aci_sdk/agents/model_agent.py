@@ -5,13 +5,10 @@ from importlib.resources import files
 from typing import Any
 from urllib.parse import urlsplit
 
-from pydantic_core import to_jsonable_python
-
 from aci_sdk.agents.adapter import Adapter, Json, Kit
 from aci_sdk.agents.adapters import adapter_for
-from aci_sdk.agents.functions import FUNCTIONS
 from aci_sdk.agents.loop import Conversation
-from aci_sdk.agents.python_tools import ANSWER, AnswerTool, PythonTool
+from aci_sdk.agents.python_tools import ANSWER, AnswerTool, python_tools
 from aci_sdk.agents.seat import Seat, Situation
 from aci_sdk.backend import Observation
 from aci_sdk.errors import InvalidInput
@@ -70,17 +67,12 @@ class ModelAgent:
                 "model is a name such as 'anthropic:<id>', or an Adapter that has its own client and settings."
             )
         self.adapter = model
-        self.__name__ = f"{model.vendor}:{model.model}" if model.vendor else model.model
+        self.__name__ = model.name
         self._system = system
-        self._tools = [PythonTool(tool) for tool in tools]
+        self._tools = python_tools(tools)
         self._output = output and AnswerTool(output) and output
         self._vision = vision
         self._enable = (enable,) if isinstance(enable, str) else tuple(enable)
-        names = [tool.function.name for tool in self._tools]
-        if taken := [
-            name for name in names if name in (*FUNCTIONS, ANSWER, "computer", "browser") or names.count(name) > 1
-        ]:
-            raise InvalidInput(f"The tool name {taken[0]!r} is taken. Rename that function.")
         if unknown := set(self._enable) - set(OFF_BY_DEFAULT):
             raise InvalidInput(f"enable takes {', '.join(OFF_BY_DEFAULT)}, not {min(unknown)!r}.")
 
@@ -89,7 +81,6 @@ class ModelAgent:
         adapter = self.adapter
         _ = adapter.client
         server = urlsplit(adapter.base_url or "")
-        settings = {key: value for key, value in adapter.settings.items() if "header" not in key and "query" not in key}
         described: Json = {
             "model": self.__name__,
             "base_url": server.netloc.rpartition("@")[2] + server.path or None,
@@ -98,7 +89,7 @@ class ModelAgent:
             "output": self._output and AnswerTool(self._output).function.parameters,
             "vision": self._vision,
             "enable": list(self._enable),
-            "settings": to_jsonable_python(settings, fallback=repr),
+            "settings": adapter.storable_settings,
         }
         return described
 

@@ -1,12 +1,13 @@
 """The gated tools in a vendor's format, for people who write the loop themselves."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from aci_sdk.agents.adapter import Json, Kit
 from aci_sdk.agents.adapters import adapter_for
 from aci_sdk.agents.batch import run_calls
 from aci_sdk.agents.loop import usage_of
+from aci_sdk.agents.python_tools import python_tools
 from aci_sdk.agents.seat import seat_of
 from aci_sdk.threads import blocking, takes_arguments_of
 
@@ -14,30 +15,43 @@ from aci_sdk.threads import blocking, takes_arguments_of
 class AsyncTools:
     """`Tools`, with an awaitable `execute`."""
 
-    def __init__(self, agent: Any, model: str, *, vision: bool = True, enable: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        agent: Any,
+        model: str,
+        *,
+        tools: Iterable[Callable[..., Any]] = (),
+        vision: bool = True,
+        enable: Iterable[str] = (),
+    ) -> None:
         """Offer an agent's handle to a model.
 
         Args:
             agent: from `computer.as_agent(goal)`, or the handle that an agent is given.
             model: such as `"anthropic:<id>"`, or `"chat:<id>"` for JSON function tools.
+            tools: Python functions of your own, which are offered and run in turn with the rest. They pass no gate.
             vision: False leaves screenshots out.
             enable: browser toolset members that are off by default.
         """
         self._seat = seat_of(agent)
         self._adapter = adapter_for(model)
         situation = self._seat.situation
-        self._kit = Kit(situation.size, situation.browser, vision, tuple(enable))
+        own = python_tools(tools)
+        self._extras = {tool.function.name: tool.run for tool in own}
+        self._kit = Kit(situation.size, situation.browser, vision, tuple(enable), tuple(tool.function for tool in own))
         self.definitions: list[Json] = self._adapter.tools(self._kit)
         """For the request's `tools`."""
+        self.headers = self._adapter.headers(self._kit)
+        """For the request's `extra_headers`: the beta flag of Claude's older tool, and otherwise empty."""
 
     async def execute(self, response: Any) -> list[Json]:
         """Run the calls in the SDK's response, and return the messages that answer them: none if it has no calls."""
         wire = response if isinstance(response, dict) else response.model_dump(mode="json", exclude_none=True)
         reply = self._adapter.read(self._kit, wire)
+        await self._seat._log(usage_of(self._adapter, reply))
         if reply.problem or not reply.calls:
             return []
-        await self._seat._log(usage_of(self._adapter, reply))
-        return self._adapter.results(self._kit, *await run_calls(self._seat, reply.calls, {}))
+        return self._adapter.results(self._kit, *await run_calls(self._seat, reply.calls, self._extras))
 
 
 class Tools:
@@ -45,7 +59,7 @@ class Tools:
 
     Example:
         tools = aci.Tools(computer.as_agent(goal), "anthropic:claude-sonnet-5-5")
-        response = client.messages.create(..., tools=tools.definitions)
+        response = client.messages.create(..., tools=tools.definitions, extra_headers=tools.headers)
         messages += [{"role": "assistant", "content": response.content}, *tools.execute(response)]
     """
 
@@ -53,5 +67,6 @@ class Tools:
     def __init__(self, *arguments: Any, **options: Any) -> None:
         self._twin = AsyncTools(*arguments, **options)
         self.definitions = self._twin.definitions
+        self.headers = self._twin.headers
 
     execute = blocking(AsyncTools.execute)

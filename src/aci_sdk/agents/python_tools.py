@@ -1,13 +1,14 @@
 """The user's own Python functions, and their answer's type, as tools."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, cast
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError, create_model, validate_call
 from pydantic_core import to_json
 
 from aci_sdk.agents.adapter import Function, Json
+from aci_sdk.agents.functions import FUNCTIONS
 from aci_sdk.errors import InvalidInput, Issue
 from aci_sdk.threads import call_back
 from aci_sdk.toolcalls import MAX_CHARACTERS, ToolResult
@@ -44,6 +45,15 @@ class PythonTool:
             return ToolResult(text=f"{type(error).__name__}: {error}", error="action_failed")
         text = value if isinstance(value, str) else to_json(value, fallback=str).decode()
         return ToolResult(text=text[:MAX_CHARACTERS] or "Done.")
+
+
+def python_tools(functions: Iterable[Callable[..., Any]]) -> list[PythonTool]:
+    tools = [PythonTool(function) for function in functions]
+    names = [tool.function.name for tool in tools]
+    for name in names:
+        if name in (*FUNCTIONS, ANSWER, "computer", "browser") or names.count(name) > 1:
+            raise InvalidInput(f"The tool name {name!r} is taken. Rename that function.")
+    return tools
 
 
 class AnswerTool:

@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from aci_sdk.agents.adapter import Json
+from aci_sdk.agents.adapter import Json, as_png
 from aci_sdk.backend import Picture
 
 _SHORTEST_IMAGE = 200
-_URL_SAFE = str.maketrans("+/", "-_")
+_URL_SAFE, _STANDARD = str.maketrans("+/", "-_"), str.maketrans("-_", "+/")
+_PNG = "iVBORw0KGgo"
 
 
 def _map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
@@ -22,20 +23,27 @@ def _map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
 class Transcript:
     def __init__(self) -> None:
         self._last: Json = {}
-        self._names: dict[str, str] = {}
+        self._names: dict[str, Json] = {}
+        self._latest: list[Picture] = []
 
-    def showing(self, pictures: Iterable[Picture]) -> None:
-        """These are in the store already, as steps' screenshots, and may be in the next request."""
-        self._names = {picture.to_base64(): picture.name for picture in pictures}
+    def showing(self, pictures: Iterable[Picture], *, afresh: bool = False) -> None:
+        """These are in the store already, as steps' screenshots, and may be in any request of this history."""
+        if afresh:
+            self._names.clear()
+        self._latest = list(pictures)
+        self._names |= {picture.to_base64(): {"$image": picture.name} for picture in self._latest}
 
     def _by_name(self, value: Any) -> Any:
         if not isinstance(value, str) or len(value) < _SHORTEST_IMAGE:
             return value
         prefix, _, encoded = value.rpartition(",") if value.startswith("data:") else ("", "", value)
-        for known, name in self._names.items():
-            if len(known) == len(encoded) and (known == encoded or known.translate(_URL_SAFE) == encoded):
-                return {"$image": name, "prefix": prefix and f"{prefix},", "url_safe": known != encoded}
-        return value
+        standard = encoded if encoded in self._names else encoded.translate(_STANDARD)
+        if standard not in self._names and standard.startswith(_PNG):
+            # A PNG that was made from a screenshot can be made again, so it is not stored.
+            self._names |= {as_png(shot).to_base64(): {"$image": shot.name, "png": True} for shot in self._latest}
+        if standard not in self._names:
+            return value
+        return self._names[standard] | {"prefix": prefix and f"{prefix},", "url_safe": standard != encoded}
 
     def difference(self, request: Json) -> Json:
         """For each field: how many items it keeps of the last request's, and what follows them."""
@@ -56,15 +64,15 @@ class Transcript:
         return changes
 
 
-def requests(differences: Iterable[str], load: Callable[[str], Picture] | None) -> Iterator[Json]:
-    """The requests again. With no way to `load` them, screenshots are given by name."""
+def requests(differences: Iterable[str], load: Callable[[str], Picture | None]) -> Iterator[Json]:
+    """The requests again. A screenshot that `load` does not give is shown by name."""
 
     def restore(value: Any) -> Any:
         if not isinstance(value, dict):
             return value
-        if load is None:
+        if (picture := load(value["$image"])) is None:
             return f"<screenshot {value['$image']}>"
-        encoded = load(value["$image"]).to_base64()
+        encoded = (as_png(picture) if value.get("png") else picture).to_base64()
         return value["prefix"] + (encoded.translate(_URL_SAFE) if value["url_safe"] else encoded)
 
     request: Json = {}

@@ -8,7 +8,7 @@ from aci_sdk.agents import transcript
 from aci_sdk.agents.seat import Situation
 from aci_sdk.backend import Backend, Observation, Picture
 from aci_sdk.controls import AsyncControls
-from aci_sdk.errors import InvalidInput, Unsupported
+from aci_sdk.errors import InvalidInput, NotFound, Unsupported
 from aci_sdk.threads import block_on, in_thread, on_engine, settled, wait_for
 from aci_sdk.toolcalls import ToolResult
 
@@ -73,8 +73,11 @@ async def account_of(backend: Backend, run_id: str) -> str:
 
 
 def with_requests(calls: "pd.DataFrame", backend: Backend, images: bool) -> "pd.DataFrame":
-    def load(name: str) -> Picture:
-        return block_on(on_engine(backend.artifact(name)))
+    def load(name: str) -> Picture | None:
+        try:
+            return block_on(on_engine(backend.artifact(name))) if images else None
+        except NotFound:  # it was pruned
+            return None
 
-    requests: Any = list(transcript.requests(calls["request"], load if images else None))
+    requests: Any = list(transcript.requests(calls["request"], load))
     return calls.assign(request=requests, response=[json.loads(text) for text in calls["response"]])

@@ -84,6 +84,10 @@ class AnthropicAdapter(Adapter):
         super().__init__(model, **options)
         self._generation = _generation(model)
 
+    @property
+    def name(self) -> str:
+        return "+".join(filter(None, [super().name, self._chosen]))
+
     def connect(self) -> Any:
         require("anthropic", "anthropic")
         import anthropic
@@ -144,6 +148,12 @@ class AnthropicAdapter(Adapter):
             for name, description, schema in functions
         ]
 
+    def _betas(self, kit: Kit) -> list[str]:
+        return [_BETAS[tool["type"]] for tool in self._native(kit) if tool["type"] in _BETAS]
+
+    def headers(self, kit: Kit) -> dict[str, str]:
+        return {"anthropic-beta": ",".join(betas)} if (betas := self._betas(kit)) else {}
+
     def _wants_outline(self, kit: Kit) -> bool:
         """With a tool of its own, Claude asks for the outline when it wants it."""
         return self._tool(kit) == "functions" or not kit.vision
@@ -154,20 +164,18 @@ class AnthropicAdapter(Adapter):
         return [{"role": "user", "content": _text(text) + _image(page.picture if page and kit.vision else None)}]
 
     def request(self, kit: Kit, system: str, history: list[Json]) -> Json:
-        tools = self.tools(kit)
         thinks = self._generation and not self._before(4, 6) and "haiku" not in self.model
-        betas = [_BETAS[tool["type"]] for tool in tools if tool.get("type") in _BETAS]
         request = {
             "model": self.model,
             "max_tokens": _MAX_TOKENS,
             "system": [{"type": "text", "text": system, "cache_control": _CACHE}],
-            "tools": tools,
+            "tools": self.tools(kit),
             "messages": list(history),
             # The API moves this breakpoint along by itself, so no message that was sent ever changes.
             "cache_control": _CACHE,
             "thinking": {"type": "adaptive", "display": "summarized"} if thinks else None,
             **self.settings,
-            "betas": [*betas, *self.settings.get("betas", ())] or None,
+            "betas": [*self._betas(kit), *self.settings.get("betas", ())] or None,
         }
         return {field: value for field, value in request.items() if value is not None}
 

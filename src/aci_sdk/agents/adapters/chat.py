@@ -26,7 +26,7 @@ _PROBLEMS = {
 # A server's words, and what to do about them. The first that fits is given.
 _HINTS = {
     r"at most [1-9]\d* image|too many images|(only|more than) (one|a single|\d+) image": (
-        "To send fewer screenshots, give model=ChatAdapter(..., images=1)."
+        "To send fewer screenshots, give model=aci.ChatAdapter(..., images=1)."
     ),
     r"context (size|length|window)": "Give the model a context of 16,000 tokens or more, on the server.",
     r"image|vision|multi-?modal|mmproj|content.* must be a string": "If the model reads only text, pass vision=False.",
@@ -115,6 +115,10 @@ class ChatAdapter(Adapter):
         super().__init__(model, **options)
         self._grid = grid
         self._images = images
+
+    @property
+    def seller(self) -> str | None:
+        return "openai" if self._given_client is None and self.base_url is None else None
 
     @property
     def _key_variable(self) -> str:

@@ -2,7 +2,6 @@
 
 import base64
 import copy
-import io
 import os
 from collections import Counter
 from dataclasses import replace
@@ -11,7 +10,7 @@ from typing import Any, Self
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
-from aci_sdk.agents.adapter import Adapter, Call, Json, Kit, Move, Reply, Result, Tokens, api_failure, call_sdk
+from aci_sdk.agents.adapter import Adapter, Call, Json, Kit, Move, Reply, Result, Tokens, api_failure, as_png, call_sdk
 from aci_sdk.agents.adapters.gemini_actions import PREDEFINED, actions_for
 from aci_sdk.agents.functions import FUNCTIONS, function_call, not_understood, offered, page_text, result_texts
 from aci_sdk.backend import Observation, Picture
@@ -38,12 +37,7 @@ _ENDINGS = {
 }
 
 
-def _blob(picture: Picture, *, png: bool = False) -> Json:
-    if png and picture.media_type != "image/png":
-        # With a palette, since a JPEG's noise makes a full-colour PNG several times as large.
-        encoded = io.BytesIO()
-        picture.open().quantize(method=2).save(encoded, "PNG")
-        picture = Picture(data=encoded.getvalue())
+def _blob(picture: Picture) -> Json:
     return {"inline_data": {"mime_type": picture.media_type, "data": base64.urlsafe_b64encode(picture.data).decode()}}
 
 
@@ -210,6 +204,6 @@ class GeminiAdapter(Adapter):
             answer: Json = {**({"id": call.id} if call.id else {}), "name": call.name, "response": said}
             if kit.vision and seen and seen.picture and not call.raw["own"]:
                 # Computer use takes only a PNG here, and wants one in the answer to each of its calls.
-                answer["parts"] = [_blob(seen.picture, png=True)]
+                answer["parts"] = [_blob(as_png(seen.picture))]
             parts.append({"function_response": answer})
         return [{"role": "user", "parts": parts}]
