@@ -15,7 +15,8 @@ from aci_sdk.agents.loop import Conversation
 from aci_sdk.agents.seat import Situation
 from aci_sdk.backend import Observation, Picture
 from aci_sdk.toolcalls import ToolResult
-from tests.support.claude import HALTED, Claude, Status, use
+from tests.support.claude import HALTED, Claude, use
+from tests.support.json_api import Failure
 from tests.support.probes import eventually
 
 NAME = "claude-sonnet-5-5"
@@ -133,8 +134,8 @@ def test_tabs_dialogs_and_members_that_are_off(claude, computer, show, site):
 
 
 def test_a_rate_limit_is_retried_and_a_missing_browser_toolset_replaced(claude, computer):
-    unsupported = Status(400, f"'{NAME}' does not support tool types: browser_toolset_20260801.")
-    claude.plays([Status(429), Status(529), unsupported, use("screenshot", "computer"), "Done"])
+    unsupported = Failure(400, f"'{NAME}' does not support tool types: browser_toolset_20260801.")
+    claude.plays([Failure(429), Failure(529), unsupported, use("screenshot", "computer"), "Done"])
     assert computer.run("Go", model=MODEL).result() == "Done"
     assert claude.requests[-1]["tools"][0] == {"type": "computer_toolset_20260801"}
 
@@ -142,8 +143,8 @@ def test_a_rate_limit_is_retried_and_a_missing_browser_toolset_replaced(claude, 
 def test_each_failure_names_its_cause(claude, computer, monkeypatch):
     refusal = {"stop_reason": "refusal", "stop_details": {"type": "refusal", "explanation": "Harmful."}}
     for turn, words in [
-        (Status(404), f"no model '{NAME}'"),
-        (Status(401), "ANTHROPIC_API_KEY"),
+        (Failure(404), f"no model '{NAME}'"),
+        (Failure(401), "ANTHROPIC_API_KEY"),
         (refusal, "It refused. Harmful."),
         ({"stop_reason": "max_tokens"}, "cut off"),
     ]:
@@ -226,6 +227,40 @@ def test_a_loop_of_ones_own_takes_the_sdks_responses(claude, computer, show, sit
                 break
             messages += [{"role": "assistant", "content": response.content}, *answers]
     assert_the_dialog_was_accepted(claude, site)
+
+
+def test_a_loop_of_ones_own_runs_its_own_tools_and_sends_the_older_tools_flag(claude, computer):
+    def budget(item: str) -> int:
+        return 4177
+
+    claude.plays([[use("budget", item="kettle"), call("legacy", "screenshot")], "Done"])
+    client, messages = anthropic.Anthropic(), list(ASK["messages"])
+    with computer.as_agent("Go") as me:
+        tools = aci.Tools(me, "anthropic:claude-haiku-4-5", tools=[budget])
+        for _ in range(2):
+            response = client.messages.create(
+                **ASK | {"messages": messages}, tools=tools.definitions, extra_headers=tools.headers
+            )
+            messages += [{"role": "assistant", "content": response.content}, *tools.execute(response)]
+    assert [part["content"][-1].get("text", "image") for part in claude.heard] == ["4177", "image"]
+    assert me.run.to_frame().output_tokens.sum() == 100
+
+
+def test_a_run_stores_the_chosen_tool_and_no_credentials(claude, computer):
+    claude.plays(["Done"])
+    servers = [{"type": "url", "name": "mine", "url": claude.url, "authorization_token": "hush"}]
+    settings = {"extra_headers": {"X-Key": "hush"}, "mcp_servers": servers, "betas": ["mcp-client-2025-04-04"]}
+    run = computer.run("Go", model=aci.ModelAgent(f"{MODEL}+computer", settings=settings))
+    assert (run.result(), claude.headers["X-Key"], claude.requests[0]["mcp_servers"]) == ("Done", "hush", servers)
+    assert f"{MODEL}+computer" in str(run.settings)
+    assert "hush" not in f"{run.settings} {run.model_calls(images=False).request.tolist()}"
+
+
+def test_claude_extracts_with_only_the_answer_tool(claude, computer, show):
+    show("<p>It costs 41</p>")
+    claude.plays([use("submit_answer", answer=41)])
+    assert computer.extract("The price", int, model=MODEL) == 41
+    assert [tool["name"] for tool in claude.requests[0]["tools"]] == ["submit_answer"]
 
 
 def run_with(kind, me):

@@ -5,9 +5,11 @@ import json
 import pytest
 
 import aci_sdk as aci
-from aci_sdk.agents.adapters.chat import ChatAdapter
+from aci_sdk.agents.adapter import Reply, Tokens
+from aci_sdk.agents.loop import usage_of
+from tests.support.json_api import Failure
 from tests.support.probes import in_page
-from tests.support.vendor_stand_ins import ChatStandIn, Failure, Function, GeminiStandIn, OpenAIStandIn
+from tests.support.vendor_stand_ins import ChatStandIn, Function, GeminiStandIn, OpenAIStandIn
 
 PAGE = """<body style="margin:0;height:5000px"><button style="width:200px;height:100px" onclick="fetch('/go'); n.textContent++">Go</button>
 <p id=n>0</p><input id=field value=old style="position:fixed;left:0;top:200px;width:200px;height:100px">"""
@@ -116,6 +118,66 @@ def test_the_history_is_valid_and_bounded_across_a_fresh_start(computer, show, s
     assert (computer.run("Go", agent=short, ask="irreversible").result(), site.count("/go")) == ("Done", 3)
     assert "My note" in api.said(3)
     assert len(api.said(4)) < len(api.said(2))
+
+
+@against(*EVERY)
+def test_a_call_in_place_of_the_note_is_not_run_and_its_reasoning_is_kept(computer, show, site, api):
+    show(PAGE)
+    go = [api.click(50, 50)]
+    short = agent(api, go, go, "Done")
+    short.adapter.most_images = 2
+    assert (computer.run("Go", agent=short, ask="irreversible").result(), site.count("/go")) == ("Done", 1)
+    assert "Your note:\\nThinking." in api.said()
+
+
+@against(*EVERY)
+def test_every_screenshot_is_stored_by_name_and_comes_back_as_sent(computer, show, api):
+    show(PAGE)
+    go = api.click(50, 50)
+    api.turns = [[go, go], [go], [go], "Done"]
+    chat = type(api) is ChatStandIn
+    model = aci.ChatAdapter("any", base_url=api.url, images=2) if chat else agent(api, *api.turns)
+    run = computer.run("Go", model=model, ask="irreversible").wait()
+    stored = json.dumps(run.model_calls(images=False).request.tolist())
+    assert ("<screenshot " in stored, "iVBORw0KGgo" in stored, "/9j/" in stored, "_9j_" in stored) == (
+        True,
+        *[False] * 3,
+    )
+    assert [api.on_the_wire(request) for request in run.model_calls().request] == api.received
+
+
+@against(*EVERY)
+def test_credentials_among_the_settings_are_sent_and_not_stored(computer, api):
+    headers = {"X-Key": "hush"}
+    settings = {"http_options": {"headers": headers}} if type(api) is GeminiStandIn else {"extra_headers": headers}
+    run = play(computer, api, "Done", settings=settings | {"temperature": 0.25})
+    stored = f"{run.settings} {run.model_calls(images=False).request.tolist()}"
+    assert (api.headers["X-Key"], "hush" in stored, stored.count("0.25")) == ("hush", False, 2)
+
+
+@against(*NATIVE)
+def test_max_cost_stops_a_run_at_the_real_price_and_another_carries_on(computer, show, site, api):
+    show(PAGE)
+    go = [api.click(50, 50)]
+    price = play(computer, api, "Done").to_frame().cost_usd.sum()
+    first = computer.run("Click on", agent=agent(api, *[go] * 9), ask="irreversible", max_cost=price * 2.5).wait()
+    assert (first.end_reason, len(first.model_calls()), site.count("/go")) == ("max_cost", 3, 2)
+    assert computer.run("Finish", agent=agent(api, "Done"), continue_from=first).result() == "Done"
+    assert "Earlier task: Click on" in api.said()
+
+
+def test_chat_has_openais_prices_only_at_openai():
+    reply = Reply([], [], tokens=Tokens(1000, 50))
+    assert usage_of(aci.ChatAdapter("gpt-6.1-sol"), reply).cost_usd > 0
+    assert usage_of(aci.ChatAdapter("gpt-6.1-sol", base_url="http://localhost/v1"), reply).cost_usd is None
+
+
+@against(*EVERY)
+def test_extract_offers_only_the_answer_tool(computer, show, api):
+    show("<p>It costs 41</p>")
+    model = agent(api, *([Function("submit_answer", {"answer": answer})] for answer in ("much", 41)))
+    assert computer.extract("The price", int, model=model) == 41
+    assert (len(api.received[0]["tools"]), "It costs 41" in api.said(0)) == (1, True)
 
 
 @against(*EVERY)
@@ -231,7 +293,7 @@ def test_a_chat_servers_quirks_are_taken_in_stride(computer, show, site, api):
         f'<think>Hm.</think><tool_call>{{"name": "click", "arguments": {{"ref": "{ref}"}}}}</tool_call>',
         {"choices": [{"message": {"content": [{"type": "text", "text": "Done"}]}}], "usage": {}},
     ]
-    model = ChatAdapter("any", base_url=api.url, grid=True, images=1, settings={"extra_headers": {"X-Key": "hush"}})
+    model = aci.ChatAdapter("any", base_url=api.url, grid=True, images=1, settings={"extra_headers": {"X-Key": "hush"}})
     run = computer.run("Go", model=model, ask="irreversible")
     assert (run.result(), site.count("/go"), api.said().count("data:image")) == ("Done", 2, 1)
     assert "Bad arguments" in api.said(1)

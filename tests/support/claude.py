@@ -3,16 +3,14 @@
 import hashlib
 import json
 import re
-import threading
 import traceback
-from collections.abc import Iterator
 from functools import cache
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import NamedTuple
 
 from anthropic.types import Message, message_create_params
 from anthropic.types.beta import message_create_params as beta_params
 from pydantic import TypeAdapter
+
+from tests.support.json_api import Failure, JsonApi, drained
 
 TAB_MEMBERS = ("new_tab", "list_tabs", "switch_tab", "close_tab")
 HALTED = {
@@ -22,11 +20,6 @@ HALTED = {
 BETAS = {"computer_20251124": "computer-use-2025-11-24", "computer_20250124": "computer-use-2025-01-24"}
 
 
-class Status(NamedTuple):
-    code: int
-    message: str = "No."
-
-
 def use(name, toolset=None, /, **input):
     return {"type": "tool_use", "name": name, "input": input, **({"toolset_name": toolset} if toolset else {})}
 
@@ -34,13 +27,6 @@ def use(name, toolset=None, /, **input):
 @cache
 def _request_type(beta):
     return TypeAdapter((beta_params if beta else message_create_params).MessageCreateParamsNonStreaming)
-
-
-def _drained(value):
-    """Pydantic checks an `Iterable` only as it is read."""
-    if isinstance(value, dict):
-        return {key: _drained(item) for key, item in value.items()}
-    return [_drained(item) for item in value] if isinstance(value, list | Iterator) else value
 
 
 def _signature(body, messages):
@@ -98,7 +84,7 @@ def _check(body, betas, since):
         tool | {"input_schema": {"type": "object"}} if "input_schema" in tool else tool for tool in body["tools"]
     ]
     assert all(tool["input_schema"]["type"] == "object" for tool in body["tools"] if "input_schema" in tool)
-    assert _drained(_request_type(bool(betas)).validate_python(recent)) == recent, "a field is not in the SDK's types"
+    assert drained(_request_type(bool(betas)).validate_python(recent)) == recent, "a field is not in the SDK's types"
     assert len(set(names)) == len(names), "tool names are unique"
     assert all(BETAS[tool["type"]] in betas for tool in body["tools"] if tool.get("type") in BETAS), "the beta flag"
     assert messages[0]["role"] == messages[-1]["role"] == "user", "the user speaks first and last"
@@ -115,31 +101,12 @@ def _check(body, betas, since):
                 _check_results(calls, messages[index + 1]["content"])
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *args):
-        pass
-
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        code, reply = 200, self.server.answer(body, self.headers.get("anthropic-beta", ""))
-        if isinstance(reply, Status):
-            code, reply = reply.code, {"type": "error", "error": {"type": "api_error", "message": reply.message}}
-        data = json.dumps(reply).encode()
-        self.send_response(code)
-        for header in {"Content-Type": "application/json", "Content-Length": len(data), "retry-after-ms": 1}.items():
-            self.send_header(*header)
-        self.end_headers()
-        self.wfile.write(data)
-
-
-class Claude(ThreadingHTTPServer):
-    """Each turn of the script is words, a call, a list of calls, a `Status`, or fields of the response."""
+class Claude(JsonApi):
+    """Each turn of the script is words, a call, a list of calls, a `Failure`, or fields of the response."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__()
         self.requests, self.faults = [], []
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def plays(self, turns):
         self._turns = iter(turns)
@@ -149,19 +116,19 @@ class Claude(ThreadingHTTPServer):
         """The content of the latest message."""
         return self.requests[-1]["messages"][-1]["content"]
 
-    def answer(self, body, betas):
+    def answer(self, path, body):
         before = self.requests[-1]["messages"] if self.requests else []
         if body.get("thread", {}).get("type") == "continue":  # the tool runner sends only what is new
             body = self.requests[-1] | body | {"messages": [*before, self._said, *body["messages"]]}
         grew = len(body["messages"]) > len(before) and body["messages"][: len(before)] == before
         self.requests.append(body)
         try:
-            _check(body, betas, len(before) * grew)
+            _check(body, self.headers.get("anthropic-beta", ""), len(before) * grew)
             turn = next(self._turns)
         except Exception:
             self.faults.append(traceback.format_exc(-1)[:1500])
-            return Status(400, self.faults[-1])
-        return turn if isinstance(turn, Status) else self._message(body, turn)
+            return Failure(400, self.faults[-1])
+        return turn if isinstance(turn, Failure) else self._message(body, turn)
 
     def _message(self, body, turn):
         turn = {"type": "text", "text": turn} if isinstance(turn, str) else turn
@@ -184,6 +151,5 @@ class Claude(ThreadingHTTPServer):
         return message
 
     def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
+        super().__exit__()
         assert self.faults == []

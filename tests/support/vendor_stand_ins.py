@@ -3,10 +3,7 @@
 import base64
 import io
 import json
-import threading
-from collections.abc import Iterator
 from functools import cache
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,12 +15,9 @@ from openai.types.responses import response_input_param
 from PIL import Image
 from pydantic import TypeAdapter, create_model
 
+from tests.support.json_api import Failure, JsonApi, drained
+
 SIGNATURE = bytes(range(200, 256))
-
-
-class Failure(NamedTuple):
-    status: int
-    message: str = "No."
 
 
 class Function(NamedTuple):
@@ -31,45 +25,24 @@ class Function(NamedTuple):
     arguments: dict | str
 
 
-class Handler(BaseHTTPRequestHandler):
-    def log_message(self, *args):
-        pass
-
-    def do_POST(self):
-        server = self.server
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        server.headers = self.headers
-        try:
-            assert self.path.endswith(server.path), self.path
-            server.check(body)
-            turn = server.turns.pop(0)
-            turn = turn() if callable(turn) else turn
-        except Exception as error:
-            turn = Failure(400, f"The stand-in refuses: {error!r}")
-        if isinstance(turn, Failure):
-            status, reply = turn.status, {"error": {"code": turn.status, "message": turn.message}}
-        else:
-            server.received.append(body)
-            status, reply = 200, turn if isinstance(turn, dict) else server.reply(turn)
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Retry-After-Ms", "1")
-        self.end_headers()
-        self.wfile.write(json.dumps(reply).encode())
-
-
-class StandIn(ThreadingHTTPServer):
+class StandIn(JsonApi):
     """A turn is the answer, a list of calls, a whole response, a `Failure`, or a function that gives one."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}{self.prefix}"
+        super().__init__()
         self.turns, self.received = [], []
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
+    def answer(self, path, body):
+        try:
+            assert path.endswith(self.path), path
+            self.check(body)
+            turn = self.turns.pop(0)
+            turn = turn() if callable(turn) else turn
+        except Exception as error:
+            return Failure(400, f"The stand-in refuses: {error!r}")
+        if not isinstance(turn, Failure):
+            self.received.append(body)
+        return turn if isinstance(turn, dict | Failure) else self.reply(turn)
 
     def own_client(self):
         return openai.OpenAI(base_url=self.url, api_key="own")
@@ -86,15 +59,8 @@ def _validator(kind):
     return TypeAdapter(kind)
 
 
-def _drain(value):
-    """pydantic checks an `Iterable` only as it is read."""
-    if isinstance(value, dict | list | Iterator):
-        for item in value.values() if isinstance(value, dict) else value:
-            _drain(item)
-
-
 def conforms(kind, value):
-    _drain(checked := _validator(kind).validate_python(value))
+    drained(checked := _validator(kind).validate_python(value))
     assert checked.keys() == value.keys(), f"unknown fields {value.keys() - checked.keys()}"
 
 
