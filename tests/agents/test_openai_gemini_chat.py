@@ -5,7 +5,7 @@ import json
 import pytest
 
 import aci_sdk as aci
-from aci_sdk.agents.adapter import Reply, Tokens
+from aci_sdk.agents.adapter import Reply, Tokens, as_png
 from aci_sdk.agents.loop import usage_of
 from tests.support.json_api import Failure
 from tests.support.probes import in_page
@@ -164,6 +164,18 @@ def test_max_cost_stops_a_run_at_the_real_price_and_another_carries_on(computer,
     assert (first.end_reason, len(first.model_calls()), site.count("/go")) == ("max_cost", 3, 2)
     assert computer.run("Finish", agent=agent(api, "Done"), continue_from=first).result() == "Done"
     assert "Earlier task: Click on" in api.said()
+
+
+def test_a_png_keeps_every_pixel_of_its_screenshot(show):
+    picture = show(PAGE).picture
+    assert as_png(picture).open().tobytes() == picture.open().tobytes()
+
+
+@against(GeminiStandIn)
+def test_the_size_of_what_is_really_sent_starts_a_fresh_history(computer, show, api, monkeypatch):
+    picture = show(PAGE).picture
+    monkeypatch.setattr("aci_sdk.agents.loop._MOST_BYTES", 3 * len(as_png(picture).data))
+    assert play(computer, api, [api.click(600, 50)] * 3, "My note", "Done").result() == "Done"
 
 
 def test_chat_has_openais_prices_only_at_openai():

@@ -196,10 +196,10 @@ def _without_credentials(value: Any) -> Any:
 
 @lru_cache(maxsize=16)
 def as_png(picture: Picture) -> Picture:
-    """For an API that takes no JPEG. With a palette, as a JPEG's noise makes full colour several times as large."""
+    """For an API that takes no JPEG. In full colour, since a palette wipes out faint borders and highlights."""
     if picture.media_type == "image/png":
         return picture
-    picture.open().quantize(method=2).save(encoded := io.BytesIO(), "PNG")
+    picture.open().save(encoded := io.BytesIO(), "PNG")
     return Picture(data=encoded.getvalue())
 
 

@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from time import perf_counter
 from typing import Any
 
+from pydantic_core import to_json
+
 from aci_sdk.agents.adapter import Adapter, Json, Kit, Reply, Result, Tokens, arguments_of
 from aci_sdk.agents.batch import run_calls
 from aci_sdk.agents.python_tools import ANSWER, AnswerTool, PythonTool
@@ -20,8 +22,8 @@ from aci_sdk.extras import is_installed
 _TOLD_AFTER, _STOPPED_AFTER = 3, 5
 _MOST_REMINDERS = 2
 _LOG_LINES = 40
-_MOST_IMAGE_BYTES = 10_000_000
-"""As base64, these and one more turn's stay under the APIs' limits on a request's size."""
+_MOST_BYTES = 13_000_000
+"""These and one more turn's stay under the APIs' limits on a request's size."""
 _REPEATING = "You have now done this several times, with the same result each time. Do something else, or stop."
 _HAND_OVER = (
     "This conversation is about to be cleared. Without calling a tool, write a note from which you can carry on: "
@@ -81,7 +83,7 @@ class Conversation:
         self._extras = {tool.function.name: tool.run for tool in tools} | ({ANSWER: answer.run} if answer else {})
         self._transcript = Transcript()
         self._history: list[Json] = []
-        self._images = self._image_bytes = self._characters = 0
+        self._images = self._bytes = self._characters = 0
         self._log: deque[str] = deque(maxlen=_LOG_LINES)
         self._recent: deque[int] = deque(maxlen=2 * _STOPPED_AFTER)
 
@@ -126,13 +128,13 @@ class Conversation:
     def _is_full(self) -> bool:
         return (
             self._images >= self._adapter.most_images
-            or self._image_bytes >= _MOST_IMAGE_BYTES
+            or self._bytes >= _MOST_BYTES
             or self._characters >= self._adapter.most_characters
         )
 
     def _begin(self, text: str, page: Observation) -> None:
         self._history = self._adapter.user(self._kit, text, page)
-        self._images, self._image_bytes, self._characters = 1, 0, 0
+        self._images, self._bytes, self._characters = 1, 0, 0
         self._transcript.showing([page.picture] if page.picture else [], afresh=True)
 
     def _say(self, text: str) -> None:
@@ -188,12 +190,13 @@ class Conversation:
         return reply
 
     def _report(self, results: list[Result], page: Observation | None) -> None:
-        self._history += self._adapter.results(self._kit, results, page)
+        messages = self._adapter.results(self._kit, results, page)
+        self._history += messages
         pictures = list(filter(None, [*(r.output.picture for r in results), page.picture if page else None]))
         on_the_way = [r.output.page.picture for r in results if r.output.page and r.output.page.picture]
         self._transcript.showing([*pictures, *on_the_way])
         self._images += len(pictures) * self._kit.vision
-        self._image_bytes += sum(len(picture.data) for picture in pictures) * self._kit.vision
+        self._bytes += len(to_json(messages))
         self._characters += sum(len(r.output.text) for r in results) + (len(page.text) if page else 0)
         self._log += (f"{r.call.name} {r.call.arguments!s:.200} -> {r.output.text:.150}" for r in results)
         self._notice_repeats(results, page)
