@@ -1,0 +1,94 @@
+"""Questions that a route has handed to its caller as an `approval_id`.
+
+The question, its answer and its grant stay the engine's. This only remembers which run an id belongs to, who was
+given it, and how the call read on the wire, so that `/api/aci/handoff/:id` and `/approvals/:id` can serve it.
+"""
+
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal, NamedTuple
+
+from aci_sdk.backend import Answer, Backend, Question, Table
+from aci_sdk.errors import NotFound
+from aci_sdk.safety.grants import GRANT_SECONDS
+from aci_sdk.store.journal import moment
+from aci_sdk.threads import on_engine
+
+Status = Literal["pending", "approved", "denied", "expired", "consumed"]
+
+_REMEMBERED = 10_000
+
+
+def records(table: Table) -> list[dict[str, Any]]:
+    return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+
+
+@dataclass(frozen=True)
+class Hold:
+    question: Question
+    user_id: str
+    """Who made the call that is held."""
+    tool: str
+    """Such as `aci.batch` or `computer.toolset.browser.left_click`."""
+    action_hash: str
+    created_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+    def to_wire(self) -> dict[str, Any]:
+        """The published body of a hold, but for its `error`."""
+        question = self.question
+        return {
+            "approval_id": question.id,
+            "action_hash": self.action_hash,
+            "confirmation_class": "irreversible" if question.action_class == "irreversible" else "risky",
+            "message": f"{question.summary}. {question.side_effect}".strip(),
+        }
+
+
+class Standing(NamedTuple):
+    status: Status
+    expires_at: datetime | None
+    """Of the question while it is pending, and of the grant once it is approved."""
+
+
+class Holds:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._holds: OrderedDict[str, Hold] = OrderedDict()
+
+    def park(self, question: Question, *, user_id: str, tool: str, action_hash: str) -> Hold:
+        """Make one of the engine's open questions answerable by its id alone."""
+        hold = self._holds[question.id] = Hold(
+            question.model_copy(update={"picture": None}), user_id, tool, action_hash
+        )
+        if len(self._holds) > _REMEMBERED:
+            self._holds.popitem(last=False)
+        return hold
+
+    def find(self, approval_id: str) -> Hold | None:
+        return self._holds.get(approval_id)
+
+    async def standing(self, hold: Hold) -> Standing:
+        """Read it before sending a held action again, since `Backend.act` would wait for a pending answer."""
+        question = hold.question
+        asked = records(await on_engine(self._backend.table("approvals", question.run_id)))
+        row = next((row for row in asked if row["approval_id"] == question.id), None)
+        if row is None or row["status"] in ("expired", "cancelled"):
+            return Standing("expired", None)
+        if row["status"] != "approved":
+            return Standing(row["status"], question.expires_at if row["status"] == "pending" else None)
+        audit = records(await on_engine(self._backend.table("audit", question.run_id)))
+        if any(entry["approval_id"] == question.id for entry in audit):
+            return Standing("consumed", None)
+        lapses = moment(row["resolved_at"]) + timedelta(seconds=GRANT_SECONDS)
+        ended = (await on_engine(self._backend.run(question.run_id))).ending
+        return Standing("expired", None) if ended or lapses < datetime.now(UTC) else Standing("approved", lapses)
+
+    async def answer(self, hold: Hold, approved: bool, reason: str | None = None) -> bool:
+        """False if the question is no longer open."""
+        answer = Answer(approval_id=hold.question.id, approved=approved, by="gateway", reason=reason)
+        try:
+            await on_engine(self._backend.answer(hold.question.run_id, answer))
+        except NotFound:
+            return False
+        return True
