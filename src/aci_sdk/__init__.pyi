@@ -43,6 +43,8 @@ from .errors import (
     UnknownMember as UnknownMember,
     Unsupported as Unsupported,
 )
+from .exports.reading import read_trajectories as read_trajectories
+from .exports.trajectories import Trajectories as Trajectories
 from .sdk.agent import (
     AgentHandle as AgentHandle,
     AsyncAgentHandle as AsyncAgentHandle,
@@ -55,6 +57,7 @@ from .sdk.capability import (
     ComputerUseCapability as ComputerUseCapability,
 )
 from .sdk.computer import AsyncComputer as AsyncComputer, Computer as Computer, computers as computers
+from .sdk.exporting import export as export, load as load
 from .sdk.history import History as History, history as history
 from .sdk.run import Run as Run
 from .toolcalls import ToolResult as ToolResult

@@ -1,5 +1,6 @@
 """The seam between handles and computers, local or remote, and the values that cross it."""
 
+from aci_sdk.backend.bundle import Bundle
 from aci_sdk.backend.page import (
     Box,
     Change,
@@ -48,6 +49,7 @@ __all__ = [
     "Ask",
     "Backend",
     "Box",
+    "Bundle",
     "Change",
     "ComputerInfo",
     "ComputerSpec",

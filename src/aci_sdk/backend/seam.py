@@ -5,6 +5,7 @@ from typing import Literal, Protocol
 
 from pydantic import JsonValue
 
+from aci_sdk.backend.bundle import Bundle
 from aci_sdk.backend.page import Picture
 from aci_sdk.backend.pruning import Freed, Pruning
 from aci_sdk.backend.values import (
@@ -73,6 +74,12 @@ class Backend(Protocol):
 
     async def events(self, run_id: str, after: int = 0) -> list[BrowserEvent]:
         """The run's events past a sequence number."""
+
+    async def export_run(self, run_id: str) -> Bundle:
+        """All that the store holds of an ended run."""
+
+    async def import_run(self, bundle: Bundle) -> RunInfo:
+        """Add a run from another store, whole or not at all. Doing so again adds only what is missing."""
 
     async def prune(self, pruning: Pruning) -> Freed:
         """Delete ended runs, or only their screenshots."""

@@ -16,6 +16,7 @@ from pydantic import JsonValue
 from aci_sdk.backend import (
     ActionEvent,
     Answer,
+    Bundle,
     ComputerInfo,
     ComputerSpec,
     Ending,
@@ -50,7 +51,7 @@ from aci_sdk.providers.interface import Folders
 from aci_sdk.providers.registry import open_provider, stop_providers
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.sites import Sites
-from aci_sdk.store import queries, records
+from aci_sdk.store import bundles, queries, records
 from aci_sdk.store.home import find_home
 from aci_sdk.store.journal import Journal
 from aci_sdk.store.owners import Owners
@@ -272,6 +273,14 @@ class Engine:
     async def events(self, run_id: str, after: int = 0) -> list[BrowserEvent]:
         self._info(run_id)
         return await asyncio.to_thread(queries.events, self._journal, run_id, after)
+
+    async def export_run(self, run_id: str) -> Bundle:
+        self._reap()
+        return await asyncio.to_thread(bundles.pack, self._journal, run_id)
+
+    async def import_run(self, bundle: Bundle) -> RunInfo:
+        await asyncio.to_thread(bundles.unpack, self._journal, bundle)
+        return self._info(bundle.run_id)
 
     async def prune(self, pruning: Pruning) -> Freed:
         self._reap()

@@ -16,6 +16,7 @@ from aci_sdk.protocol import BrowserEvent, BrowserTrajectory, RunState
 from aci_sdk.sdk import approvers, models
 from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.display import Displayed
+from aci_sdk.sdk.exporting import Exportable
 from aci_sdk.sdk.policies import Policy
 from aci_sdk.threads import block_on, on_engine, submit
 
@@ -41,7 +42,7 @@ def _stopped(why: str) -> Ending:
     return Ending(state="cancelled", reason="stopped", error=why, error_type="RunCancelled")
 
 
-class Run(Displayed):
+class Run(Displayed, Exportable):
     """An agent's work on one goal. As a cell's value, it shows the live screen, approvals and steps.
 
     `run.wait()` or `await run` waits for the end. `run.to_frame()` has a row for each step.

@@ -53,13 +53,13 @@ def _empty_log(db: sqlite3.Connection) -> None:
     db.execute(f"PRAGMA busy_timeout = {patience}")
 
 
-def _tables_with(db: sqlite3.Connection, column: str) -> list[str]:
+def tables_with(db: sqlite3.Connection, column: str) -> list[str]:
     return [name for (name,) in db.execute(_TABLES_WITH, (column,))]
 
 
 def _delete_screenshots(journal: Journal, db: sqlite3.Connection, runs: list[str]) -> list[int]:
     """Remove those that no other run names, and return their sizes. Nobody can name one meanwhile."""
-    uses = " UNION ALL ".join(f"SELECT screenshot, run_id FROM {table}" for table in _tables_with(db, "screenshot"))
+    uses = " UNION ALL ".join(f"SELECT screenshot, run_id FROM {table}" for table in tables_with(db, "screenshot"))
     query = f"SELECT screenshot FROM ({uses}) WHERE screenshot IS NOT NULL GROUP BY screenshot HAVING min({_CHOSEN})"
     sizes = []
     with db:
@@ -75,6 +75,6 @@ def _delete_rows(db: sqlite3.Connection, runs: list[str], screenshots_only: bool
     db.execute("PRAGMA secure_delete = FAST")
     with db:
         db.execute("BEGIN IMMEDIATE")
-        for table in _tables_with(db, "screenshot" if screenshots_only else "run_id"):
+        for table in tables_with(db, "screenshot" if screenshots_only else "run_id"):
             change = f"UPDATE {table} SET screenshot = NULL" if screenshots_only else f"DELETE FROM {table}"
             db.execute(f"{change} WHERE {_CHOSEN}", {"runs": to_json(runs)})

@@ -1,0 +1,1 @@
+"""Runs as files: our own portable one, and the formats that other tools read and write."""

@@ -1,0 +1,112 @@
+"""Protocol trajectories from files that any producer wrote."""
+
+import glob
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from aci_sdk.errors import InvalidInput, ProtocolError
+from aci_sdk.exports.trajectories import Trajectories
+from aci_sdk.files import AnyPath, all_absolute
+from aci_sdk.protocol import BrowserTrajectory
+
+_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_SPACE, _PUNCTUATION = re.compile(r"\s*"), re.compile(r"[\s,:]*")
+_decode = json.JSONDecoder().raw_decode
+
+
+def read_trajectories(paths: AnyPath | Iterable[AnyPath]) -> Trajectories:
+    """Read protocol trajectories, as a list that has `to_frame()`. A bad file's error names its line and field.
+
+    Args:
+        paths: a file, a folder or a pattern, or several. A file holds one document, an array, or one on each line.
+
+    Example:
+        aci.read_trajectories("logs/**/*.jsonl").to_frame().groupby("kind").size()
+    """
+    found = dict.fromkeys(file for path in all_absolute(paths) for file in _files(path))
+    return Trajectories(trajectory for file in found for trajectory in _read(file))
+
+
+def _files(path: str) -> list[Path]:
+    if Path(path).is_file():
+        return [Path(path)]
+    # Unlike Path.glob, this leaves out hidden files, such as the copies in .ipynb_checkpoints.
+    folder = Path(path).is_dir()
+    matches = map(Path, glob.glob(f"{glob.escape(path)}/**" if folder else path, recursive=True))  # noqa: PTH207
+    files = sorted(file for file in matches if file.is_file() and (not folder or file.suffix.lower() in _SUFFIXES))
+    if not files:
+        raise InvalidInput(f"{path} has no {' or '.join(_SUFFIXES)} file." if folder else f"No file matches {path}.")
+    return files
+
+
+def _read(file: Path) -> Iterator[BrowserTrajectory]:
+    text = _text(file)
+    for document, start in _documents(file, text):
+        try:
+            if not isinstance(document, dict):
+                raise InvalidInput(f"{file}, line {_line(text, start)}: expected a trajectory, which is a JSON object.")
+            yield BrowserTrajectory.parse(document)
+        except ProtocolError as error:
+            line = _line(text, _locate(text, start, error.issues[0].path))
+            raise ProtocolError(f"{file}, line {line}: not a valid trajectory", error.issues) from None
+
+
+def _text(file: Path) -> str:
+    try:
+        text = file.read_text("utf-8-sig")
+    except OSError as error:
+        raise InvalidInput(f"Can't read {file}: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        advice = "Open a saved run with aci.load()." if error.object.startswith(b"PK") else "Save it as UTF-8."
+        raise InvalidInput(f"{file}, line {line}: not UTF-8 text. {advice}") from None
+    if not text.strip():
+        raise InvalidInput(f"{file} is empty.")
+    return text
+
+
+def _documents(file: Path, text: str) -> Iterator[tuple[Any, int]]:
+    """Each value in the text, or each item if it is an array, with where it starts."""
+    end = 0
+    while (start := _skip(_SPACE, text, end)) < len(text):
+        try:
+            value, end = _decode(text, start)
+        except json.JSONDecodeError as error:
+            fault = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
+            raise ProtocolError(f"{file}, line {_line(text, start)}: not valid JSON ({fault}).") from None
+        except (ValueError, RecursionError) as error:
+            raise ProtocolError(f"{file}, line {_line(text, start)}: not valid JSON ({error}).") from None
+        if isinstance(value, list):
+            yield from zip(value, (at for _, at in _members(text, start)), strict=True)
+        else:
+            yield value, start
+
+
+def _skip(gap: re.Pattern[str], text: str, at: int) -> int:
+    match = gap.match(text, at)
+    return match.end() if match else at
+
+
+def _line(text: str, at: int) -> int:
+    return text.count("\n", 0, at) + 1
+
+
+def _members(text: str, start: int) -> Iterator[tuple[str | int, int]]:
+    """The keys or indexes of the valid JSON value at `start`, with where each one's value starts."""
+    at, index = start + 1, 0
+    while text[start] in "[{" and text[at := _skip(_PUNCTUATION, text, at)] not in "]}":
+        key, at = _decode(text, at) if text[start] == "{" else (index, at)
+        yield key, (at := _skip(_PUNCTUATION, text, at))
+        at, index = _decode(text, at)[1], index + 1
+
+
+def _locate(text: str, at: int, path: tuple[str | int, ...]) -> int:
+    """Where the field starts or, if it is missing, the object that lacks it."""
+    for key in path:
+        if (inner := dict(_members(text, at)).get(key)) is None:
+            break
+        at = inner
+    return at

@@ -1,0 +1,130 @@
+"""A run as the exports see it. All of it comes from the journal, which holds no secret."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from aci_sdk.backend import Observation, Picture, RunInfo, Table
+from aci_sdk.protocol import BrowserEvent
+
+Json = dict[str, Any]
+_POINTED = ("click", "drag", "mouse.down", "mouse.up", "hover", "type", "select", "download", "file.upload")
+
+
+@dataclass(frozen=True)
+class Step:
+    row: Json
+    """Its row of the steps table."""
+    arguments: Json
+    """The action's own, with its target."""
+    page: Observation | None
+    """What it saw afterwards, without the picture."""
+    value: Any
+    before: str | None
+    """The name of the screenshot that it was aimed in."""
+    point: tuple[float, float] | None
+
+    @property
+    def is_action(self) -> bool:
+        return bool(self.row["kind"] != "log")
+
+    @property
+    def started_at(self) -> datetime:
+        return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=self.row["started_at"])
+
+    @property
+    def caption(self) -> str:
+        """Such as `type "kettle" into searchbox "Search"`."""
+        kind, target = self.row["kind"], self.row["target"]
+        if kind == "type":
+            return f"type {as_text([self.arguments.get('text')])[1:-1]}{f' into {target}' if target else ''}"
+        details = (self.arguments.get(name) for name in ("url", "keys", "value", "direction"))
+        return " ".join(dict.fromkeys(as_text(part) for part in (kind, target, *details) if part is not None))
+
+    @property
+    def result(self) -> str:
+        """What came of it, in words."""
+        if self.row["error"]:
+            return f"Error: {self.row['error']}"
+        return "\n".join(["OK" if self.value is None else as_text(self.value), *(self.page.notes if self.page else ())])
+
+
+class Scene(NamedTuple):
+    """The screenshot that best shows a step, and where it was aimed, as fractions of the picture's sides."""
+
+    picture: Picture
+    mark: tuple[float, float] | None
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def rows(table: Table) -> list[Json]:
+    return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+
+
+@dataclass(frozen=True)
+class Record:
+    info: RunInfo
+    events: list[BrowserEvent]
+    table: Callable[[Any], Table]
+    picture: Callable[[str], Picture]
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return list(self._steps())
+
+    def _steps(self) -> Iterator[Step]:
+        told: dict[str, Json] = defaultdict(dict)
+        for event in self.events:
+            told[event.payload.get("actionId", "").rpartition("_")[2]] |= event.payload
+        asked = {row["step"]: row["screenshot"] for row in rows(self.table("approvals"))}
+        screen = None
+        for row in rows(self.table("steps")):
+            facts, arguments = told[str(row["step"])], json.loads(row["input"])
+            if ref := facts.get("action", {}).get("targetRef"):
+                arguments["target"] = ref
+            point = _point(arguments, facts) if row["kind"] in _POINTED else None
+            yield Step(row, arguments, _page(facts), facts.get("value"), asked.get(row["step"]) or screen, point)
+            screen = row["screenshot"] or screen
+
+    @property
+    def answer(self) -> str | None:
+        ending = self.info.ending
+        return None if ending is None or ending.answer is None else as_text(ending.answer)
+
+    @property
+    def last_screen(self) -> Picture | None:
+        names = [step.row["screenshot"] for step in self.steps if step.row["screenshot"]]
+        return self.picture(names[-1]) if names else None
+
+    def total(self, column: str) -> Any:
+        """None if no step has a value."""
+        values = [step.row[column] for step in self.steps if step.row[column] is not None]
+        return sum(values) if values else None
+
+    def scene(self, step: Step) -> Scene | None:
+        if step.point and step.before:
+            picture = self.picture(step.before)
+            width, height = picture.open().size
+            x, y = step.point[0] / width, step.point[1] / height
+            return Scene(picture, (x, y) if 0 <= x <= 1 and 0 <= y <= 1 else None)
+        return Scene(self.picture(step.row["screenshot"]), None) if step.row["screenshot"] else None
+
+
+def _point(arguments: Json, facts: Json) -> tuple[float, float] | None:
+    if isinstance(target := arguments.get("target"), list):
+        return target[0], target[1]
+    box = facts.get("element", {}).get("box")
+    return (box[0] + box[2] / 2, box[1] + box[3] / 2) if box else None
+
+
+def _page(facts: Json) -> Observation | None:
+    if not (seen := facts.get("observation")):
+        return None
+    return Observation(url=seen["url"], title=seen["title"], text=seen.get("text", ""), notes=facts.get("notes", ()))

@@ -1,0 +1,30 @@
+"""Putting an export on disk."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from aci_sdk.errors import InvalidInput
+from aci_sdk.files import AnyPath, absolute, write_private
+
+
+def write(path: AnyPath, data: bytes) -> Path:
+    """The file is replaced whole, or left as it was."""
+    target = Path(absolute(path))
+    if target.exists() and not target.is_file():
+        raise InvalidInput(f"Can't write {path}: it is not a file. Give a file's name.")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        write_private(target, data)
+    except OSError as error:
+        raise InvalidInput(f"Can't write {path}: {error.strerror}.") from None
+    return target
+
+
+def as_json(document: object) -> bytes:
+    return f"{json.dumps(document, indent=2)}\n".encode()
+
+
+def as_json_lines(documents: Iterable[object]) -> bytes:
+    """In ASCII, since some readers also split lines at U+2028 and its like."""
+    return b"".join(f"{json.dumps(document)}\n".encode() for document in documents)
