@@ -27,7 +27,7 @@ class Call(NamedTuple):
 
 
 def call_of(step: Step) -> Call:
-    id, kind = f"call_{step.row['step']}", step.row["kind"]
+    id, kind = f"call_{step.row['step']}", str(step.row["kind"])
     name, arguments = _NAMES.get(kind, kind), _flat(kind, step.arguments)
     if _fits(name, arguments):
         return Call(id, name, arguments)
