@@ -2,6 +2,7 @@ import hypothesis
 import pytest
 
 import aci_sdk as aci
+from tests.support.gateway import gateway  # noqa: F401
 from tests.support.sites import Site
 
 hypothesis.settings.register_profile(

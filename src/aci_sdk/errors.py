@@ -19,6 +19,10 @@ AciError
 │   └── ControlledElsewhere  someone else has control of the computer
 │       └── StaleEpoch       a person has it, or has had it since the agent last looked
 ├── ModelError               a model's API failed, or the model refused or was cut off
+├── GatewayError             a gateway can't be reached, or gave an answer that makes no sense
+│   ├── Unauthorized         the token is missing, wrong or revoked
+│   ├── NotPermitted         the gateway keeps this from the caller, as approving from an agent token
+│   └── AtCapacity           too many requests or computers
 ├── RunInProgress            the computer already has a run
 ├── StillRunning             `run.wait(timeout=)` gave up; the run goes on (also a TimeoutError)
 └── RunEnded                 the run is over
@@ -141,6 +145,22 @@ class StaleEpoch(ControlledElsewhere):
 
 class ModelError(AciError):
     """A model's API failed, or the model refused or was cut off."""
+
+
+class GatewayError(AciError):
+    """A gateway can't be reached, or gave an answer that makes no sense."""
+
+
+class Unauthorized(GatewayError):
+    """The token is missing, wrong or revoked."""
+
+
+class NotPermitted(GatewayError):
+    """The gateway keeps this from the caller, as it keeps approving from an agent token."""
+
+
+class AtCapacity(GatewayError):
+    """The gateway has too many requests or computers."""
 
 
 class RunInProgress(AciError):

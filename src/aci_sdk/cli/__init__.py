@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from aci_sdk.cli import demo, doctor, lab, mcp, run
+from aci_sdk.cli import demo, doctor, lab, mcp, run, serve
 from aci_sdk.cli.progress import harmless
 from aci_sdk.errors import AciError
 
@@ -17,6 +17,7 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(lab.lab)
 app.command()(run.run)
+app.command()(serve.serve)
 app.command()(mcp.mcp)
 app.command()(doctor.doctor)
 

@@ -1,0 +1,31 @@
+"""The gateway, as an ASGI application."""
+
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.security import HTTPBearer
+
+import aci_sdk
+from aci_sdk.server import tokens
+from aci_sdk.server.failures import answer_errors
+from aci_sdk.server.guard import Guard
+from aci_sdk.server.state import State
+
+ROUTERS: list[APIRouter] = [
+    tokens.router,
+]
+
+
+def create_app(state: State) -> FastAPI:
+    app = FastAPI(
+        title="ACI gateway",
+        version=aci_sdk.__version__,
+        dependencies=[Depends(HTTPBearer(auto_error=False))],  # for OpenAPI; it is the guard that checks
+        docs_url=None,  # these pages load their scripts from other hosts
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    app.state.shared = state
+    app.add_middleware(Guard, state=state)
+    answer_errors(app)
+    for router in ROUTERS:
+        app.include_router(router)
+    return app

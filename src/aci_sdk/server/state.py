@@ -1,0 +1,131 @@
+"""What the routes share: the engine, and who owns each computer and run. It lives on the server's loop."""
+
+import asyncio
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import get_args
+
+from aci_sdk.backend import Ask, ComputerInfo, ComputerSpec, Ending, RunInfo, RunSpec
+from aci_sdk.engine import local_engine
+from aci_sdk.errors import AtCapacity, ComputerClosed, NotFound, NotPermitted
+from aci_sdk.safety.sites import Sites
+from aci_sdk.server.callers import Caller, Callers
+from aci_sdk.server.settings import Settings
+from aci_sdk.threads import on_engine, spawn
+
+_OPEN_TO_AGENTS = {"viewport", "device_scale", "storage_state", "strict_sites", "secrets", "allowed_sites", "ask"}
+"""The other options name files, programs or addresses on the gateway's machine."""
+
+
+def cancelled(why: str) -> Ending:
+    return Ending(state="cancelled", reason="closed", error=why, error_type="RunCancelled")
+
+
+@dataclass
+class Hosted:
+    """An open computer."""
+
+    info: ComputerInfo
+    spec: ComputerSpec
+    owner: str
+    used_at: float = field(default_factory=monotonic)
+
+
+class State:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.engine = local_engine(settings.home)
+        self.callers = Callers(settings.home)
+        self.computers: dict[str, Hosted] = {}
+        self.closing = asyncio.Event()
+        """Set once shutdown has ended every run. A stream that is still open should end."""
+        self._opening = 0
+        self._stopping = False
+
+    def check_ask(self, caller: Caller, ask: Ask | None) -> None:
+        strictest_first = get_args(Ask)
+        if ask and not caller.is_owner and strictest_first.index(ask) > strictest_first.index(self.settings.ask):
+            raise NotPermitted(f"An agent token can't loosen ask from {self.settings.ask!r} to {ask!r}.")
+
+    async def open_computer(self, caller: Caller, spec: ComputerSpec) -> ComputerInfo:
+        """Start a computer for `caller`, within the gateway's limits."""
+        self.check_ask(caller, spec.ask)
+        if not caller.is_owner and (chosen := spec.model_dump(exclude_defaults=True).keys() - _OPEN_TO_AGENTS):
+            raise NotPermitted(f"Only the owner's token can choose {', '.join(sorted(chosen))}.")
+        if self.settings.allowed_sites:
+            sites = Sites.parse(self.settings.allowed_sites)
+            sites = sites if spec.allowed_sites is None else sites.narrowed(spec.allowed_sites)
+            spec = spec.model_copy(update={"allowed_sites": sites.names})
+        if self._stopping:
+            raise ComputerClosed("The gateway is shutting down.")
+        if len(self.computers) + self._opening >= self.settings.max_computers:
+            raise AtCapacity(
+                f"The gateway has its limit of {self.settings.max_computers} computers open. "
+                "Close one, or raise aci serve --max-computers."
+            )
+        self._opening += 1
+        # A caller that hangs up meanwhile must not leave a browser that nothing knows of.
+        return await asyncio.shield(spawn(self._open(caller, spec)))
+
+    async def _open(self, caller: Caller, spec: ComputerSpec) -> ComputerInfo:
+        try:
+            info = await on_engine(self.engine.open(spec))
+        finally:
+            self._opening -= 1
+        self.computers[info.id] = Hosted(info, spec, caller.id)
+        return info
+
+    def computer(self, caller: Caller, computer_id: str) -> Hosted:
+        """An open computer that `caller` may use. Asking for it counts as using it."""
+        hosted = self.computers.get(computer_id)
+        if hosted is None or not caller.sees(hosted.owner):
+            raise ComputerClosed(
+                "The gateway has no such computer open. It may have been idle too long; start another."
+            )
+        hosted.used_at = monotonic()
+        return hosted
+
+    async def close_computer(self, computer_id: str, why: str = "Its computer was closed.") -> None:
+        self.computers.pop(computer_id, None)
+        await on_engine(self.engine.close(computer_id, cancelled(why)))
+
+    async def start_run(self, caller: Caller, computer_id: str, spec: RunSpec) -> RunInfo:
+        """Begin a run that belongs to `caller`."""
+        hosted = self.computer(caller, computer_id)
+        self.check_ask(caller, spec.ask or hosted.spec.ask)
+        if spec.actor == "person":
+            self.owner_only(caller, "act as the person")
+        info = await on_engine(self.engine.start_run(computer_id, spec))
+        self.callers.claim(caller, info.id)
+        return info
+
+    def check_run(self, caller: Caller, run_id: str) -> None:
+        """To an agent token, another's run does not exist."""
+        if not (caller.is_owner or self.callers.owner_of(run_id) == caller.id):
+            raise NotFound(f"There is no run {run_id!r}.")
+
+    @staticmethod
+    def owner_only(caller: Caller, what: str) -> None:
+        if not caller.is_owner:
+            raise NotPermitted(f"An agent token can't {what}. That needs the owner's token.")
+
+    async def revoke(self, caller_id: str) -> None:
+        """Withdraw a token, and close its computers."""
+        self.callers.revoke(caller_id)
+        for computer_id in [id for id, hosted in self.computers.items() if hosted.owner == caller_id]:
+            await self.close_computer(computer_id, "Its token was revoked.")
+
+    async def close_idle(self) -> None:
+        for computer_id, hosted in list(self.computers.items()):
+            try:
+                if (await on_engine(self.engine.control(computer_id, "look"))).holder:
+                    hosted.used_at = monotonic()
+                elif monotonic() - hosted.used_at > self.settings.idle_seconds:
+                    await self.close_computer(computer_id, "Its computer was idle for too long.")
+            except ComputerClosed:  # as when its profile was opened again
+                self.computers.pop(computer_id, None)
+
+    async def shut_down(self) -> None:
+        self._stopping = True
+        await asyncio.gather(*(self.close_computer(id, "The gateway was shut down.") for id in list(self.computers)))
+        self.closing.set()

@@ -1,0 +1,29 @@
+"""The owner issues, lists and revokes agent tokens."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body
+
+from aci_sdk.server.access import Owner, Shared
+
+router = APIRouter(prefix="/sdk/v1/tokens", tags=["tokens"])
+
+
+@router.post("", status_code=201)
+async def issue_token(
+    state: Shared, _: Owner, name: Annotated[str, Body(embed=True, min_length=1, max_length=120)]
+) -> dict[str, str]:
+    """A token that can act but never approve. It is shown only this once."""
+    caller, token = state.callers.issue(name)
+    return {"id": caller.id, "name": name, "token": token}
+
+
+@router.get("")
+async def list_tokens(state: Shared, _: Owner) -> list[dict[str, str]]:
+    return [{"id": caller.id, "name": name} for caller, name in state.callers.issued() if not caller.is_owner]
+
+
+@router.delete("/{token_id}", status_code=204)
+async def revoke_token(state: Shared, _: Owner, token_id: str) -> None:
+    """Its computers close, and so its runs end."""
+    await state.revoke(token_id)
