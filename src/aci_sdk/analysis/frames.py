@@ -1,27 +1,30 @@
 """Tables of the journal as DataFrames, with the same columns and dtypes whether full or empty."""
 
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
 from aci_sdk.backend import Table
 
 _NUMBERS = {
     **dict.fromkeys(("sequence", "steps", "step"), "int64"),
-    **dict.fromkeys(("input_tokens", "output_tokens"), "Int64"),
+    **dict.fromkeys(("input_tokens", "output_tokens", "status_code"), "Int64"),
     **dict.fromkeys(("duration_ms", "wait_ms", "model_ms", "cost_usd"), "float64"),
 }
+_MAY_HAVE_NO_STEP = {"sequence", "label"}
+"""A column of each table whose rows may be about a whole run."""
 
 
-def _column(name: str, values: tuple[object, ...], table: Table) -> "pd.Series":
+def _column(name: str, values: "np.ndarray[Any, Any]", table: Table) -> "pd.Series":
     if name.endswith("_at"):
-        return pd.to_datetime(pd.Series(values, dtype="Int64"), unit="us", utc=True).astype("datetime64[us, UTC]")
-    # A run's own events belong to no step.
-    optional = name == "step" and "sequence" in table.columns
+        return pd.Series(values.astype("datetime64[us]")).dt.tz_localize("UTC")
+    optional = name == "step" and not _MAY_HAVE_NO_STEP.isdisjoint(table.columns)
     column: pd.Series = pd.Series(values, dtype="Int64" if optional else _NUMBERS.get(name, "string"))
     return column
 
 
 def to_frame(table: Table) -> pd.DataFrame:
-    columns = zip(*table.rows, strict=True) if table.rows else [()] * len(table.columns)
-    return pd.DataFrame(
-        {name: _column(name, values, table) for name, values in zip(table.columns, columns, strict=True)}
-    )
+    cells = np.array(table.rows, dtype=object).reshape(-1, len(table.columns))
+    columns = {name: _column(name, cells[:, n].copy(), table) for n, name in enumerate(table.columns)}
+    return pd.DataFrame(columns, copy=False)

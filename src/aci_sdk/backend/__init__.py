@@ -18,6 +18,7 @@ from aci_sdk.backend.page import (
 )
 from aci_sdk.backend.pruning import Freed, Pruning
 from aci_sdk.backend.seam import Backend
+from aci_sdk.backend.study import Label, Mark, Sight, StepDetail, StepKey
 from aci_sdk.backend.values import (
     ActionEvent,
     Actor,
@@ -61,7 +62,9 @@ __all__ = [
     "Form",
     "Frame",
     "Freed",
+    "Label",
     "Lease",
+    "Mark",
     "ModelCall",
     "NetworkEntry",
     "Observation",
@@ -76,6 +79,9 @@ __all__ = [
     "RunInfo",
     "RunSpec",
     "Secret",
+    "Sight",
+    "StepDetail",
+    "StepKey",
     "Tab",
     "Table",
     "TableName",

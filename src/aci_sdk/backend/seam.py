@@ -8,6 +8,7 @@ from pydantic import JsonValue
 from aci_sdk.backend.bundle import Bundle
 from aci_sdk.backend.page import Picture
 from aci_sdk.backend.pruning import Freed, Pruning
+from aci_sdk.backend.study import Label, StepDetail, StepKey
 from aci_sdk.backend.values import (
     ActionEvent,
     Answer,
@@ -86,6 +87,15 @@ class Backend(Protocol):
 
     async def table(self, name: TableName, run_id: str | None = None, last: int | None = None) -> Table:
         """A table of the journal, for one run or all, or only its `last` rows."""
+
+    async def rows(self, name: TableName, steps: list[StepKey]) -> Table:
+        """A table's rows for these steps alone."""
+
+    async def step(self, run_id: str, step: int) -> StepDetail:
+        """The screens on either side of a step, and where it was aimed."""
+
+    async def label(self, run_id: str, label: Label, present: bool = True) -> None:
+        """Put a label on a run or a step, or take it off."""
 
     async def artifact(self, name: str) -> Picture:
         """A stored screenshot, named as in the steps' `screenshot` column."""

@@ -21,7 +21,7 @@ Ask = Literal["risky", "writes", "irreversible"]
 Actor = Literal["person", "agent", "tool"]
 """A person is never asked. An agent has the computer to itself. A tool is gated but shares it."""
 EndState = Literal["completed", "failed", "cancelled"]
-TableName = Literal["runs", "steps", "approvals", "events", "audit", "model_calls"]
+TableName = Literal["runs", "steps", "approvals", "events", "audit", "model_calls", "network", "console", "labels"]
 
 Side = Annotated[int, Field(ge=100, le=8192)]
 Duration = Annotated[float, Field(gt=0, le=1e9)]

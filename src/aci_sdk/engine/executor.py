@@ -110,6 +110,7 @@ class Execution:
     async def _resolve(self, step: Step, action: act.Action) -> Resolved:
         resolved = await self._provider.resolve(action)
         step.url, step.onto, step.dialog = resolved.url, resolved.onto, resolved.dialog
+        step.space = self._performer.view().space
         step.element = resolved.element and self._performer.view().ref(resolved.element)
         return resolved
 

@@ -22,6 +22,7 @@ from aci_sdk.backend import (
     Ending,
     Frame,
     Freed,
+    Label,
     Lease,
     Outcome,
     Picture,
@@ -29,6 +30,8 @@ from aci_sdk.backend import (
     Request,
     RunInfo,
     RunSpec,
+    StepDetail,
+    StepKey,
     Table,
     TableName,
     Usage,
@@ -52,8 +55,10 @@ from aci_sdk.providers.registry import open_provider, stop_providers
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.sites import Sites
 from aci_sdk.store import bundles, queries, records
+from aci_sdk.store.details import step_detail
 from aci_sdk.store.home import find_home
 from aci_sdk.store.journal import Journal
+from aci_sdk.store.labels import set_label
 from aci_sdk.store.owners import Owners
 from aci_sdk.store.pruning import prune
 from aci_sdk.threads import submit
@@ -186,7 +191,16 @@ class Engine:
                 computer.direct = None
 
         run = LiveRun(
-            Setting(self._journal, self._owners.me, computer.vault, computer.id, computer.provider.name), spec, ended
+            Setting(
+                self._journal,
+                self._owners.me,
+                computer.vault,
+                computer.id,
+                computer.provider.name,
+                computer.provider.take_logs,
+            ),
+            spec,
+            ended,
         )
         self._runs[run.id] = run
         return run
@@ -289,6 +303,15 @@ class Engine:
     async def table(self, name: TableName, run_id: str | None = None, last: int | None = None) -> Table:
         self._reap()
         return await asyncio.to_thread(queries.table, self._journal, name, run_id, last)
+
+    async def rows(self, name: TableName, steps: list[StepKey]) -> Table:
+        return await asyncio.to_thread(queries.rows, self._journal, name, steps)
+
+    async def step(self, run_id: str, step: int) -> StepDetail:
+        return await asyncio.to_thread(step_detail, self._journal, run_id, step)
+
+    async def label(self, run_id: str, label: Label, present: bool = True) -> None:
+        set_label(self._journal, run_id, label, present)
 
     async def artifact(self, name: str) -> Picture:
         return self._journal.artifacts.get(name)

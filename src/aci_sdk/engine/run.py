@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 from aci_sdk.backend import Ask, Ending, RunSpec, Usage
 from aci_sdk.engine.approvals import Approvals
 from aci_sdk.engine.ids import new_id
-from aci_sdk.engine.step import Recorder, Step
+from aci_sdk.engine.marks import LastScreen
+from aci_sdk.engine.step import Recorder, Step, TakeLogs
 from aci_sdk.errors import RunEnded
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.sites import Origin, Sites
@@ -27,11 +28,12 @@ class Setting(NamedTuple):
     vault: Vault
     computer_id: str
     provider: str
+    take_logs: TakeLogs
 
 
 class LiveRun:
     def __init__(self, setting: Setting, spec: RunSpec, ended: Callable[["LiveRun"], None]) -> None:
-        journal, owner, vault, computer_id, provider = setting
+        journal, owner, vault, computer_id, provider, take_logs = setting
         self.id = new_id("run")
         self.computer_id = computer_id
         self.spec = spec = spec.model_copy(update=vault.scrub(spec.model_dump(include={"goal", "agent_settings"})))
@@ -47,7 +49,7 @@ class LiveRun:
         self.trusted = self.approvals.trusted
         self._journal = journal
         self._vault = vault
-        self._recorder = Recorder(journal, vault, computer_id, self.id, spec.actor)
+        self._recorder = Recorder(journal, vault, computer_id, self.id, spec.actor, take_logs, LastScreen())
         self._on_end = ended
         self._steps = 0
         self._cost = 0.0

@@ -1,7 +1,7 @@
 """One action's entries in the journal, from `planned` to its receipt."""
 
 import mimetypes
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from time import perf_counter
@@ -9,7 +9,20 @@ from typing import Any, NamedTuple, Protocol
 
 from pydantic import JsonValue
 
-from aci_sdk.backend import Actor, Dialog, Download, Element, Observation, Picture, Proposal, Question, Usage
+from aci_sdk.backend import (
+    Actor,
+    ConsoleEntry,
+    Dialog,
+    Download,
+    Element,
+    NetworkEntry,
+    Observation,
+    Picture,
+    Proposal,
+    Question,
+    Usage,
+)
+from aci_sdk.engine.marks import LastScreen
 from aci_sdk.protocol.actions import ReceiptOutcome
 from aci_sdk.protocol.scalars import timestamp
 from aci_sdk.safety import grants
@@ -22,7 +35,10 @@ from aci_sdk.store import records
 from aci_sdk.store.journal import Journal, Writer, moment, now, to_json
 from aci_sdk.toolset.actions import Action
 from aci_sdk.toolset.classify import RISK
+from aci_sdk.toolset.coordinates import Size
 from aci_sdk.toolset.intents import intent_fields
+
+TakeLogs = Callable[[], tuple[list[NetworkEntry], list[ConsoleEntry]]]
 
 
 class Recorder(NamedTuple):
@@ -33,6 +49,8 @@ class Recorder(NamedTuple):
     computer_id: str
     run_id: str
     actor: Actor
+    take_logs: TakeLogs
+    last_screen: LastScreen
 
 
 class Holder(Protocol):
@@ -43,11 +61,15 @@ class Step:
     """Nothing is written until the target is known, because that decides what may be recorded."""
 
     def __init__(self, recorder: Recorder, number: int, action: Action, usage: Usage) -> None:
-        self._journal, self._vault, self._computer_id, self.run_id, self._actor = recorder
+        self._journal, self._vault, self._computer_id, self.run_id, self._actor, self._take_logs, self._screen = (
+            recorder
+        )
         self.number = number
         self.action_id = records.action_id(self.run_id, number)
         self.usage = usage
         self.url = ""
+        self.space: Size | None = None
+        """The range of the caller's coordinates."""
         self.element: Element | None = None
         self.onto: Element | None = None
         self.dialog: Dialog | None = None
@@ -171,6 +193,8 @@ class Step:
         found = (
             {"element": element.model_dump(mode="json", exclude_defaults=True, exclude={"digest"})} if element else {}
         )
+        if self.space and (mark := self._screen.mark(self._action, self.element, self.space, self.asks)):
+            found["mark"] = mark.model_dump()
         self._move(tx, "resolved", url=self._vault.scrub(self.url), **found)
         self._move(tx, "policy_checked", policy=self._vault.scrub(self.verdict.policy).to_wire())
         tx.update("steps", self._key, status=status, **self._columns(), **columns)
@@ -289,6 +313,8 @@ class Step:
                 screenshot=screenshot,
                 url_after=page.url if page else self._vault.scrub(self.url),
             )
+        if page and self.space:
+            self._screen.saw(page, self.space)
         self.abandon()
 
     def _end(
@@ -301,6 +327,7 @@ class Step:
     ) -> None:
         busy = max(0, perf_counter() - self._clock - self.waited)
         times = {"duration_ms": round(busy * 1000, 2), "wait_ms": round(self.waited * 1000, 2)}
+        records.add_logs(tx, self.run_id, self.number, *self._vault.scrub(self._take_logs()))
         records.end_step(tx, self.run_id, self.number, outcome, error, evidence, **times, **columns)
 
     def _observation(self, page: Observation, artifacts: list[dict[str, Any]]) -> dict[str, Any]:

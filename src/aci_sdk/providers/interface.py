@@ -7,7 +7,17 @@ from typing import NamedTuple, Protocol
 
 from pydantic import JsonValue
 
-from aci_sdk.backend import ComputerSpec, Dialog, Element, Frame, Observation, Picture, WebRequest
+from aci_sdk.backend import (
+    ComputerSpec,
+    ConsoleEntry,
+    Dialog,
+    Element,
+    Frame,
+    NetworkEntry,
+    Observation,
+    Picture,
+    WebRequest,
+)
 from aci_sdk.errors import Unsupported
 from aci_sdk.protocol import ProviderCapabilities
 from aci_sdk.toolset.actions import Action, Observe
@@ -106,6 +116,9 @@ class Provider(Protocol):
 
     async def storage_state(self) -> dict[str, JsonValue]:
         """Its cookies and site storage."""
+
+    def take_logs(self) -> tuple[list[NetworkEntry], list[ConsoleEntry]]:
+        """The requests that ended, and what pages printed, since the last call."""
 
     def frames(self) -> AsyncGenerator[Frame, None]:
         """The live screen. Nothing is captured while nobody reads."""

@@ -13,7 +13,7 @@ from urllib.request import urlopen
 
 from pydantic import JsonValue
 
-from aci_sdk.backend import ComputerSpec, Frame, Observation, Picture, Ref
+from aci_sdk.backend import ComputerSpec, ConsoleEntry, Frame, NetworkEntry, Observation, Picture, Ref
 from aci_sdk.errors import ActionFailed, InvalidInput, Unsupported
 from aci_sdk.protocol import ActionIntent, BrowserEvent, BrowserObservation, BrowserProvider, ProviderCapabilities
 from aci_sdk.protocol.base import WireModel
@@ -150,6 +150,9 @@ class PublishedProvider:
         painted, self._frame, self._painted = self._painted, frame, asyncio.Event() if frame else None
         if painted:
             painted.set()
+
+    def take_logs(self) -> tuple[list[NetworkEntry], list[ConsoleEntry]]:
+        return [], []
 
     async def frames(self) -> AsyncGenerator[Frame, None]:
         while painted := self._painted:

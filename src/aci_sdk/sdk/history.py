@@ -9,7 +9,8 @@ from aci_sdk.backend import Backend, Freed, Pruning
 from aci_sdk.engine import local_engine
 from aci_sdk.errors import InvalidInput
 from aci_sdk.sdk.authority import person_only
-from aci_sdk.sdk.run import Run, read_frame
+from aci_sdk.sdk.origins import read_frame
+from aci_sdk.sdk.run import Run
 from aci_sdk.threads import block_on, on_engine
 
 if TYPE_CHECKING:
@@ -41,6 +42,18 @@ class History:
     def audit(self) -> "pd.DataFrame":
         """A row for each decision of the gate. An action's row is stored before the action runs."""
         return read_frame(self._backend, "audit")
+
+    def network(self) -> "pd.DataFrame":
+        """A row for each request that a page made, with the step that it ended in or before."""
+        return read_frame(self._backend, "network")
+
+    def console(self) -> "pd.DataFrame":
+        """A row for each message or uncaught error of a page."""
+        return read_frame(self._backend, "console")
+
+    def labels(self) -> "pd.DataFrame":
+        """A row for each label. One on a whole run has no `step`."""
+        return read_frame(self._backend, "labels")
 
     def prune(
         self,

@@ -3,20 +3,22 @@
 import asyncio
 from collections.abc import Coroutine, Generator
 from contextlib import suppress
+from operator import index
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self, SupportsIndex, TypeVar, get_args
 from urllib.parse import urlsplit
 
 from aci_sdk import notebook
 from aci_sdk.analysis.trajectory import to_trajectory
-from aci_sdk.backend import Answer, Backend, Ending, Question, RunInfo, TableName
-from aci_sdk.errors import AciError, NotFound, RunFailed, StillRunning
+from aci_sdk.backend import Answer, Backend, Ending, Label, Question, RunInfo
+from aci_sdk.errors import AciError, InvalidInput, NotFound, RunFailed, StillRunning
 from aci_sdk.protocol import BrowserEvent, BrowserTrajectory, RunState
 from aci_sdk.sdk import approvers, models
 from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.display import Displayed
 from aci_sdk.sdk.exporting import Exportable
+from aci_sdk.sdk.origins import read_frame
 from aci_sdk.sdk.policies import Policy
 from aci_sdk.threads import block_on, on_engine, submit
 
@@ -24,18 +26,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 T = TypeVar("T")
+RunTable = Literal["steps", "approvals", "events", "audit", "network", "console", "labels"]
 
 _NOBODY = "nobody can answer here; pass approve= to decide in code"
 
 
 def _now(work: Coroutine[Any, Any, T]) -> T:
     return block_on(on_engine(work))
-
-
-def read_frame(backend: Backend, name: TableName, run_id: str | None = None) -> "pd.DataFrame":
-    from aci_sdk.analysis.frames import to_frame
-
-    return to_frame(_now(backend.table(name, run_id)))
 
 
 def _stopped(why: str) -> Ending:
@@ -74,7 +71,7 @@ class Run(Displayed, Exportable):
 
     @property
     def state(self) -> RunState:
-        """`"running"`, `"approval_pending"`, `"paused"`, `"completed"`, `"failed"` or `"cancelled"`."""
+        """`"running"`, `"approval_pending"`, `"paused"`, `"recovering"`, `"completed"`, `"failed"` or `"cancelled"`."""
         return self._look().state
 
     @property
@@ -119,9 +116,49 @@ class Run(Displayed, Exportable):
         """The run's protocol events, in order, past a sequence number."""
         return _now(self._backend.events(self.id, after))
 
-    def to_frame(self) -> "pd.DataFrame":
-        """The steps so far, one a row."""
-        return read_frame(self._backend, "steps", self.id)
+    def to_frame(self, table: RunTable = "steps") -> "pd.DataFrame":
+        """The steps so far, one a row, or this run's part of another table, as in `run.to_frame("events")`."""
+        if table not in get_args(RunTable):
+            raise InvalidInput(f"A run has no table {table!r}. It has {', '.join(get_args(RunTable))}.")
+        return read_frame(self._backend, table, self.id)
+
+    def approvals(self) -> "pd.DataFrame":
+        """A row for each question, with who answered it and how."""
+        return self.to_frame("approvals")
+
+    def audit(self) -> "pd.DataFrame":
+        """A row for each decision of the gate."""
+        return self.to_frame("audit")
+
+    def network(self) -> "pd.DataFrame":
+        """A row for each request that its pages made."""
+        return self.to_frame("network")
+
+    def console(self) -> "pd.DataFrame":
+        """A row for each message or uncaught error of its pages."""
+        return self.to_frame("console")
+
+    def labels(self) -> "pd.DataFrame":
+        """A row for each label on it or on its steps."""
+        return self.to_frame("labels")
+
+    def label(self, label: str, *, step: int | None = None, note: str | None = None) -> None:
+        """Store a label on the run, or on one of its steps. `aci.history().labels()` has them all.
+
+        Example:
+            run.label("wrong item", step=5, note="The second one was cheaper")
+        """
+        self._label(True, label, step, note)
+
+    def unlabel(self, label: str, *, step: int | None = None) -> None:
+        """Take a label off the run, or off one of its steps."""
+        self._label(False, label, step, None)
+
+    def _label(self, present: bool, label: str, step: object, note: str | None) -> None:
+        person_only("label a run")
+        if isinstance(step, SupportsIndex) and not isinstance(step, bool):
+            step = index(step)  # a frame's numbers are NumPy's
+        _now(self._backend.label(self.id, Label.checked("label", label=label, step=step, note=note), present))
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -33,6 +33,10 @@ def moment(microseconds: int) -> datetime:
     return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=microseconds)
 
 
+def microseconds(at: datetime) -> int:
+    return round(at.timestamp() * 1e6)
+
+
 class Writer:
     """One open transaction. Table and column names come from our code, never from a caller."""
 

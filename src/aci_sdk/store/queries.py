@@ -3,11 +3,11 @@
 import json
 import os
 
-from aci_sdk.backend import Ending, Question, RunInfo, RunSpec, Table, TableName
+from aci_sdk.backend import Ending, Question, RunInfo, RunSpec, StepKey, Table, TableName
 from aci_sdk.errors import NotFound
 from aci_sdk.protocol import BrowserEvent
 from aci_sdk.protocol.scalars import timestamp
-from aci_sdk.store.journal import Journal, moment
+from aci_sdk.store.journal import Journal, moment, to_json
 
 _SCREENSHOT = ":artifacts || screenshot AS screenshot"
 _OF_STEPS = "(SELECT {} FROM steps WHERE steps.run_id = runs.run_id)"
@@ -27,6 +27,9 @@ _COLUMNS: dict[TableName, str] = {
     "events": "run_id, sequence, emitted_at, type, step, payload",
     "audit": "*",
     "model_calls": "*",
+    "network": "*",
+    "console": "*",
+    "labels": "*",
 }
 
 
@@ -35,12 +38,25 @@ def table(journal: Journal, name: TableName, run_id: str | None, last: int | Non
     where = "WHERE run_id = :run" if run_id else ""
     order = {"steps": "step", "events": "sequence"}.get(name, "rowid") if run_id else "rowid"
     query = f"SELECT {_COLUMNS[name]} FROM {name} {where} ORDER BY {order} {'DESC LIMIT :last' if last else ''}"
-    parameters = {"run": run_id, "last": last, "artifacts": f"{journal.artifacts.folder}{os.sep}"}
+    found = _read(journal, query, run=run_id, last=last)
+    if last:
+        found.rows.reverse()
+    return found
+
+
+def rows(journal: Journal, name: TableName, steps: list[StepKey]) -> Table:
+    """Safe to call from any thread. The runs table, which has no steps, gives the runs that they belong to."""
+    run, step = "json_extract(value, '$[0]')", "json_extract(value, '$[1]')"
+    where = f"run_id IN (SELECT {run}" if name == "runs" else f"(run_id, step) IN (SELECT {run}, {step}"
+    query = f"SELECT {_COLUMNS[name]} FROM {name} WHERE {where} FROM json_each(:steps)) ORDER BY rowid"
+    return _read(journal, query, steps=to_json(steps))
+
+
+def _read(journal: Journal, query: str, **parameters: object) -> Table:
     with journal.reader() as db:
-        cursor = db.execute(query, parameters)
-        rows = cursor.fetchall()
-    # The rows are SQLite's own values, and checking a million of them would take longer than reading them.
-    return Table.model_construct(columns=tuple(c[0] for c in cursor.description), rows=rows[::-1] if last else rows)
+        cursor = db.execute(query, {**parameters, "artifacts": f"{journal.artifacts.folder}{os.sep}"})
+        # The rows are SQLite's own values, and checking a million of them would take longer than reading them.
+        return Table.model_construct(columns=tuple(c[0] for c in cursor.description), rows=cursor.fetchall())
 
 
 def run_info(journal: Journal, run_id: str) -> RunInfo:

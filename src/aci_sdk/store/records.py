@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from aci_sdk.backend import Ending, ModelCall, Usage
+from aci_sdk.backend import ConsoleEntry, Ending, ModelCall, NetworkEntry, Usage
 from aci_sdk.protocol.actions import ReceiptOutcome
 from aci_sdk.protocol.runs import EventType
 from aci_sdk.protocol.scalars import timestamp
-from aci_sdk.store.journal import Writer, moment, now, to_json
+from aci_sdk.store.journal import Writer, microseconds, moment, now, to_json
 
 _END_EVENTS: dict[str, EventType] = {
     "completed": "run.completed",
@@ -115,13 +115,28 @@ def add_closing_log(tx: Writer, run_id: str, step: int, actor: str, usage: dict[
     tx.insert("steps", **row, **usage, status="committed", receipt_id="")
 
 
+def add_logs(tx: Writer, run_id: str, step: int, network: list[NetworkEntry], console: list[ConsoleEntry]) -> None:
+    """The requests that ended, and what pages printed, since the computer's last step."""
+    tx.db.executemany(
+        "INSERT INTO network VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [
+            (run_id, step, microseconds(e.at), e.method, e.url, e.type, e.status, e.media_type, e.duration_ms, e.error)
+            for e in network
+        ],
+    )
+    tx.db.executemany(
+        "INSERT INTO console VALUES (?, ?, ?, ?, ?)",
+        [(run_id, step, microseconds(e.at), e.level, e.text) for e in console],
+    )
+
+
 def add_model_call(tx: Writer, run_id: str, step: int, usage: Usage, call: ModelCall) -> None:
     tx.insert(
         "model_calls",
         **usage.model_dump(exclude={"reasoning", "call"}),
         run_id=run_id,
         step=step,
-        started_at=round(call.started_at.timestamp() * 1e6),
+        started_at=microseconds(call.started_at),
         model=call.model,
         error=call.error,
         request=to_json(call.request),

@@ -31,6 +31,7 @@ CREATE TABLE events (
     payload TEXT NOT NULL,
     PRIMARY KEY (run_id, sequence)
 );
+CREATE INDEX events_of_step ON events (run_id, step);
 
 CREATE TABLE steps (
     run_id TEXT NOT NULL,
@@ -107,3 +108,36 @@ CREATE TABLE model_calls (
     response TEXT NOT NULL
 );
 CREATE INDEX model_calls_of_run ON model_calls (run_id);
+
+CREATE TABLE network (
+    run_id TEXT NOT NULL,
+    step INTEGER NOT NULL,
+    sent_at INTEGER NOT NULL,
+    method TEXT NOT NULL,
+    url TEXT NOT NULL,
+    type TEXT NOT NULL,
+    status_code INTEGER,
+    media_type TEXT,
+    duration_ms REAL NOT NULL,
+    error TEXT
+);
+CREATE INDEX network_of_step ON network (run_id, step);
+
+CREATE TABLE console (
+    run_id TEXT NOT NULL,
+    step INTEGER NOT NULL,
+    logged_at INTEGER NOT NULL,
+    level TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX console_of_step ON console (run_id, step);
+
+-- A label with no step is on the whole run.
+CREATE TABLE labels (
+    run_id TEXT NOT NULL,
+    step INTEGER,
+    label TEXT NOT NULL,
+    note TEXT,
+    labelled_at INTEGER NOT NULL
+);
+CREATE UNIQUE INDEX one_label ON labels (run_id, coalesce(step, 0), label);

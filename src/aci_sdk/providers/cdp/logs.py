@@ -8,6 +8,7 @@ from aci_sdk.backend import ConsoleEntry, NetworkEntry
 from aci_sdk.providers.cdp.session import Params, Session
 
 MOST_ENTRIES = 1000
+MOST_IN_A_STEP = 500
 _LONGEST_TEXT = 2000
 
 
@@ -25,10 +26,25 @@ def _shown(argument: Params) -> str:
     return str(argument.get("description", argument["type"]))
 
 
+class Unrecorded:
+    """The newest entries of all a computer's tabs that the journal has not taken yet."""
+
+    def __init__(self) -> None:
+        self.network: deque[NetworkEntry] = deque(maxlen=MOST_IN_A_STEP)
+        self.console: deque[ConsoleEntry] = deque(maxlen=MOST_IN_A_STEP)
+
+    def take(self) -> tuple[list[NetworkEntry], list[ConsoleEntry]]:
+        taken = list(self.network), list(self.console)
+        self.network.clear()
+        self.console.clear()
+        return taken
+
+
 class Logs:
     """Each keeps the newest entries since it was last read."""
 
-    def __init__(self) -> None:
+    def __init__(self, unrecorded: Unrecorded) -> None:
+        self._unrecorded = unrecorded
         self.console: deque[ConsoleEntry] = deque(maxlen=MOST_ENTRIES)
         self.network: deque[NetworkEntry] = deque(maxlen=MOST_ENTRIES)
         self._open: dict[str, Params] = {}
@@ -42,7 +58,9 @@ class Logs:
         session.on("Network.loadingFailed", self._ended)
 
     def _say(self, level: str, text: str) -> None:
-        self.console.append(ConsoleEntry(at=datetime.now(UTC), level=level, text=_text(text)))
+        entry = ConsoleEntry(at=datetime.now(UTC), level=level, text=_text(text))
+        self.console.append(entry)
+        self._unrecorded.console.append(entry)
 
     def _thrown(self, event: Params) -> None:
         details = event["exceptionDetails"]
@@ -71,3 +89,4 @@ class Logs:
                 error=event.get("errorText"),
             )
             self.network.append(entry)
+            self._unrecorded.network.append(entry)

@@ -10,7 +10,7 @@ from functools import partial
 
 from pydantic import JsonValue
 
-from aci_sdk.backend import Download, Frame, Observation, Picture
+from aci_sdk.backend import ConsoleEntry, Download, Frame, NetworkEntry, Observation, Picture
 from aci_sdk.errors import ActionFailed, Unsupported
 from aci_sdk.protocol import Capability, ProviderLimits
 from aci_sdk.providers.cdp import camera, extracting, outline, reading, targets, transfers
@@ -86,6 +86,9 @@ class CdpProvider(ABC):
     @property
     def url(self) -> str:
         return self.tabs.active.url if self.tabs.active else "about:blank"
+
+    def take_logs(self) -> tuple[list[NetworkEntry], list[ConsoleEntry]]:
+        return self.tabs.unrecorded.take()
 
     def frames(self) -> AsyncGenerator[Frame, None]:
         return self.tabs.screencast.frames(self.image_size)

@@ -10,7 +10,7 @@ from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp.activity import NAVIGATION_SECONDS, Activity
 from aci_sdk.providers.cdp.camera import Camera
 from aci_sdk.providers.cdp.files import Files
-from aci_sdk.providers.cdp.logs import Logs
+from aci_sdk.providers.cdp.logs import Logs, Unrecorded
 from aci_sdk.providers.cdp.refs import Refs
 from aci_sdk.providers.cdp.session import CdpError, Host, Params, Session
 from aci_sdk.providers.cdp.world import WORLD_NAME, World, page_script, world_script
@@ -34,6 +34,7 @@ class Window(Protocol):
     """What a tab needs from the set that it belongs to."""
 
     refs: Refs
+    unrecorded: Unrecorded
     open: dict[str, "Tab"]
 
     def note(self, text: str) -> None: ...
@@ -60,7 +61,7 @@ class Tab:
         """What stands in for an observation while a dialog blocks the page."""
         self.activity = Activity()
         self.camera = Camera()
-        self.logs = Logs()
+        self.logs = Logs(window.unrecorded)
         self.files = Files(self.activity)
         self.worlds: dict[str, World] = {}
         self.frames: set[str] = set()

@@ -7,6 +7,7 @@ from contextlib import suppress
 from aci_sdk import backend
 from aci_sdk.backend import Change
 from aci_sdk.errors import ActionFailed
+from aci_sdk.providers.cdp.logs import Unrecorded
 from aci_sdk.providers.cdp.refs import Refs
 from aci_sdk.providers.cdp.screencast import Screencast
 from aci_sdk.providers.cdp.session import CdpError, Host, Params
@@ -16,6 +17,7 @@ from aci_sdk.providers.cdp.tab import Interrupted, Tab
 class Tabs:
     def __init__(self) -> None:
         self.refs = Refs()
+        self.unrecorded = Unrecorded()
         self.screencast = Screencast()
         self.open: dict[str, Tab] = {}
         self.active: Tab | None = None

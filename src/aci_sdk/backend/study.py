@@ -1,0 +1,45 @@
+"""What a person studies after a run: one step in full, and the labels that they put on it."""
+
+from typing import Annotated
+
+from pydantic import Field, StrictInt, StringConstraints
+
+from aci_sdk.backend.page import Box
+from aci_sdk.toolset.value import Value
+
+StepKey = tuple[str, int]
+"""A run's id and a step's number."""
+
+
+class Label(Value):
+    """A word on a run or, with `step`, on one of its steps."""
+
+    label: Annotated[str, StringConstraints(strict=True, strip_whitespace=True, min_length=1, max_length=100)]
+    step: Annotated[StrictInt, Field(ge=1, lt=2**63)] | None = None
+    note: Annotated[str, StringConstraints(strict=True, max_length=10_000)] | None = None
+
+
+class Mark(Value):
+    """Where an action was aimed, in fractions of the picture before it."""
+
+    point: tuple[float, float]
+    box: Box | None = None
+    on_question: bool = False
+    """Whether that picture is the one that the person was asked about."""
+
+
+class Sight(Value):
+    """The screen at one side of a step."""
+
+    screenshot: str | None = None
+    url: str | None = None
+    text: str | None = None
+
+
+class StepDetail(Value):
+    """What the steps table has no room for."""
+
+    before: Sight
+    after: Sight
+    mark: Mark | None
+    notes: tuple[str, ...]

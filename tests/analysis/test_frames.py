@@ -1,0 +1,65 @@
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import aci_sdk as aci
+from aci_sdk.providers.cdp.logs import MOST_IN_A_STEP
+
+TABLES = ["runs", "steps", "approvals", "events", "audit", "network", "console", "labels"]
+
+
+def test_frames_have_their_documented_columns_and_the_same_dtypes_empty_full_and_from_parquet(computer, show, tmp_path):
+    empty = {name: getattr(aci.history(), name)() for name in TABLES}
+    show("<button onclick='console.log(1)'>Go</button>")
+    run = computer.run("Go", agent=lambda c, goal: c.click(c.observe().find("button")).url, approve=lambda q: True)
+    run.wait().label("good")
+    manual = (Path(__file__).parents[2] / "docs/history.md").read_text("utf-8")
+    for name in TABLES:
+        frame = getattr(aci.history(), name)()
+        assert len(frame)
+        assert list(frame) == re.search(rf"\| `{name}\(\)`.*`(.*)` \|", manual)[1].split()
+        pd.testing.assert_series_equal(frame.dtypes, empty[name].dtypes)
+        assert not (frame.dtypes == "object").any()
+        frame.to_parquet(tmp_path / name)
+        pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / name), frame)
+        if name != "runs":
+            pd.testing.assert_frame_equal(run.to_frame(name), frame[frame.run_id == run.id].reset_index(drop=True))
+    assert run.console().merge(run.to_frame()).kind.tolist() == ["click"]
+    with pytest.raises(aci.InvalidInput, match="It has steps"):
+        run.to_frame("sqlite_master")
+
+
+def test_logs_are_stored_with_their_step_scrubbed_and_bounded_and_can_still_be_read(site):
+    url = site.page("""<input aria-label=Key oninput="console.log('got', value); fetch('/k?' + encodeURIComponent(value))">
+        <button onclick="for (let n = 0; n < 700; n++) console.log(n)">Chat</button>""")
+    with aci.Computer(secrets={"key": aci.Secret("open sesame", sites="127.0.0.1")}) as computer:
+        page = computer.navigate(url)
+        computer.type("{{key}}", into=page.find("textbox"))
+        assert computer.console().text.tolist()[-1] == "got {{key}}"
+        computer.click(page.find("button"))
+    network, console = aci.history().network(), aci.history().console()
+    assert network.loc[0, ["step", "method", "url", "status_code"]].tolist() == [1, "GET", url, 200]
+    assert network.url.str.endswith("/k?{{key}}").any()
+    assert console[console.step == 2].text.tolist()[-1] == "got {{key}}"
+    assert console[console.step == 4].text.tolist() == [str(n) for n in range(700 - MOST_IN_A_STEP, 700)]
+    assert "sesame" not in network.to_csv() + console.to_csv()
+
+
+def test_labels_are_stored_once_can_be_removed_and_go_with_their_run(computer):
+    run = computer.run("Look", agent=lambda c, goal: c.observe().url).wait()
+    run.label("good", note="quick")
+    run.label(" good ")
+    run.label("it's; slow", step=run.to_frame().step.iloc[0])
+    run.label("oops", step=1)
+    run.unlabel("oops", step=1)
+    stored = aci.history().labels()[["step", "label", "note"]]
+    assert stored.to_numpy(na_value=None).tolist() == [[None, "good", "quick"], [1, "it's; slow", None]]
+    for label, step in [(" ", None), (3, None), ("x" * 101, None), ("x", 0), ("x", True), ("\ud800", None)]:
+        with pytest.raises(aci.InvalidInput):
+            run.label(label, step=step)
+    with pytest.raises(aci.NotFound, match="no step 9"):
+        run.label("x", step=9)
+    aci.history().prune(runs=run)
+    assert aci.history().labels().empty
