@@ -60,10 +60,12 @@ from .sdk.capability import (
     AsyncComputerUseCapability as AsyncComputerUseCapability,
     ComputerUseCapability as ComputerUseCapability,
 )
+from .sdk.comparison import Comparison as Comparison, compare as compare
 from .sdk.computer import AsyncComputer as AsyncComputer, Computer as Computer, computers as computers
 from .sdk.exporting import export as export, load as load
 from .sdk.history import History as History, history as history
 from .sdk.run import Run as Run
+from .sdk.study import explore as explore, image as image, timeline as timeline
 from .toolcalls import ToolResult as ToolResult
 from .toolset.classify import classify_computer_action as classify_computer_action
 

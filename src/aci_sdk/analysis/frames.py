@@ -18,7 +18,7 @@ _MAY_HAVE_NO_STEP = {"sequence", "label"}
 
 def _column(name: str, values: "np.ndarray[Any, Any]", table: Table) -> "pd.Series":
     if name.endswith("_at"):
-        return pd.Series(values.astype("datetime64[us]")).dt.tz_localize("UTC")
+        return pd.Series(pd.DatetimeIndex(values.astype("datetime64[us]"), tz="UTC"))
     optional = name == "step" and not _MAY_HAVE_NO_STEP.isdisjoint(table.columns)
     column: pd.Series = pd.Series(values, dtype="Int64" if optional else _NUMBERS.get(name, "string"))
     return column

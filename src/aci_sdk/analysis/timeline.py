@@ -1,6 +1,6 @@
 """Where a run's time went, as a matplotlib plot."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -24,17 +24,17 @@ def _spans(steps: pd.DataFrame) -> dict[str, tuple["pd.Series[float]", "pd.Serie
     return {"Model": (start - model, model), "Waiting": (start, wait), "Browser": (start + wait, browser)}
 
 
-def _lanes(steps: pd.DataFrame, goals: Mapping[str, str]) -> tuple[list[int], list[str]]:
+def _lanes(steps: pd.DataFrame, goal: Callable[[str], str]) -> tuple[list[int], list[str]]:
     """Each step's lane, and the lanes' names: a lane for each step of one short run, else for each run."""
-    if len(goals) == 1 and len(steps) <= _MOST_NAMED:
-        names = steps["step"].astype("string") + "  " + steps["kind"] + " " + steps["target"].fillna("")
-        return list(range(len(steps))), [clipped(name, 38) for name in names]
     lanes, runs = pd.factorize(steps["run_id"])
-    return list(lanes), [f"{clipped(goals[run], 30)} ({run[-4:]})" for run in runs]
+    if len(runs) == 1 and len(steps) <= _MOST_NAMED:
+        names = steps["step"].astype("string") + " " + steps["kind"] + " " + steps["target"].fillna("")
+        return list(range(len(steps))), [clipped(name, 38) for name in names]
+    return list(lanes), [f"{clipped(goal(run), 30)} ({run[-4:]})" if len(runs) <= _MOST_NAMED else "" for run in runs]
 
 
-def plot(steps: pd.DataFrame, goals: Mapping[str, str], ax: Axes | None) -> Axes:
-    lanes, names = _lanes(steps, goals)
+def plot(steps: pd.DataFrame, goal: Callable[[str], str], ax: Axes | None) -> Axes:
+    lanes, names = _lanes(steps, goal)
     if ax is None:
         ax = pyplot.figure(figsize=(8, 1.4 + 0.27 * min(len(names), _MOST_NAMED)), layout="constrained").subplots()
     for kind, (start, length) in _spans(steps).items():
@@ -49,7 +49,8 @@ def plot(steps: pd.DataFrame, goals: Mapping[str, str], ax: Axes | None) -> Axes
     as_text = {"parse_math": False, "usetex": False}
     named = names if len(names) <= _MOST_NAMED else []
     ax.set_yticks(range(len(named)), named, fontsize=9, **as_text)
-    title = clipped(next(iter(goals.values())), 60) if len(goals) == 1 else f"{len(goals):,} runs"
+    runs = steps["run_id"].unique()
+    title = clipped(goal(runs[0]), 60) if len(runs) == 1 else f"{len(runs):,} runs"
     ax.set_title(title, loc="left", pad=24, fontsize=11, fontweight="bold", **as_text)  # type: ignore[arg-type]
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, fontsize=9, borderpad=0, handlelength=1)
     ax.spines[["top", "right", "left"]].set_visible(False)

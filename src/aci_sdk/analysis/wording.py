@@ -1,23 +1,46 @@
 """A step in a few words."""
 
 import json
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+_MOST_CHANGES = 200
+_REF = re.compile(r"^\s*- | \[ref_\d+\]")
+
+
+def _argument(name: str, value: object) -> str:
+    if name == "url":
+        return str(value)
+    written = json.dumps(value, ensure_ascii=False)
+    return written if name in ("text", "keys", "value", "values", "target") else f"{name}={written}"
 
 
 def gist(target: str | None, arguments: str | None) -> str:
     """What an action was given and aimed at, such as `"kettle" → searchbox "Search"`."""
-    given = json.loads(arguments or "{}")
-    values = [
-        f'"{value}"'
-        if name == "text"
-        else value
-        if name == "url"
-        else f"{name}={json.dumps(value, ensure_ascii=False)}"
-        for name, value in given.items()
+    given = [
+        _argument(name, value)
+        for name, value in json.loads(arguments or "{}").items()
         if value != target and not (name == "target" and target)
     ]
-    return " → ".join(filter(None, [" ".join(values), target]))[:500]
+    return " → ".join(filter(None, [clipped(" ".join(given), 300), target]))
 
 
 def clipped(text: str, width: int) -> str:
     line = " ".join(text.split())
     return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def _differences(before: list[str], after: list[str]) -> Iterator[tuple[str, str]]:
+    for change, a0, a1, b0, b1 in SequenceMatcher(None, before, after).get_opcodes():
+        if change != "equal":
+            yield from (("added", line) for line in after[b0:b1])
+            yield from (("removed", line) for line in before[a0:a1])
+
+
+def changes(before: str, after: str) -> list[tuple[str, str]]:
+    """The lines of an outline that came, then those that went. A new ref is no change."""
+    lines = ([_REF.sub("", line).strip() for line in text.splitlines()] for text in (before, after))
+    found = sorted(_differences(*lines), key=lambda change: change[0])
+    rest = len(found) - _MOST_CHANGES
+    return found[:_MOST_CHANGES] + [("more", f"and {rest:,} more lines")] * (rest > 0)

@@ -6,3 +6,8 @@ from pathlib import Path
 def joined(*names: str) -> str:
     """These files of this folder, one after another: `joined("dom.js", "live.js")`."""
     return "\n".join((Path(__file__).parent / name).read_text("utf-8") for name in names)
+
+
+def scoped(host: str, *names: str) -> str:
+    """Styles that apply only inside an element of this class, so that their copy of the theme overrides no other's."""
+    return f".{host} {{\n{joined(*names)}}}"

@@ -5,6 +5,10 @@ from .model_loop import loop
 from .resources import idle, soak
 from .scaling import scale, size
 from .starting import cold, second
+from .studying import explorer, frames
 
-SECTIONS = {section.__name__: section for section in (cold, second, steps, actions, loop, size, idle, scale, soak)}
+SECTIONS = {
+    section.__name__: section
+    for section in (cold, second, steps, actions, loop, size, idle, scale, frames, explorer, soak)
+}
 ON_REQUEST = ("soak",)
