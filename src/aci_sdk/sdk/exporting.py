@@ -10,6 +10,7 @@ from aci_sdk.errors import InvalidInput
 from aci_sdk.exports.record import Record
 from aci_sdk.exports.writing import as_json, as_json_lines, write
 from aci_sdk.files import AnyPath, absolute
+from aci_sdk.sdk.origins import backend_of
 from aci_sdk.threads import block_on, on_engine
 
 if TYPE_CHECKING:
@@ -116,7 +117,7 @@ def _source(run: object, home: AnyPath | None) -> tuple[Backend, str]:
         return run._backend, run.id
     if not isinstance(run, str):
         raise InvalidInput(f"Expected a run or a run's id, not a {type(run).__name__}.")
-    return local_engine(home), run
+    return local_engine(home) if home else backend_of(run), run
 
 
 def _format(path: AnyPath, format: Format | None) -> Format:
