@@ -66,12 +66,13 @@ def test_folders_and_patterns_give_each_file_once(tmp_path):
         (f"{LINE}\n\n{LINE.replace('03:04Z', 'noon')}".encode(), r"line 3: .*steps\[1\]\.toolCall\.invokedAt"),
         (json.dumps([FOREIGN | {"objective": 7}], indent=1).encode(), "line 7: .*objective"),
         (f"{LINE}\n{LINE[:-1]}\n{LINE}".encode(), "line 2: not valid JSON"),
+        (b'[\n{\n"a": 1,\n}]', "line 3: not valid JSON"),
         (b"[\n 3]", "line 2: expected a trajectory"),
         (f"\n{LINE}".encode("cp1252", "ignore"), "line 2: not UTF-8"),
         (b"[" * 100_000, "line 1: not valid JSON"),
         (b" \n", "is empty"),
     ],
-    ids=["field", "indented field", "cut line", "no object", "encoding", "too deep", "empty"],
+    ids=["field", "indented field", "cut line", "comma", "no object", "encoding", "too deep", "empty"],
 )
 def test_a_bad_file_names_its_line_and_field(data, message, tmp_path):
     (path := tmp_path / "bad.jsonl").write_bytes(data)

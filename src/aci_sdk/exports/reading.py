@@ -76,7 +76,9 @@ def _documents(file: Path, text: str) -> Iterator[tuple[Any, int]]:
             value, end = _decode(text, start)
         except json.JSONDecodeError as error:
             fault = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
-            raise ProtocolError(f"{file}, line {_line(text, start)}: not valid JSON ({fault}).") from None
+            # A line that was cut short, or has a comma too many, shows only at whatever comes next.
+            line = _line(text, max(start, len(text[: error.pos].rstrip())))
+            raise ProtocolError(f"{file}, line {line}: not valid JSON ({fault}).") from None
         except (ValueError, RecursionError) as error:
             raise ProtocolError(f"{file}, line {_line(text, start)}: not valid JSON ({error}).") from None
         if isinstance(value, list):
