@@ -49,6 +49,12 @@ def test_another_producers_steps_get_our_columns(text, tmp_path):
     assert call.started_at == pd.Timestamp("2026-01-02T03:04Z")
 
 
+def test_half_an_emoji_and_the_year_zero_do_not_stop_a_frame(tmp_path):
+    (path := tmp_path / "odd.json").write_text(LINE.replace('"No"', r'"No \ud83d"').replace("2026", "0000"), "utf-8")
+    call = aci.read_trajectories(path).to_frame().iloc[1]
+    assert call.error == r"No \ud83d" and call.started_at is pd.NaT
+
+
 def test_folders_and_patterns_give_each_file_once(tmp_path):
     folder = tmp_path / "logs [old]"
     for name in ("a.json", "deep/b.JSONL", ".ipynb_checkpoints/a.json", "notes.txt"):

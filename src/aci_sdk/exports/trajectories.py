@@ -33,15 +33,22 @@ class Trajectories(list[BrowserTrajectory]):
         from aci_sdk.analysis.frames import to_frame
 
         columns = (*_COLUMNS, "goal")
-        rows = [tuple(map(row.get, columns)) for trajectory in self for row in _rows(trajectory)]
+        rows = [tuple(_cell(row.get(name)) for name in columns) for trajectory in self for row in _rows(trajectory)]
         return to_frame(Table.model_construct(columns=columns, rows=rows))
 
     def __repr__(self) -> str:
         return f"<Trajectories: {len(self)}, with {sum(len(trajectory.steps) for trajectory in self)} steps>"
 
 
-def _microseconds(timestamp: str) -> int:
-    return round(datetime.fromisoformat(timestamp).timestamp() * 1e6)
+def _cell(value: Any) -> Any:
+    """JavaScript can cut text in the middle of an emoji, and a string column can't hold the half that is left."""
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+
+
+def _microseconds(timestamp: str) -> int | None:
+    with suppress(ValueError):  # the protocol has a year 0, and Python has none
+        return round(datetime.fromisoformat(timestamp).timestamp() * 1e6)
+    return None
 
 
 def _compact(value: object) -> str:
