@@ -40,4 +40,6 @@ def made(tmp_path_factory):
             modelled = c.run("Press Next", model=model, **options).wait()
             failed = c.run("Fail", agent=lambda me, goal: (me.press("Tab"), 1 / 0), **options).wait()
     assert (function.state, modelled.state, failed.state) == ("completed", "completed", "failed"), function.error
+    function.label("careless", step=5, note="It tried to delete")
+    function.label("reviewed")
     return SimpleNamespace(home=home, function=function, model=modelled, failed=failed, secret=SECRET, markup=MARKUP)

@@ -86,6 +86,7 @@ def test_the_report_shows_markup_as_text_and_fetches_nothing(made, tmp_path, sho
     assert made.markup in in_report("document.querySelector('h1').textContent")
     assert in_report("[...document.images].map(i => i.src.startsWith('data:') && i.naturalWidth)") == [640] * 6
     assert in_report("performance.getEntriesByType('resource').length + document.scripts.length") == 0
+    assert in_report("[...document.querySelectorAll('.label')].map(e => e.textContent)") == ["reviewed", "careless"]
     assert f"Denied by callback: {made.markup}" in in_report("document.body.innerText")
 
 

@@ -47,6 +47,19 @@ def test_loading_again_adds_nothing_but_what_was_pruned(made, tmp_path, home):
     assert contents(home) == once
 
 
+def test_a_run_that_comes_back_brings_its_new_labels_and_changes_none(made, tmp_path):
+    path = made.function.save(tmp_path / "run.aci")
+    mine, theirs = aci.load(path), aci.load(path, home=tmp_path / "theirs")
+    mine.label("reviewed", note="by me")
+    theirs.label("slow")
+    labels = aci.load(theirs.save(path)).labels()
+    assert dict(zip(labels.label, labels.note.fillna(""), strict=True)) == {
+        "careless": "It tried to delete",
+        "reviewed": "by me",
+        "slow": "",
+    }
+
+
 def test_a_bundle_survives_a_trip_through_json(made, tmp_path):
     bundle = archive.read_archive(made.model.save(tmp_path / "run.aci"))
     assert bundle.pictures and Bundle.model_validate_json(bundle.model_dump_json()) == bundle

@@ -8,11 +8,10 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from aci_sdk.backend import Observation, Picture, RunInfo, Table
+from aci_sdk.backend import Observation, Picture, RunInfo, StepDetail, Table, TableName
 from aci_sdk.protocol import BrowserEvent
 
 Json = dict[str, Any]
-_POINTED = ("click", "drag", "mouse.down", "mouse.up", "hover", "type", "select", "download", "file.upload")
 
 
 @dataclass(frozen=True)
@@ -24,9 +23,6 @@ class Step:
     page: Observation | None
     """What it saw afterwards, without the picture."""
     value: Any
-    before: str | None
-    """The name of the screenshot that it was aimed in."""
-    point: tuple[float, float] | None
 
     @property
     def is_action(self) -> bool:
@@ -72,7 +68,8 @@ def rows(table: Table) -> list[Json]:
 class Record:
     info: RunInfo
     events: list[BrowserEvent]
-    table: Callable[[Any], Table]
+    table: Callable[[TableName], Table]
+    detail: Callable[[int], StepDetail]
     picture: Callable[[str], Picture]
 
     @cached_property
@@ -83,15 +80,11 @@ class Record:
         told: dict[str, Json] = defaultdict(dict)
         for event in self.events:
             told[event.payload.get("actionId", "").rpartition("_")[2]] |= event.payload
-        asked = {row["step"]: row["screenshot"] for row in rows(self.table("approvals"))}
-        screen = None
         for row in rows(self.table("steps")):
             facts, arguments = told[str(row["step"])], json.loads(row["input"])
             if ref := facts.get("action", {}).get("targetRef"):
                 arguments["target"] = ref
-            point = _point(arguments, facts) if row["kind"] in _POINTED else None
-            yield Step(row, arguments, _page(facts), facts.get("value"), asked.get(row["step"]) or screen, point)
-            screen = row["screenshot"] or screen
+            yield Step(row, arguments, _page(facts), facts.get("value"))
 
     @property
     def answer(self) -> str | None:
@@ -109,19 +102,10 @@ class Record:
         return sum(values) if values else None
 
     def scene(self, step: Step) -> Scene | None:
-        if step.point and step.before:
-            picture = self.picture(step.before)
-            width, height = picture.open().size
-            x, y = step.point[0] / width, step.point[1] / height
-            return Scene(picture, (x, y) if 0 <= x <= 1 and 0 <= y <= 1 else None)
+        detail = self.detail(step.row["step"])
+        if detail.mark and detail.before.screenshot:
+            return Scene(self.picture(detail.before.screenshot), detail.mark.point)
         return Scene(self.picture(step.row["screenshot"]), None) if step.row["screenshot"] else None
-
-
-def _point(arguments: Json, facts: Json) -> tuple[float, float] | None:
-    if isinstance(target := arguments.get("target"), list):
-        return target[0], target[1]
-    box = facts.get("element", {}).get("box")
-    return (box[0] + box[2] / 2, box[1] + box[3] / 2) if box else None
 
 
 def _page(facts: Json) -> Observation | None:

@@ -34,7 +34,15 @@ def _figure(scene: Scene, description: str) -> _Markup:
     return _tag("figure", _tag("img", src=scene.picture.to_data_url(), alt=description), mark, tabindex="0")
 
 
-def _summary(record: Record) -> _Markup:
+def _labels(labels: list[Json], step: int | None) -> list[_Markup]:
+    return [
+        _tag("p", _tag("span", label["label"], class_="badge label"), label["note"], class_="lead")
+        for label in labels
+        if label["step"] == step
+    ]
+
+
+def _summary(record: Record, labels: list[Json]) -> _Markup:
     info, cost = record.info, record.total("cost_usd")
     tokens = (record.total("input_tokens") or 0) + (record.total("output_tokens") or 0)
     facts = {
@@ -54,11 +62,12 @@ def _summary(record: Record) -> _Markup:
         _tag("h1", info.spec.goal),
         record.answer and _tag("p", record.answer, class_="answer"),
         error and _tag("p", error, class_="answer error"),
+        *_labels(labels, None),
         _tag("dl", *(_tag("div", _tag("dt", name), _tag("dd", fact)) for name, fact in facts.items() if fact)),
     )
 
 
-def _step(record: Record, step: Step, questions: list[Json]) -> _Markup:
+def _step(record: Record, step: Step, questions: list[Json], labels: list[Json]) -> _Markup:
     row, scene = step.row, record.scene(step)
     badges = [row["action_class"], row["decision"], row["status"]]
     answers = [
@@ -78,6 +87,7 @@ def _step(record: Record, step: Step, questions: list[Json]) -> _Markup:
         row["reasoning"] and _tag("blockquote", row["reasoning"]),
         *(_tag("p", answer) for answer in answers),
         row["error"] and _tag("p", row["error"], class_="error"),
+        *_labels(labels, row["step"]),
         step.value is not None and _tag("details", _tag("summary", "What it read"), _tag("pre", step.result)),
         step.page
         and step.page.text
@@ -87,7 +97,7 @@ def _step(record: Record, step: Step, questions: list[Json]) -> _Markup:
 
 
 def to_report(record: Record) -> bytes:
-    questions, last = rows(record.table("approvals")), record.last_screen
+    questions, labels, last = rows(record.table("approvals")), rows(record.table("labels")), record.last_screen
     head = _tag(
         "head",
         _tag("meta", charset="utf-8"),
@@ -96,7 +106,7 @@ def to_report(record: Record) -> bytes:
         _tag("title", record.info.spec.goal[:120]),
         _tag("style", _Markup(files(__package__).joinpath("report.css").read_text("utf-8"))),
     )
-    steps = [_step(record, step, questions) for step in record.steps if step.is_action or step.row["reasoning"]]
+    steps = [_step(record, step, questions, labels) for step in record.steps if step.is_action or step.row["reasoning"]]
     end = last and _tag("section", _tag("h2", "Last screen"), _figure(Scene(last, None), "The last screen"))
-    page = _tag("html", head, _tag("body", _tag("main", _summary(record), *steps, end)), lang="en")
+    page = _tag("html", head, _tag("body", _tag("main", _summary(record, labels), *steps, end)), lang="en")
     return f"<!doctype html>\n{page}\n".encode()

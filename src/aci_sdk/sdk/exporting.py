@@ -137,6 +137,7 @@ def _record(backend: Backend, id: str) -> Record:
         info,
         block_on(on_engine(backend.events(id))),
         lambda name: block_on(on_engine(table(name, id))),
+        lambda step: block_on(on_engine(backend.step(id, step))),
         lambda name: block_on(on_engine(backend.artifact(name))),
     )
 
