@@ -1,6 +1,7 @@
 """The seam between handles and computers, local or remote, and the values that cross it."""
 
 from aci_sdk.backend.bundle import Bundle
+from aci_sdk.backend.glance import Glance
 from aci_sdk.backend.page import (
     Box,
     Change,
@@ -62,6 +63,7 @@ __all__ = [
     "Form",
     "Frame",
     "Freed",
+    "Glance",
     "Label",
     "Lease",
     "Mark",

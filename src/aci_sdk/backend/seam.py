@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 from pydantic import JsonValue
 
 from aci_sdk.backend.bundle import Bundle
+from aci_sdk.backend.glance import Glance
 from aci_sdk.backend.page import Picture
 from aci_sdk.backend.pruning import Freed, Pruning
 from aci_sdk.backend.study import Label, StepDetail, StepKey
@@ -45,6 +46,12 @@ class Backend(Protocol):
 
     async def actions(self, computer_id: str, after: int = 0, wait: bool = False) -> list[ActionEvent]:
         """The latest `computer.action` events past an id. With `wait`, at least one, unless the computer closes."""
+
+    async def glance(self, computer_id: str, after: int | None = None) -> Glance:
+        """How it stands. With `after`, wait for a later version, or for the computer to close."""
+
+    async def reset(self, computer_id: str) -> None:
+        """Bring it back to how it started: its first cookies, and one blank tab."""
 
     async def storage_state(self, computer_id: str) -> dict[str, JsonValue]:
         """Its cookies and site storage, which `ComputerSpec.storage_state` takes."""

@@ -13,7 +13,7 @@ from aci_sdk.backend import ActionEvent, ComputerSpec, Frame, Request, RunSpec
 from aci_sdk.engine.lease import Control
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.engine.warden import Warden, Watch
-from aci_sdk.errors import Unsupported
+from aci_sdk.errors import RunInProgress, Unsupported
 from aci_sdk.providers.interface import Fence, Provider
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.sites import Sites
@@ -110,6 +110,19 @@ class OpenComputer:
                     picture = frame.picture.model_copy(update={"redacted": True})
                     frame = frame.model_copy(update={"picture": picture, "url": self.vault.scrub(frame.url)})
                 yield frame
+
+    async def reset(self) -> None:
+        if self.spec.profile or self.spec.cdp_url or self.provider.name != "local-playwright":
+            raise Unsupported(
+                "reset() is for a browser that this computer started with no profile, since it would erase "
+                "logins that you keep. Start another aci.Computer() instead."
+            )
+        async with self.turn:
+            if run := self.control.run:
+                raise RunInProgress(f"The run {run.spec.goal[:80]!r} is using this computer. Stop it first.")
+            await self.recover()
+            self.warden.notes.clear()
+            self.control.glances.update(url=self.provider.url, tabs=(), dialog=None, picture=None, run_id=None)
 
     async def recover(self) -> None:
         await self.provider.recover()

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from aci_sdk.backend import Lease
+from aci_sdk.engine.glances import Glances
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.errors import ControlledElsewhere, StaleEpoch, StoreError
 
@@ -14,6 +15,7 @@ LEASE_SECONDS = 120.0
 class Control:
     def __init__(self) -> None:
         self.epoch = 1
+        self.glances = Glances()
         self.run: LiveRun | None = None
         """The agent's run that has the computer, but for while the person has taken over."""
         self._person: tuple[asyncio.TimerHandle, datetime] | None = None
@@ -33,6 +35,8 @@ class Control:
     def give(self, run: LiveRun | None) -> None:
         self.run = run
         self.epoch += not self.taken
+        if run:
+            self.glances.update(run_id=run.id)
         if run and self.taken:
             run.pause(taken_over=True)
 
@@ -54,6 +58,7 @@ class Control:
 
     def _changed_hands(self) -> None:
         self.epoch += 1
+        self.glances.update(taken=self.taken, **({"blocked_hosts": ()} if self.taken else {}))
         if self.run:
             with suppress(StoreError):  # a person can take over even when the disk is full
                 self.run.pause(taken_over=self.taken)

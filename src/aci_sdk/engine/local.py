@@ -22,6 +22,7 @@ from aci_sdk.backend import (
     Ending,
     Frame,
     Freed,
+    Glance,
     Label,
     Lease,
     Outcome,
@@ -140,6 +141,7 @@ class Engine:
     async def _close(self, computer_id: str, ending: Ending) -> None:
         if computer := self._computers.pop(computer_id, None):
             computer.next_action.set()
+            computer.control.glances.update()
             for run in [run for run in self._runs.values() if run.computer_id == computer_id]:
                 with suppress(StoreError):
                     run.end(ending if run is computer.control.run else Ending(state="completed", reason="closed"))
@@ -174,6 +176,12 @@ class Engine:
         if wait and not (computer.actions and computer.actions[-1].id > after):
             await computer.next_action.wait()
         return [event for event in computer.actions if event.id > after]
+
+    async def glance(self, computer_id: str, after: int | None = None) -> Glance:
+        return await self._computer(computer_id).control.glances.after(after)
+
+    async def reset(self, computer_id: str) -> None:
+        await self._computer(computer_id).reset()
 
     async def storage_state(self, computer_id: str) -> dict[str, JsonValue]:
         computer = self._computer(computer_id)

@@ -131,4 +131,6 @@ class Performer:
         if blocked := self._computer.warden.notes:
             page = page.model_copy(update={"notes": (*page.notes, *blocked)})
             blocked.clear()
-        return self._computer.vault.scrub(await self.view(page.picture).page(page, region))
+        page = self._computer.vault.scrub(await self.view(page.picture).page(page, region))
+        self._computer.control.glances.saw(page, whole=region is None)
+        return page

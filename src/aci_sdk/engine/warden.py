@@ -139,6 +139,8 @@ class Warden:
         run, watch, url = self._run(), self.watch, request.url
         sites, document = run.sites if run else self.sites, request.type in _DOCUMENTS
         if sites and (document or request.type == "connection") and sites.forbids(url):
+            if document and self._control.taken:
+                self._control.glances.blocked(site_name(url))
             return self._block(request, watch, "allowed_sites", sites.refusal(url))
         if run is None:
             return True
