@@ -26,12 +26,17 @@ def is_attended() -> bool:
     return bool(getattr(kernel(), "_allow_stdin", False))
 
 
-def listen(model_id: str, handler: Handler) -> bool:
-    """Hand a widget's custom messages to `handler`, on any thread. False if this kernel can't be tapped."""
+def can_listen() -> bool:
+    """Whether a widget's messages can reach us while a cell blocks."""
     global _tapped
-    _handlers[model_id] = handler
     _tapped = _tapped or _tap(kernel())
     return _tapped
+
+
+def listen(model_id: str, handler: Handler) -> bool:
+    """Hand a widget's custom messages to `handler`, on any thread. False if this kernel can't be tapped."""
+    _handlers[model_id] = handler
+    return can_listen()
 
 
 def forget(model_id: str) -> None:

@@ -180,6 +180,11 @@ class Question(Proposal):
         """The screen when the question was asked, as a PIL image."""
         return self.picture.open() if self.picture else None
 
+    @property
+    def site_url(self) -> str:
+        """An address on the site that `Answer.trust_site` would trust."""
+        return self.element.url if self.element and self.action != "request" else self.url
+
     def __repr__(self) -> str:
         return f"<Question ({self.action_class}): {self.summary}>"
 

@@ -70,9 +70,7 @@ class Approvals:
                 else Grant(answer.approval_id, answer.by, answer.reason, hold.subject, expires)
             )
             if answer.approved and answer.trust_site:
-                element = hold.question.element
-                here = element.url if element and hold.question.action != "request" else hold.question.url
-                self.trusted |= {origin_of(here)} - {None}
+                self.trusted |= {origin_of(hold.question.site_url)} - {None}
             if answer.approved:
                 hold.timer = asyncio.get_running_loop().call_later(grants.GRANT_SECONDS, self._expire, hold)
         finally:

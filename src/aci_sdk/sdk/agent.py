@@ -288,8 +288,8 @@ class AsyncSteppedAgent(AsyncAgentHandle):
     async def __aexit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         await _end(self._run, _failed(error) if error else _completed(None), error)
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        return self._run._repr_mimebundle_(**options)
+    def _ipython_display_(self) -> None:
+        self._run._ipython_display_()
 
 
 class SteppedAgent(AgentHandle):
@@ -308,5 +308,5 @@ class SteppedAgent(AgentHandle):
     def __enter__(self) -> Self:
         return self
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        return self.run._repr_mimebundle_(**options)
+    def _ipython_display_(self) -> None:
+        self.run._ipython_display_()

@@ -10,7 +10,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from aci_sdk.agents.seat import Situation
-from aci_sdk.backend import Ask, Backend, ComputerInfo, ComputerSpec, Outcome, Request, RunSpec, Secret, Usage
+from aci_sdk.backend import (
+    Ask,
+    Backend,
+    ComputerInfo,
+    ComputerSpec,
+    Observation,
+    Outcome,
+    Request,
+    RunSpec,
+    Secret,
+    Usage,
+)
 from aci_sdk.controls import AsyncControls, Controls
 from aci_sdk.engine import head_start, local_engine
 from aci_sdk.errors import InvalidInput
@@ -23,6 +34,7 @@ from aci_sdk.sdk.approvers import Approver
 from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.control import AsyncTakeOver, TakeOver
 from aci_sdk.sdk.display import Displayed
+from aci_sdk.sdk.login import sign_in
 from aci_sdk.sdk.policies import Policy, listed, name_of
 from aci_sdk.sdk.run import Run
 from aci_sdk.threads import block_on, blocking, blocking_as, on_engine, submit, takes_arguments_of, wait_for
@@ -31,6 +43,7 @@ from aci_sdk.toolset.actions import Action
 if TYPE_CHECKING:
     from aci_sdk.agents.adapter import Adapter
     from aci_sdk.agents.model_agent import ModelAgent
+    from aci_sdk.widgets.live import LiveView
 
 _open: "weakref.WeakKeyDictionary[AsyncComputer, Callable[[], Computer | None]]" = weakref.WeakKeyDictionary()
 
@@ -296,6 +309,20 @@ class AsyncComputer(AsyncControls, Displayed):
         person_only("take control")
         return AsyncTakeOver(self._backend, self._opened)
 
+    async def login(self, url: str) -> Observation:
+        """Open `url` in the live view for you to sign in, and return the page once you press Done.
+
+        Example:
+            computer = aci.Computer(profile="work")  # which keeps the login for next time
+            computer.login("https://shop.example/sign-in")
+        """
+        return await sign_in(self, url)
+
+    async def reset(self) -> None:
+        """Start afresh: one blank tab, and no cookies or site data but those given as `storage_state`."""
+        person_only("reset the computer")
+        await on_engine(self._backend.reset((await self._opened()).id))
+
     async def storage_state(self, path: AnyPath | None = None) -> dict[str, Any]:
         """The logins, as cookies and site storage, for `Computer(storage_state=)`. Guard them like a password.
 
@@ -370,6 +397,8 @@ class Computer(Controls):
 
     run = blocking(AsyncComputer.run)
     as_agent = blocking_as(SteppedAgent, AsyncComputer.as_agent)
+    login = blocking(AsyncComputer.login)
+    reset = blocking(AsyncComputer.reset)
     storage_state = blocking(AsyncComputer.storage_state)
     action_events = blocking(AsyncComputer.action_events)
     extract = blocking(AsyncComputer.extract)
@@ -402,8 +431,12 @@ class Computer(Controls):
     def __enter__(self) -> Self:
         return self
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        return self._twin._repr_mimebundle_(**options)
+    def widget(self) -> "LiveView":
+        """The live view, to place in a layout of your own."""
+        return self._twin.widget()
+
+    def _ipython_display_(self) -> None:
+        self._twin._ipython_display_()
 
     def __repr__(self) -> str:
         return repr(self._twin)

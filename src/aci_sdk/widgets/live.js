@@ -1,83 +1,21 @@
 // The live view. Every word from a page, an agent or a model goes in as text, never as markup.
 
-const STATES = {
-  running: "Running", approval_pending: "Needs approval", paused: "Paused", recovering: "Recovering",
-  completed: "Completed", failed: "Failed", cancelled: "Stopped", closed: "Closed", live: "Live",
-};
-const OVER = new Set(["completed", "failed", "cancelled", "closed"]);
-// A new question's buttons wake after this long, so that a double click can't answer two.
-const WAKE_MS = 500;
-
-function h(tag, className, ...children) {
-  const el = document.createElement(tag);
-  if (className) el.className = className.split(" ").map((name) => "aci-" + name).join(" ");
-  el.append(...children.filter((child) => child !== null && child !== undefined && child !== false));
-  return el;
-}
-
-function button(label, className, onclick) {
-  return Object.assign(h("button", "button " + className, label), { type: "button", onclick });
-}
+const RENEW_SECONDS = 20;
+const COMPLAINT_MS = 6000;
 
 function stepRow(step) {
-  const input = JSON.parse(step.input);
-  const detail = input.url ?? input.keys ?? input.direction ?? JSON.stringify(input.text ?? input.value);
-  const outcome = step.status === "committed" ? (step.decision === "approved" ? "approved" : "") : step.status;
-  const row = h("li", "step",
-    h("span", "number", String(step.step)),
+  const row = h("div", "step",
+    h("span", "number", String(step.number)),
     h("span", "kind", step.kind),
-    h("span", "what", [detail, step.target].filter(Boolean).join(" → ")),
-    h("span", outcome && "tag " + outcome, outcome.replace("approval_pending", "waiting")),
-    h("span", "time", step.duration_ms === null ? "" : Math.round(step.duration_ms) + " ms"));
-  row.title = step.error ?? "";
-  return row;
+    h("span", "what clip", step.what),
+    !!step.outcome && h("span", "tag " + step.outcome, step.outcome),
+    h("span", "time", step.time));
+  return Object.assign(row, { role: "listitem", title: [step.what, step.note].filter(Boolean).join("\n") });
 }
 
-function approvalCard(question, send) {
-  const reason = Object.assign(h("input", "reason"), { placeholder: "Reason (optional)", ariaLabel: "Reason" });
-  const answer = (approved) => () => {
-    buttons.forEach((b) => (b.disabled = true));
-    send({ type: "answer", id: question.id, approved, reason: reason.value });
-  };
-  const buttons = [button("Deny", "deny", answer(false)), button("Approve", "approve", answer(true))];
-  buttons.forEach((b) => (b.disabled = true));
-  setTimeout(() => buttons.forEach((b) => (b.disabled = false)), WAKE_MS);
-  const left = h("span", "time");
-  const deadline = Date.now() + question.seconds * 1000;
-  const card = h("div", "card " + question.action_class,
-    h("div", "line", h("span", "tag " + question.action_class, question.action_class), h("strong", "", question.summary)),
-    h("div", "line", h("span", "effect", question.side_effect), left),
-    h("div", "line", reason, ...buttons));
-  Object.assign(card, { role: "group", ariaLabel: "Approval needed" });
-  card.tick = () => {
-    const seconds = Math.max(0, Math.round((deadline - Date.now()) / 1000));
-    left.textContent = `Denied in ${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-  };
-  card.tick();
-  return card;
-}
-
-function render({ model, el }) {
-  const view = Math.random().toString(36).slice(2);
-  const send = (message) => model.send({ ...message, view });
-  const [state, goal, address] = [h("span", "state"), h("span", "goal"), h("div", "address")];
-  const pause = button("Pause", "quiet", () => send({ type: "pause", paused: model.get("status").state !== "paused" }));
-  const stop = button("Stop", "quiet", () => send({ type: "stop" }));
-  const [canvas, outline] = [h("canvas", "screen"), h("div", "outline")];
-  Object.assign(canvas, { width: 1280, height: 720, role: "img", ariaLabel: "The computer's screen" });
-  const [notice, steps] = [h("div", "notice"), h("ol", "steps")];
-  notice.ariaLive = state.ariaLive = "polite";
-  const root = h("div", "live",
-    h("div", "bar", state, goal, pause, stop),
-    h("div", "body", h("div", "window", address, h("div", "stage", canvas, outline)), steps),
-    notice);
-  // Keep the notebook's shortcuts out of the reason field.
-  root.dataset.lmSuppressShortcuts = "true";
-  el.append(root);
-
-  let [latest, shownId, card] = [0, null, null];
-  const frozen = () => OVER.has(model.get("status").state) || !!model.get("status").question;
-
+function screen() {
+  const canvas = Object.assign(h("canvas", "screen"), { width: 1280, height: 720, role: "img", ariaLabel: "The computer's screen" });
+  let latest = 0;
   async function draw(bytes) {
     if (!bytes?.byteLength) return;
     const mine = ++latest;
@@ -85,69 +23,163 @@ function render({ model, el }) {
     if (mine === latest) {
       if (canvas.width !== image.width || canvas.height !== image.height) Object.assign(canvas, { width: image.width, height: image.height });
       canvas.getContext("2d").drawImage(image, 0, 0);
-      canvas.dataset.drawn = mine;
     }
     image.close();
   }
+  return { canvas, draw };
+}
+
+/** A function that calls `show` only when its arguments differ from the last, which keeps focus and selections. */
+function onChange(show) {
+  let last;
+  return (...values) => {
+    const now = JSON.stringify(values);
+    if (now !== last) show(...values);
+    last = now;
+  };
+}
+
+function render({ model, el }) {
+  const view = Math.random().toString(36).slice(2);
+  const scene = () => model.get("scene");
+  const taken = () => scene().state === "taken";
+  const frozen = () => scene().over || (!!scene().card && !taken());
+  const send = (message) => model.send({ ...message, view, run: scene().run_id });
+  const act = (action) => taken() && send({ type: "input", action });
+
+  const [state, goal, tally] = [h("span", "tag state"), h("span", "goal clip"), h("span", "time")];
+  const pause = button("Pause", "quiet", () => send({ type: "pause", paused: scene().state !== "paused" }));
+  const stop = button("Stop", "quiet", () => send({ type: "stop" }));
+  const control = button("", "quiet", (event) => {
+    if (event.detail > 1) return;
+    flush();
+    send({ type: "control", move: taken() ? "release" : "take" });
+  });
+  const { canvas, draw } = screen();
+  const { keys, flush } = steer(canvas, taken, act, () => control.focus());
+  const [cursor, browser] = [agentCursor(() => model.get("motion")), toolbar(act)];
+  const [outline, dialog, complaint] = [h("div", "outline"), h("div"), h("div", "complaint")];
+  const [hint, blocked, notice, steps] = [h("div", "hint"), h("div", "hint risky"), h("div"), h("div", "steps")];
+  Object.assign(complaint, { hidden: true, role: "alert" });
+  Object.assign(steps, { role: "list", ariaLabel: "Steps" });
+  notice.ariaLive = state.ariaLive = blocked.ariaLive = "polite";
+  const stage = h("div", "stage", canvas, outline, cursor.el, keys, dialog, complaint);
+  const root = h("div", "root live",
+    h("div", "bar", state, goal, tally, h("div", "line", pause, stop, control)),
+    hint, blocked,
+    h("div", "body", h("div", "window", browser.el, stage), steps),
+    notice);
+  root.dataset.lmSuppressShortcuts = "true";
+  // The notebook would move the focus to its cell.
+  for (const type of ["mousedown", "keydown"]) root.addEventListener(type, (event) => event.stopPropagation());
+  el.append(root, h("style", "", `.aci-${model.get("copy_key")} { display: none; }`));
+
+  let [card, skew, watching, fading, lastFrame] = [null, 0, false, 0, null];
+
+  function tick() {
+    const { tally: counts, started, ended, over } = scene();
+    const now = Date.now() / 1000 + skew;
+    tally.textContent = started && (ended || !over) ? `${counts} · ${minutes((ended ?? now) - started)}` : counts;
+    card?.tick(now);
+  }
+
+  const showTabs = onChange(browser.show);
+  const showDialog = onChange((open, mine) => dialog.replaceChildren(open ? dialogBox(open, mine, act) : ""));
+  const showSteps = onChange((lines) => {
+    const atEnd = steps.scrollHeight - steps.scrollTop - steps.clientHeight < 30;
+    steps.replaceChildren(...lines.map(stepRow));
+    if (atEnd) steps.scrollTop = steps.scrollHeight;
+  });
+  const showNotice = onChange((question, words) => {
+    const hadFocus = notice.matches(":focus-within");
+    card = question && approvalCard(question, (answer) => send({ type: "answer", ...answer }));
+    notice.replaceChildren(card?.el ?? (words && h("div", "ending", words)));
+    // The focus stays near, but never lands on a button that the next key would press.
+    if (hadFocus) Object.assign(notice, { tabIndex: -1 }).focus({ preventScroll: true });
+  });
+  const showPicture = onChange((still) => draw(still || !lastFrame ? model.get("still") : lastFrame));
+  const showControl = onChange((mine) => mine && control.matches(":focus") && keys.focus({ preventScroll: true }));
 
   function update() {
-    const status = model.get("status");
-    const { question, ending } = status;
-    root.dataset.state = status.state ?? "live";
-    state.textContent = STATES[root.dataset.state];
-    goal.textContent = goal.title = status.goal ?? "Computer";
-    pause.textContent = status.state === "paused" ? "Resume" : "Pause";
-    pause.hidden = stop.hidden = !status.goal || OVER.has(status.state);
-    if (status.url && (frozen() || !address.textContent)) address.textContent = status.url;
-    steps.hidden = !status.steps;
-    const atEnd = steps.scrollHeight - steps.scrollTop - steps.clientHeight < 30;
-    steps.replaceChildren(...(status.steps ?? []).map(stepRow));
-    if (atEnd) steps.scrollTop = steps.scrollHeight;
-
-    outline.hidden = !(question?.box && question.size);
+    const now = scene();
+    const running = !!now.run_id && !now.ended && !now.over;
+    const signingIn = model.get("signing_in");
+    root.dataset.state = now.state;
+    state.textContent = now.label;
+    goal.textContent = goal.title = signingIn ? "Sign in" : now.title;
+    pause.textContent = now.state === "paused" ? "Resume" : "Pause";
+    pause.hidden = !running || taken();
+    stop.hidden = !running;
+    control.hidden = now.over;
+    control.textContent = !taken() ? "Take control" : signingIn ? "Done" : "Hand back";
+    control.classList.toggle("aci-primary", taken());
+    hint.hidden = keys.hidden = !taken();
+    hint.textContent = signingIn ? "Sign in below, then press Done." : `Click, type, paste and scroll in the picture.${running ? " The agent waits until you hand back." : ""}`;
+    blocked.hidden = !now.blocked_hosts.length;
+    blocked.textContent = `Blocked ${now.blocked_hosts.join(", ")}. If you need that to sign in, add it to allowed_sites.`;
+    cursor.el.style.visibility = running && !taken() && !now.card ? "" : "hidden";
+    if (frozen() || !lastFrame) browser.showAddress(now.url);
+    outline.hidden = !now.card?.outline || taken();
     if (!outline.hidden) {
-      const [left, top, width, height] = question.box.map((n, i) => (100 * n) / question.size[i % 2] + "%");
+      const [left, top, width, height] = now.card.outline.map((n) => n + "%");
       Object.assign(outline.style, { left, top, width, height });
     }
-    if (question?.id !== shownId || ending) {
-      shownId = question?.id;
-      card = question ? approvalCard(question, send) : null;
-      const words = ending?.error ?? (typeof ending?.answer === "string" ? ending.answer : JSON.stringify(ending?.answer ?? undefined));
-      notice.replaceChildren(...(card ? [card] : words ? [h("div", "ending", words)] : []));
-      if (frozen()) draw(model.get("still"));
-    }
+    steps.hidden = !now.run_id || signingIn;
+    showTabs(now.tabs, taken());
+    showDialog(now.dialog, taken());
+    showNotice(now.card, signingIn ? "" : now.last_words);
+    showSteps(now.steps);
+    showPicture(frozen() && (now.card?.id ?? "over"));
+    showControl(taken());
+    tick();
   }
 
-  async function receive(message, [bytes]) {
-    if (message.type !== "frame" || !watching) return;
-    if (!frozen()) {
-      address.textContent = message.url;
-      await draw(bytes);
-    }
-    send({ type: "drawn" });
-  }
+  const receivers = {
+    async frame({ url }, [bytes]) {
+      if (!watching) return;
+      lastFrame = bytes;
+      if (!frozen()) await draw(bytes);
+      browser.showAddress(url);
+      send({ type: "drawn" });
+    },
+    cursor: cursor.moveTo,
+    clock: ({ now }) => (skew = now - Date.now() / 1000),
+    complaint({ text }) {
+      Object.assign(complaint, { hidden: false, textContent: text });
+      clearTimeout(fading);
+      fading = setTimeout(() => (complaint.hidden = true), COMPLAINT_MS);
+    },
+  };
 
-  let watching = false;
-  const inView = new IntersectionObserver((entries) => {
-    watching = entries.at(-1).isIntersecting;
+  let inView = false;
+  function look() {
+    watching = inView && !document.hidden;
     send({ type: watching ? "watch" : "leave" });
+  }
+  const observer = new IntersectionObserver((entries) => {
+    inView = entries.at(-1).isIntersecting;
+    look();
   });
-  inView.observe(root);
-  const clock = setInterval(() => card?.tick(), 1000);
-  const redraw = () => frozen() && draw(model.get("still"));
-  model.on("change:status", update);
-  model.on("change:still", redraw);
-  model.on("msg:custom", receive);
-  draw(model.get("still"));
+  const clock = setInterval(tick, 1000);
+  const lease = setInterval(() => taken() && send({ type: "control", move: "renew" }), RENEW_SECONDS * 1000);
+  const listeners = Object.entries({
+    "change:scene": update,
+    "change:signing_in": update,
+    "change:still": () => (frozen() || !lastFrame) && draw(model.get("still")),
+    "msg:custom": (message, buffers) => receivers[message.type](message, buffers),
+  });
+  for (const [event, listener] of listeners) model.on(event, listener);
+  document.addEventListener("visibilitychange", look);
+  send({ type: "hello" });
+  observer.observe(root);
   update();
 
   return () => {
-    inView.disconnect();
-    clearInterval(clock);
-    model.off("change:status", update);
-    model.off("change:still", redraw);
-    model.off("msg:custom", receive);
-    send({ type: "leave", closed: true });
+    observer.disconnect();
+    document.removeEventListener("visibilitychange", look);
+    [clock, lease].forEach(clearInterval);
+    for (const [event, listener] of listeners) model.off(event, listener);
+    send({ type: "goodbye" });
   };
 }
 

@@ -1,149 +1,191 @@
-"""The live view of a computer or a run. It holds ids, so it keeps neither alive."""
+"""The live view of a computer or a run: what it sends to the page, and what it does with the replies."""
 
 import asyncio
+import os
+import time
+import warnings
+from collections.abc import Callable
 from contextlib import aclosing, suppress
-from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import anywidget
 import traitlets
 
 from aci_sdk import notebook
-from aci_sdk.backend import Answer, Backend, Ending, Picture, Question, RunInfo
-from aci_sdk.errors import AciError
-from aci_sdk.threads import block_on, on_engine, spawn, submit
+from aci_sdk.backend import Answer, Ending
+from aci_sdk.errors import AciError, NotFound
+from aci_sdk.threads import spawn, submit
+from aci_sdk.widgets.assets import joined
+from aci_sdk.widgets.follower import Follower
+from aci_sdk.widgets.scene import Scene
+from aci_sdk.widgets.steering import Steering
 
-_HERE = Path(__file__).parent
-_STEPS_SHOWN = 50
-_STEP_COLUMNS = ("step", "kind", "target", "input", "decision", "status", "duration_ms", "error")
-_UPDATE_SECONDS = 0.05
+MOTIONS = ("signature_arc", "spring_settle", "magnetic", "comet_swoop", "adaptive", "classic")
+
 _ACK_SECONDS = 3.0
+_FRAME_SECONDS = 1 / 25
+_CURSOR_SECONDS = 0.1
 _STOPPED = Ending(state="cancelled", reason="stopped", error="The run was stopped.", error_type="RunCancelled")
 
 
-def _card(question: Question) -> dict[str, Any]:
-    picture, element = question.picture, question.element
-    return question.model_dump(include={"id", "summary", "side_effect", "action_class"}) | {
-        "seconds": (question.expires_at - datetime.now(UTC)).total_seconds(),
-        "box": element.box if element and element.role != "page" else None,
-        "size": picture.open().size if picture else None,
-    }
+def _motion() -> str:
+    style = os.environ.get("ALLTERNIT_CUA_CURSOR_MOTION", "").strip().lower() or MOTIONS[0]
+    if style not in MOTIONS:
+        warnings.warn(f"ALLTERNIT_CUA_CURSOR_MOTION is {style!r}, not one of {', '.join(MOTIONS)}.", stacklevel=1)
+        style = MOTIONS[0]
+    return "none" if os.environ.get("ALLTERNIT_CUA_REDUCED_MOTION", "").strip().lower() == "on" else style
 
 
 class LiveView(anywidget.AnyWidget):
-    """Frames flow only while a view is open, and one at a time: the next goes when the last has been drawn."""
+    """Frames flow only while a view is in sight, and one at a time: the next goes when the last has been drawn."""
 
-    _esm = (_HERE / "live.js").read_text("utf-8")
-    _css = (_HERE / "live.css").read_text("utf-8")
+    _esm = joined("dom.js", "cursor.js", "steering.js", "approval.js", "toolbar.js", "live.js")
+    _css = joined("theme.css", "screen.css", "live.css")
 
-    status = traitlets.Dict().tag(sync=True)
+    scene = traitlets.Dict().tag(sync=True)
     still = traitlets.Bytes().tag(sync=True)
-    """The latest stored screenshot, for a view that has no frame yet and for a run that has ended."""
+    """The screen when it is not live: before the first frame, at a question, and at the end."""
+    motion = traitlets.Enum([*MOTIONS, "none"]).tag(sync=True)
+    signing_in = traitlets.Bool().tag(sync=True)
+    copy_key = traitlets.Unicode().tag(sync=True)
 
-    def __init__(self, backend: Backend, computer_id: str, run_id: str | None, text: str) -> None:
-        super().__init__()
+    def __init__(self, follower: Follower, copy_key: str, text: str, closed: Callable[[], None], held: bool) -> None:
+        super().__init__(motion=_motion(), copy_key=copy_key)
         self.displayed = False
-        self.shown_question: str | None = None
-        self._backend = backend
-        self._computer_id = computer_id
-        self._run_id = run_id
+        self.held = held
+        """Whether the user holds it, and so decides when it closes."""
+        self._follower = follower
+        self._backend, self._computer_id = follower.backend, follower.computer_id
         self._text = text
+        self._closed = closed
         self._views: set[str] = set()
-        self._streaming: asyncio.Future[None] | None = None
+        self._in_sight: set[str] = set()
+        self._streaming: list[asyncio.Future[None]] = []
         self._drawn = asyncio.Event()
-        self._over = False
+        self._steering = Steering(self._backend, self._computer_id, self._complain)
         self.hears_while_blocked = notebook.listen(self.model_id, self._heard)
         self.on_msg(lambda _widget, content, _buffers: self._heard(content))
-        if run_id:
-            info = block_on(on_engine(self._refresh(run_id, None)))
-            submit(self._follow(info))
+        self._sync(follower.scene)
+        submit(self._join())
+
+    @property
+    def shown_question(self) -> str | None:
+        card = self.scene.get("card")
+        return card["id"] if card and self.displayed else None
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        self.displayed = True
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        picture = Picture(data=self.still)
-        # A saved notebook holds no widget, so it needs a picture and a text of its own.
-        image = {picture.media_type: picture.to_base64()} if self.still else {}
-        return {**data, **image, "text/plain": self._text}, metadata
+        return {**data, "text/plain": self._text}, metadata
 
     def close(self) -> None:
         if self.comm:
             notebook.forget(self.model_id)
-        super().close()
+            self._in_sight.clear()
+            self.layout.close()
+            super().close()
+            self._closed()
 
-    async def _follow(self, info: RunInfo) -> None:
-        while not info.ending and self.comm:
-            await asyncio.sleep(_UPDATE_SECONDS)
-            info = await self._refresh(info.id, info.last_sequence)
+    async def _join(self) -> None:
+        self._follower.listeners.append(self._show)
+        self._show(self._follower.scene)
 
-    async def _refresh(self, run_id: str, after: int | None) -> RunInfo:
-        info = await self._backend.run(run_id, after)
-        table = await self._backend.table("steps", run_id, _STEPS_SHOWN)
-        steps = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
-        question, ending = info.pending, info.ending
-        still = question.picture if question else None
-        if not still and (ending or after is None):
-            with suppress(AciError, StopIteration):
-                still = await self._backend.artifact(next(str(s["screenshot"]) for s in steps[::-1] if s["screenshot"]))
-        self._over = bool(ending)
-        self._stream()
-        self.shown_question = question.id if question and self.displayed else None
+    def _sync(self, scene: Scene) -> None:
         with self.hold_sync():
-            if still:
-                self.still = still.data
-            self.status = {
-                "goal": info.spec.goal,
-                "state": info.state.value,
-                "url": next((step["url_after"] for step in steps[::-1] if step["url_after"]), ""),
-                "steps": [{name: step[name] for name in _STEP_COLUMNS} for step in steps],
-                "question": question and _card(question),
-                "ending": ending and ending.model_dump(include={"answer", "error"}),
-            }
-        return info
+            if scene.still and (scene.card or scene.over or not self.still):
+                self.still = scene.still.data
+            self.scene = scene.model_dump(mode="json") | {"label": scene.label}
+
+    def _show(self, scene: Scene) -> None:
+        self._sync(scene)
+        self._stream()
+        self._close_if_spent()
+
+    def _close_if_spent(self) -> None:
+        if self._follower.scene.over and not (self._views or self.held):
+            self.close()
+
+    def _complain(self, text: str) -> None:
+        self.send({"type": "complaint", "text": text})
 
     def _heard(self, message: Any) -> None:
         """Called on whichever thread reads the kernel's messages, which must not be kept waiting."""
         submit(self._handle(message))
 
     async def _handle(self, message: dict[str, Any]) -> None:
-        with suppress(AciError):  # such as a second click on a question that the first has answered
-            match message, self._run_id:
-                case {"type": "watch" | "drawn", "view": str(view)}, _:
-                    self._views.add(view)
-                    self._drawn.set()
-                    self._stream(restart=message["type"] == "watch")
-                case {"type": "leave", "view": str(view)}, _:
-                    self._views.discard(view)
-                    self.displayed = bool(self._views) or not message.get("closed")
-                    self._stream()
-                case {"type": "answer", "id": str(id), "approved": bool(approved)}, str(run_id):
-                    reason = str(message.get("reason") or "")[:2000] or None
-                    await self._backend.answer(
-                        run_id, Answer(approval_id=id, approved=approved, by="widget", reason=reason)
-                    )
-                case {"type": "pause", "paused": bool(paused)}, str(run_id):
-                    await self._backend.pause(run_id, paused)
-                case {"type": "stop"}, str(run_id):
-                    await self._backend.finish(run_id, _STOPPED)
+        try:
+            self._track_views(message)
+            await self._obey(message)
+        except NotFound:
+            pass  # a second click on a question that the first has answered
+        except AciError as error:
+            self._complain(str(error))
+
+    def _track_views(self, message: dict[str, Any]) -> None:
+        match message:
+            case {"type": "hello", "view": str(view)}:
+                self._views.add(view)
+                self.displayed = True
+                self.send({"type": "clock", "now": time.time()})
+            case {"type": "watch" | "drawn" as kind, "view": str(view)}:
+                self._in_sight.add(view)
+                self._drawn.set()
+                self._stream(restart=kind == "watch")
+            case {"type": "leave", "view": str(view)}:
+                self._in_sight.discard(view)
+                self._stream()
+            case {"type": "goodbye", "view": str(view)}:
+                self._in_sight.discard(view)
+                self._views.discard(view)
+                self.displayed = bool(self._views)
+                self._stream()
+                self._close_if_spent()
+
+    async def _obey(self, message: dict[str, Any]) -> None:
+        match message:
+            case {"type": "answer", "run": str(run), "id": str(id), "approved": bool(approved)}:
+                reason, trust = str(message.get("reason") or "")[:2000] or None, message.get("trust") is True
+                answer = Answer(approval_id=id, approved=approved, by="widget", reason=reason, trust_site=trust)
+                await self._backend.answer(run, answer)
+            case {"type": "pause", "run": str(run), "paused": bool(paused)}:
+                await self._backend.pause(run, paused)
+            case {"type": "stop", "run": str(run)}:
+                await self._backend.finish(run, _STOPPED)
+            case {"type": "control", "move": "take" | "renew" | "release" as move}:
+                if move == "release":
+                    await self._steering.finish()
+                await self._backend.control(self._computer_id, move)
+            case {"type": "input", "action": action}:
+                self._steering.add(action)
 
     def _stream(self, *, restart: bool = False) -> None:
-        wanted = bool(self._views) and not self._over
-        if self._streaming and (restart or not wanted):
-            self._streaming.cancel()
-            self._streaming = None
-        if wanted and (self._streaming is None or self._streaming.done()):
-            self._streaming = spawn(self._send_frames())
+        wanted = bool(self._in_sight) and not self._follower.scene.over
+        if restart or not wanted:
+            while self._streaming:
+                self._streaming.pop().cancel()
+        if wanted and not self._streaming:
+            self._streaming = [spawn(self._send_frames()), spawn(self._send_cursor())]
 
     async def _send_frames(self) -> None:
         async with aclosing(self._backend.frames(self._computer_id)) as frames:
             async for frame in frames:
+                due = time.monotonic() + _FRAME_SECONDS
                 self._drawn.clear()
                 self.send({"type": "frame", "url": frame.url}, [frame.picture.data])
-                try:
+                with suppress(TimeoutError):
                     await asyncio.wait_for(self._drawn.wait(), _ACK_SECONDS)
-                except TimeoutError:
-                    self._views.clear()  # the page was closed or reloaded without a goodbye
-                    return
-        if not self._run_id:
-            self.status = {"state": "closed"}
+                if not self._drawn.is_set():  # the page was closed or reloaded without a goodbye
+                    self._in_sight.clear()
+                    return self._stream()
+                await asyncio.sleep(due - time.monotonic())
+        return None
+
+    async def _send_cursor(self) -> None:
+        seen = max((event.id for event in await self._backend.actions(self._computer_id)), default=0)
+        while events := await self._backend.actions(self._computer_id, seen, wait=True):
+            seen = events[-1].id
+            for event in reversed(events):
+                if event.x is not None and event.y is not None and event.run_id == self._follower.scene.run_id:
+                    point = {"x": event.x / event.screen_w, "y": event.y / event.screen_h}
+                    self.send({"type": "cursor", **point, "click": "click" in event.member, "ok": event.ok})
+                    break
+            await asyncio.sleep(_CURSOR_SECONDS)

@@ -1,0 +1,32 @@
+// The approval card. An answer carries its question's id, so a late one can't settle another.
+
+// A new card's buttons wake after this long, so that a double click can't answer two.
+const WAKE_MS = 600;
+
+function minutes(seconds) {
+  const whole = Math.max(0, Math.round(seconds));
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+function approvalCard(question, answer) {
+  const reason = Object.assign(h("input", "field"), { placeholder: "Reason (optional)", ariaLabel: "Reason", maxLength: 2000 });
+  const trust = Object.assign(h("input"), { type: "checkbox" });
+  const decide = (approved) => (event) => {
+    if (event.detail > 1) return;
+    el.focus({ preventScroll: true });
+    buttons.forEach((b) => (b.disabled = true));
+    answer({ id: question.id, approved, reason: reason.value, trust: approved && trust.checked });
+  };
+  const buttons = [button("Deny", "deny", decide(false)), button("Approve", "primary approve", decide(true))];
+  buttons.forEach((b) => (b.disabled = true));
+  setTimeout(() => buttons.forEach((b) => (b.disabled = false)), WAKE_MS);
+
+  const left = Object.assign(h("span", "time"), { ariaLive: "off" });
+  const el = h("div", "card " + question.action_class,
+    h("div", "line", h("span", "tag", question.action_class), h("strong", "grow", question.summary), left),
+    h("div", "effect", question.side_effect),
+    question.site && h("label", "line trust", trust, `Allow risky actions on ${question.site} for this run`),
+    h("div", "line", reason, ...buttons));
+  Object.assign(el, { role: "group", ariaLabel: "Approval needed", tabIndex: -1 });
+  return { el, id: question.id, tick: (now) => (left.textContent = `Denied in ${minutes(question.expires - now)}`) };
+}

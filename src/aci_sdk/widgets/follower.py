@@ -1,0 +1,99 @@
+"""Keeping a `Scene` up to date. It holds ids, so it keeps neither a computer nor a run alive."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from aci_sdk.backend import Backend, Glance, Picture, RunInfo
+from aci_sdk.errors import AciError
+from aci_sdk.threads import spawn
+from aci_sdk.widgets.scene import Card, Row, Scene, StepLine, last_words, rows, tally
+
+_STEPS_SHOWN = 50
+_UPDATE_SECONDS = 0.2
+
+
+class Follower:
+    """With no `run_id`, it follows the computer, and each of its runs in turn. It lives on the engine's loop."""
+
+    def __init__(self, backend: Backend, computer_id: str, run_id: str | None) -> None:
+        self.backend = backend
+        self.computer_id = computer_id
+        self.scene = Scene()
+        self.listeners: list[Callable[[Scene], None]] = []
+        self._run_id = run_id
+        self._glance: Glance | None = None
+        self._run: RunInfo | None = None
+        self._of_run: dict[str, Any] = {}
+
+    async def start(self) -> None:
+        await self._look()
+        spawn(self._follow())
+
+    async def _follow(self) -> None:
+        while not self.scene.over:
+            await self._news()
+            await self._look()
+            for listener in self.listeners:
+                listener(self.scene)
+            await asyncio.sleep(_UPDATE_SECONDS)
+        self.listeners.clear()
+
+    async def _news(self) -> None:
+        waits: list[asyncio.Future[Any]] = []
+        if self._glance:
+            waits.append(spawn(self.backend.glance(self.computer_id, self._glance.version)))
+        if self._run and not self._run.ending:
+            waits.append(spawn(self.backend.run(self._run.id, self._run.last_sequence)))
+        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+        for wait in waits:
+            wait.cancel()
+
+    async def _look(self) -> None:
+        before, self._glance = self._glance, None
+        with suppress(AciError):  # it has closed, or belongs to another process
+            self._glance = await self.backend.glance(self.computer_id)
+        glance = self._glance or before or Glance()
+        await self._look_at_run(self._run_id or glance.run_id)
+        run, shown = self._run, dict(self._of_run)
+        if self._run_id and run and run.ending:
+            self.scene = Scene(**shown, over=True)
+            return
+        shown["url"] = glance.url or shown.get("url", "")
+        shown["still"] = (run and run.pending and run.pending.picture) or glance.picture or shown.get("still")
+        if self._glance:
+            shown |= {"tabs": glance.tabs, "dialog": glance.dialog}
+            if glance.taken:
+                shown |= {"state": "taken", "blocked_hosts": glance.blocked_hosts}
+        elif not self._run_id:
+            shown |= {"state": "closed", "over": True}
+        self.scene = Scene(**shown)
+
+    async def _look_at_run(self, run_id: str | None) -> None:
+        if run_id is None:
+            self._run, self._of_run = None, {}
+        if run_id is None or (self._run and self._run.id == run_id and self._run.ending):
+            return
+        run = self._run = await self.backend.run(run_id)
+        steps = rows(await self.backend.table("steps", run_id, _STEPS_SHOWN))
+        [totals] = rows(await self.backend.table("runs", run_id))
+        self._of_run = {
+            "title": run.spec.goal,
+            "state": run.state.value,
+            "url": next((step["url_after"] for step in steps[::-1] if step["url_after"]), ""),
+            "run_id": run_id,
+            "tally": tally(totals),
+            "started": run.started_at.timestamp(),
+            "ended": totals["ended_at"] / 1e6 if run.ending and totals["ended_at"] else None,
+            "steps": tuple(map(StepLine.of, steps)),
+            "card": run.pending and Card.of(run.pending),
+            "last_words": last_words(run.ending),
+            "still": await self._last_picture(steps) if run.ending or not self._glance else None,
+        }
+
+    async def _last_picture(self, steps: list[Row]) -> Picture | None:
+        with suppress(AciError):  # it has been pruned
+            if name := next((step["screenshot"] for step in steps[::-1] if step["screenshot"]), None):
+                return await self.backend.artifact(name)
+        return None

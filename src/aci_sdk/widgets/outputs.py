@@ -1,0 +1,75 @@
+"""What a computer or a run puts under a cell: the live view, and a copy that outlasts the kernel."""
+
+import asyncio
+import secrets
+from typing import Any
+
+from IPython.display import publish_display_data
+
+from aci_sdk import notebook
+from aci_sdk.backend import Backend
+from aci_sdk.threads import block_on, on_engine
+from aci_sdk.widgets.follower import Follower
+from aci_sdk.widgets.live import LiveView
+from aci_sdk.widgets.saved import as_html
+from aci_sdk.widgets.scene import Scene
+
+_COPY_SECONDS = 1.0
+
+
+def _publish(data: dict[str, Any], display_id: str, *, update: bool = False) -> None:
+    publish_display_data(data, transient={"display_id": display_id}, update=update)  # type: ignore[no-untyped-call]
+
+
+class Outputs:
+    def __init__(self, backend: Backend, computer_id: str, run_id: str | None, text: str) -> None:
+        self.view: LiveView | None = None
+        self._text = text
+        self._key = f"copy-{secrets.token_hex(6)}"
+        self._attended = notebook.is_attended()
+        self._shown = False
+        self._copying: asyncio.TimerHandle | None = None
+        self._follower = Follower(backend, computer_id, run_id)
+        self._follower.listeners.append(self._changed)
+        block_on(on_engine(self._follower.start()))
+
+    def widget(self, *, held: bool = False) -> LiveView:
+        if self.view is None:
+            self.view = LiveView(self._follower, self._key, self._text, self._closed, held)
+        self.view.held |= held
+        return self.view
+
+    def show(self) -> None:
+        scene = self._follower.scene
+        if scene.over:
+            _publish(self._copy(None), f"{self._key}-final")
+            return
+        self._shown = True
+        if self._attended:
+            view = self.widget()
+            view.displayed = True
+            _publish(view._repr_mimebundle_()[0] | {"text/plain": ""}, f"{self._key}-view")
+        _publish(self._copy(self._key), self._key)
+        if self._follower.scene is not scene:  # its update may have gone out first
+            self._update_copy()
+
+    def _copy(self, key: str | None) -> dict[str, str]:
+        """Tools that run notebooks also compare their outputs, so they get no times or addresses."""
+        scene = self._follower.scene
+        if self._attended:
+            return {"text/plain": self._text, "text/html": as_html(scene, key)}
+        return {"text/plain": self._text} | ({scene.still.media_type: scene.still.to_base64()} if scene.still else {})
+
+    def _changed(self, scene: Scene) -> None:
+        if self._shown and scene.over:
+            self._update_copy()
+        elif self._shown and not self._copying:
+            self._copying = asyncio.get_running_loop().call_later(_COPY_SECONDS, self._update_copy)
+
+    def _update_copy(self) -> None:
+        self._copying = None
+        _publish(self._copy(self._key), self._key, update=True)
+
+    def _closed(self) -> None:
+        self.view = None
+        _publish({"text/plain": ""}, f"{self._key}-view", update=True)

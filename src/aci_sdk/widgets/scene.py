@@ -1,0 +1,108 @@
+"""What a live view shows of a computer or a run, as plain values with the words already chosen."""
+
+import json
+from typing import Any
+
+from pydantic import Field
+
+from aci_sdk.backend import Dialog, Ending, Picture, Question, Tab, Table
+from aci_sdk.safety.sites import site_name
+from aci_sdk.toolset.value import Value
+
+Row = dict[str, Any]
+
+_MAX_WORDS = 4000
+_LABELS = {"approval_pending": "Needs approval", "cancelled": "Stopped", "taken": "You have control"}
+
+
+def rows(table: Table) -> list[Row]:
+    return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+
+
+class StepLine(Value):
+    number: int
+    kind: str
+    what: str
+    outcome: str
+    """Empty for a step that simply ran."""
+    time: str
+    note: str
+
+    @classmethod
+    def of(cls, step: Row) -> "StepLine":
+        given, status, ms = json.loads(step["input"]), step["status"], step["duration_ms"]
+        entered = given.get("text", given.get("value"))
+        detail = given.get("url") or given.get("keys") or given.get("direction")
+        detail = detail or (entered is not None and json.dumps(entered, ensure_ascii=False))
+        outcome = {"approval_pending": "waiting", "committed": "approved" * (step["decision"] == "approved")}
+        return cls(
+            number=step["step"],
+            kind=step["kind"],
+            what=" → ".join(part[:200] for part in (detail, step["target"]) if part),
+            outcome=outcome.get(status, status),
+            time="" if ms is None else f"{ms:.0f} ms" if ms < 1000 else f"{ms / 1000:.1f} s",
+            note=(step["error"] or step["reasoning"] or "")[:500],
+        )
+
+
+class Card(Value):
+    id: str
+    summary: str
+    side_effect: str
+    action_class: str
+    expires: float
+    site: str | None
+    """The site that a yes may extend to. Irreversible actions always ask, so they have none."""
+    outline: tuple[float, ...] | None
+    """The target's left, top, width and height, in hundredths of the picture."""
+
+    @classmethod
+    def of(cls, question: Question) -> "Card":
+        picture, element, outline = question.picture, question.element, None
+        if picture and element and element.box and element.role != "page":
+            size = picture.open().size
+            outline = tuple(100 * n / size[i % 2] for i, n in enumerate(element.box))
+        return cls(
+            **question.model_dump(include={"id", "summary", "side_effect", "action_class"}),
+            expires=question.expires_at.timestamp(),
+            site=site_name(question.site_url) if question.action_class == "risky" else None,
+            outline=outline,
+        )
+
+
+def last_words(ending: Ending | None) -> str:
+    said = ending and (ending.error or ending.answer)
+    text = "" if said is None else said if isinstance(said, str) else json.dumps(said, ensure_ascii=False)
+    return text[:_MAX_WORDS] + "…" * (len(text) > _MAX_WORDS)
+
+
+def tally(run: Row) -> str:
+    steps, cost = run["steps"], run["cost_usd"]
+    spent = "" if cost is None else f" · ${cost:,.{2 if cost >= 0.1 else 4}f}"
+    return f"{steps:,} step{'s' * (steps != 1)}{spent}"
+
+
+class Scene(Value):
+    """Times are seconds since 1970."""
+
+    title: str = "Computer"
+    state: str = "live"
+    """A run's state, or `live`, `taken` or `closed`."""
+    over: bool = False
+    """Whether this is the last scene."""
+    url: str = ""
+    tabs: tuple[Tab, ...] = ()
+    dialog: Dialog | None = None
+    blocked_hosts: tuple[str, ...] = ()
+    run_id: str | None = None
+    tally: str = ""
+    started: float | None = None
+    ended: float | None = None
+    steps: tuple[StepLine, ...] = ()
+    card: Card | None = None
+    last_words: str = ""
+    still: Picture | None = Field(default=None, exclude=True)
+
+    @property
+    def label(self) -> str:
+        return _LABELS.get(self.state, self.state.capitalize())

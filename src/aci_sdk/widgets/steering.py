@@ -1,0 +1,76 @@
+"""The person's clicks and keys, on their way from a live view to the executor."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+from pydantic import TypeAdapter, ValidationError
+
+from aci_sdk.backend import Backend, Request
+from aci_sdk.errors import AciError, Issue
+from aci_sdk.threads import spawn
+from aci_sdk.toolset import actions as act
+
+_ACTION: TypeAdapter[act.AnyAction] = TypeAdapter(act.AnyAction)
+_OF_A_HAND = (
+    act.Click, act.Drag, act.Type, act.Press, act.Scroll, act.Navigate,
+    act.FocusTab, act.CloseTab, act.AcceptDialog, act.DismissDialog,
+)  # fmt: skip
+
+
+def _joined(first: act.AnyAction, second: act.AnyAction) -> act.AnyAction | None:
+    """One action that does both, if there is one."""
+    match first, second:
+        case act.Type(at_once=False) as a, act.Type(at_once=False) as b:
+            return a.model_copy(update={"text": a.text + b.text})
+        case act.Press() as a, act.Press() as b if a.keys == b.keys and a.keys != "Enter" and a.repeat < 100:
+            return a.model_copy(update={"repeat": a.repeat + 1})
+        case act.Scroll() as a, act.Scroll() as b if a.direction == b.direction:
+            return a.model_copy(update={"amount": (a.amount or 0) + (b.amount or 0)})
+    return None
+
+
+class Steering:
+    """Actions go one at a time, in order. What arrives meanwhile is joined, so that a backlog never builds."""
+
+    def __init__(self, backend: Backend, computer_id: str, complain: Callable[[str], None]) -> None:
+        self._backend = backend
+        self._computer_id = computer_id
+        self._complain = complain
+        self._waiting: deque[act.AnyAction] = deque()
+        self._sending: asyncio.Future[None] | None = None
+
+    def add(self, fields: object) -> None:
+        """Points run from 0 to 1000 on each axis."""
+        try:
+            action = _ACTION.validate_python(fields)
+        except ValidationError as error:
+            return self._complain(f"That can't be done: {Issue.all_in(error)[0].message}.")
+        if not isinstance(action, _OF_A_HAND):
+            return None
+        if self._waiting and (both := _joined(self._waiting[-1], action)):
+            self._waiting[-1] = both
+        else:
+            self._waiting.append(action)
+        if self._sending is None or self._sending.done():
+            self._sending = spawn(self._send())
+        return None
+
+    async def finish(self) -> None:
+        if self._sending:
+            await asyncio.wait([self._sending])
+
+    async def _send(self) -> None:
+        while self._waiting:
+            try:
+                await self._act(self._waiting.popleft())
+            except AciError as error:
+                self._complain(str(error))
+                with suppress(AciError):  # the cause may be a dialog, of which the view has yet to hear
+                    await self._act(act.Observe())
+                # Keys that were meant for one field must not land in another.
+                self._waiting.clear()
+
+    async def _act(self, action: act.AnyAction) -> None:
+        await self._backend.act(self._computer_id, Request(action=action, grid=True))
