@@ -6,6 +6,7 @@ import secrets
 import shlex
 import subprocess
 import sys
+import textwrap
 import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +22,15 @@ SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # every output is in the document, in view or not
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
 }
+_RUN_IN_NEW_CELL = """async (source) => {
+  const notebook = jupyterapp.shell.currentWidget.content;
+  const count = notebook.widgets.length;
+  notebook.model.sharedModel.insertCell(count, { cell_type: "code", source, metadata: { trusted: true } });
+  await notebook.widgets[count].ready;
+  notebook.activeCellIndex = count;
+  void jupyterapp.commands.execute("notebook:run-cell");
+  return count + 1;
+}"""
 
 
 class Lab:
@@ -39,13 +49,17 @@ class Lab:
         )
         return name
 
-    def open(self, name):
+    def open(self, name, app="lab"):
         self.close()
         self.page = self.browser.new_page(viewport={"width": 1280, "height": 1000})
         self.page.set_default_timeout(30_000)
-        self.page.goto(
-            f"{self.server['url']}lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={self.server['token']}"
-        )
+        self.requests = []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        place = {"lab": f"lab/workspaces/{secrets.token_hex(4)}/tree", "notebook": "notebooks"}[app]
+        self.page.goto(f"{self.server['url']}{place}/{name}?token={self.server['token']}")
+        return self.ready()
+
+    def ready(self):
         self.page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
         )
@@ -53,6 +67,14 @@ class Lab:
 
     def command(self, name, **arguments):
         self.page.evaluate("([name, args]) => void jupyterapp.commands.execute(name, args)", [name, arguments])
+
+    def run(self, code):
+        """Run `code` in a new last cell, and return that cell's output area."""
+        count = self.page.evaluate(_RUN_IN_NEW_CELL, textwrap.dedent(code).strip())
+        return self.output(count - 1)
+
+    def save(self):
+        self.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
 
     def output(self, cell):
         return self.page.locator(".jp-Notebook .jp-CodeCell").nth(cell).locator(".jp-OutputArea")
@@ -85,6 +107,7 @@ def running_lab(root):
         "lab",
         "--no-browser",
         "--expose-app-in-browser",
+        "--JupyterNotebookApp.expose_app_in_browser=True",
         "--ip=127.0.0.1",
         "--port=0",
     ]
@@ -96,7 +119,7 @@ def running_lab(root):
         try:
             info = eventually(lambda: next((p.read_text() for p in root.glob("runtime/jpserver-*.json")), None), 60)
             with sync_playwright() as playwright:
-                arguments = shlex.split(os.environ["ACI_BROWSER_ARGS"])
+                arguments = shlex.split(os.environ.get("ACI_BROWSER_ARGS", ""))
                 browser = playwright.chromium.launch(executable_path=find_browser(), args=arguments)
                 yield Lab(root / "aci-notebooks", json.loads(info), browser)
         finally:

@@ -1,65 +1,247 @@
+"""The live view in a real front end. Most tests share one kernel; `ACI_TEST_APP=notebook` picks Notebook 7."""
+
+import os
+
 import pytest
 from playwright.sync_api import expect
 
-WIDGET, ORDERS, STEPS, HISTORY = 2, 4, 5, 6
-START = """import aci_sdk as aci
-shop, computer = aci.demo.shop(), aci.Computer()
-page = computer.navigate(shop.url)"""
-RUN = 'run = computer.run("Buy a mug", agent=aci.demo.shopper, ask="irreversible")'
+from tests.support.probes import eventually
+
+APP = os.environ.get("ACI_TEST_APP", "lab")
+HOSTILE = "<img src=x onerror=window.hacked=1> $x$"
+FORM = """<style>body > * {position: fixed; left: 0; width: 640px; height: 100px} body {height: 3000px}</style>
+<body><input id=user aria-label=User style=top:0><input id=pw type=password style=top:100px>
+<button style=top:200px onclick="fetch('/sent', {method: 'POST', body: [user.value, pw.value, scrollY]})">Send</button>
+<button style=top:300px onclick="fetch('/confirmed/' + confirm('Sure?'))">Ask</button>
+<a style=top:400px target=_blank href=/other>Other</a>"""
+SHOWS = "(screen, i) => screen.getContext('2d').getImageData(99, 99, 1, 1).data[i] > 200"
 
 
-@pytest.mark.parametrize(("button", "orders", "state"), [("Approve", "Kettle", "Completed"), ("Deny", "[]", "Failed")])
-def test_the_quickstart_under_run_all_waits_for_the_button(lab, tmp_path, button, orders, state):
-    page = lab.open("01-quickstart.ipynb")
+@pytest.fixture(scope="module")
+def shared(lab):
+    lab.open(lab.write("pass"), APP)
+    expect(lab.run("import aci_sdk as aci\nshop, computer = aci.demo.shop(), aci.Computer()\n6 * 7")).to_contain_text(
+        "42"
+    )
+    return lab
+
+
+@pytest.fixture
+def nb(shared):
+    yield shared
+    shared.command("notebook:clear-all-cell-outputs")
+    assert not shared.page.evaluate("window.hacked")
+    assert all(url.startswith((shared.server["url"], "blob:", "data:")) for url in shared.requests)
+
+
+def printed(nb, expression):
+    output = nb.run(f"print({expression})")
+    expect(output).not_to_be_empty()
+    return output.inner_text().strip()
+
+
+def button(output, name):
+    return output.get_by_role("button", name=name, exact=True)
+
+
+def click_screen(view, x, y):
+    screen = view.locator("canvas")
+    scale = screen.bounding_box()["width"] / 1280
+    screen.click(position={"x": x * scale, "y": y * scale})
+
+
+def clicker(site, times, wait="run.wait()"):
+    url = site.page("<button onclick=\"fetch('/clicked')\">Next</button>")
+    return f"""
+        def agent(computer, goal):
+            for _ in range({times}):
+                computer.click(computer.observe().find("button"))
+        computer.navigate({url!r})
+        run = computer.run({HOSTILE!r}, agent)
+        {wait}"""
+
+
+def test_the_keyboard_approves_and_denies_with_a_reason_while_the_cell_blocks(nb, site):
+    view = nb.run(clicker(site, 2, "print(run.wait().error)"))
+    expect(button(view, "Approve")).to_be_enabled()
+    expect(view.locator(".aci-outline")).to_be_visible()
+    expect(view.locator(".aci-card")).to_contain_text("Denied in ")
+    view.get_by_label("Reason").focus()
+    for key in ("Tab", "Tab", "Enter", "Enter"):
+        nb.page.keyboard.press(key)
+    expect(view.locator(".aci-live .aci-approved")).to_have_count(1)
+    expect(button(view, "Deny")).to_be_enabled()
+    for key in ("Tab", "Tab", *"dd no", "Tab", "Enter"):
+        nb.page.keyboard.press(key)
+    expect(view.locator("pre").last).to_contain_text("(dd no)")
+    expect(view.locator(".aci-live .aci-goal")).to_have_text(HOSTILE)
+    assert site.count("/clicked") == 1
+
+
+def test_a_double_click_answers_one_question_and_trusting_the_site_answers_the_rest(nb, site):
+    view = nb.run(clicker(site, 4, "await run\n        print('ended', run.state)"))
+    button(view, "Approve").dblclick(delay=200)
+    expect(view.locator(".aci-live .aci-waiting")).to_have_count(1)
+    expect(view.locator(".aci-live .aci-approved")).to_have_count(1)
+    expect(button(view, "Approve")).to_be_enabled()
+    assert site.count("/clicked") == 1
+    view.get_by_label(f"Allow risky actions on {site.host} for this run").check()
+    button(view, "Approve").click()
+    expect(view).to_contain_text("ended completed")
+    eventually(lambda: site.count("/clicked") == 4)
+
+
+def test_the_person_takes_over_from_a_run_and_hands_back(nb, site):
+    site.page(f"<title>{HOSTILE}</title>", "/other")
+    view = nb.run(f"""
+        page = computer.navigate({site.page(FORM)!r})
+        me = computer.as_agent("Fill in the form")
+        computer""")
+    button(view, "Pause").click()
+    button(view, "Resume").click()
+    expect(button(view, "Pause")).to_be_visible()
+    nb.run("page = me.hover(page.find('button', 'Send'))")
+    view.scroll_into_view_if_needed()
+    button(view, "Take control").click()
+    expect(button(view, "Hand back")).to_be_visible()
+    keyboard = nb.page.keyboard
+    click_screen(view, 50, 50)
+    keyboard.type("Zoë 12x")
+    keyboard.press("Backspace")
+    keyboard.press("Tab")
+    keyboard.type("hunter7")
+    view.locator(".aci-keys").evaluate("""(keys) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.setData("text/plain", "pasted\\n");
+        keys.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+    }""")
+    nb.page.mouse.move(*[(box := view.locator("canvas").bounding_box())["x"] + box["width"] * 0.8, box["y"] + 50])
+    nb.page.mouse.wheel(0, 120)
+    click_screen(view, 50, 250)
+    click_screen(view, 50, 350)
+    button(view, "OK").click()
+    expect(view.locator(".aci-dialog")).to_have_count(0)
+    assert eventually(lambda: [hit.body for hit in site.hits if hit.path == "/sent"]) == ["Zoë 12,hunter7pasted,120"]
+    eventually(lambda: site.count("/confirmed/true"))
+    click_screen(view, 50, 450)
+    expect(view.locator(".aci-tab.aci-active")).to_contain_text(HOSTILE)
+    button(view, "Close tab").last.click()
+    expect(view.locator(".aci-tabs")).to_be_hidden()
+    button(view, "Hand back").click()
+    expect(view.locator(".aci-live .aci-state")).to_have_text("Running")
+    button(view, "Stop").click()
+    expect(view.locator(".aci-live .aci-state")).to_have_text("Stopped")
+    typed = printed(nb, '*aci.history().steps().query(\'actor == "person" and kind in ["type", "press"]\').input')
+    assert "Z" in typed
+    assert not {"h", "7"} & set(typed)
+
+
+def test_the_cursor_follows_the_agent_in_each_style_and_keeps_still_for_reduced_motion(nb, site):
+    view = nb.run(f"computer.navigate({site.page('')!r})\nme = computer.as_agent('Point')\nme")
+    head = view.locator(".aci-mover").last
+    head.evaluate("(el) => { el.paths = []; el.animate = (path) => el.paths.push(JSON.stringify(path)); }")
+    nb.run("""
+        from aci_sdk.widgets.live import MOTIONS
+        while not me.run.widget()._streaming: computer.wait(0.05)
+        for me.run.widget().motion in MOTIONS:
+            for point in (128, 72), (640, 360):
+                me.hover(point), computer.wait(0.12)""")
+    eventually(lambda: head.evaluate("(el) => el.paths.length") == 12)
+    assert len(set(head.evaluate("(el) => el.paths")[1::2])) == 6
+    nb.page.emulate_media(reduced_motion="reduce")
+    nb.run("me.hover((320, 180)), computer.wait(0.3), me.finish();")
+    expect(head).to_have_attribute("style", "transform: translate(25%, 25%);")
+    assert head.evaluate("(el) => el.paths.length") == 12
+    nb.page.emulate_media(reduced_motion="no-preference")
+
+
+def test_login_waits_for_done_names_a_blocked_host_and_keeps_the_login(nb, site, other_site):
+    url = site.page(f"""<a style='position:fixed;inset:0' href='{other_site.url}/sso'
+        onclick="document.cookie = 'who=me'">Sign in</a>""")
+    view = nb.run(f"work = aci.Computer(profile='work', allowed_sites={site.host!r})\npage = work.login({url!r})")
+    expect(button(view, "Done")).to_be_visible()
+    click_screen(view, 50, 50)
+    expect(view).to_contain_text(f"Blocked {other_site.host}")
+    button(view, "Done").click()
+    expect(view).to_contain_text(f"the site list blocked {other_site.host}")
+    nb.run(f"with aci.Computer(profile='work') as work: work.navigate('{site.url}/again')")
+    assert eventually(lambda: [hit for hit in site.hits if hit.path == "/again"])[0].headers["Cookie"] == "who=me"
+    assert not other_site.hits
+
+
+def test_the_screen_is_live_while_a_cell_blocks_and_an_interrupt_leaves_it_working(nb, site):
+    site.serve("/colour", "#00f")
+    script = "setInterval(async () => document.body.style.background = await (await fetch('/colour')).text(), 100)"
+    url = site.page(f"<body><script>{script}</script>")
+    view = nb.run(
+        f"computer.navigate({url!r})\nrun = computer.run('Idle', lambda c, _: c.wait(99))\ndisplay(run)\nrun.wait()"
+    )
+    eventually(lambda: view.locator("canvas").evaluate(SHOWS, 2))
+    site.serve("/colour", "#f00")
+    eventually(lambda: view.locator("canvas").evaluate(SHOWS, 0))
+    expect(view.get_by_label("Address")).to_have_value(url)
+    nb.command("notebook:interrupt-kernel")
+    expect(view).to_contain_text("KeyboardInterrupt")
+    assert printed(nb, "run.wait().state, computer.navigate('about:blank').url") == "cancelled about:blank"
+
+
+def test_a_kernel_that_clicks_cannot_reach_asks_through_input(nb, site):
+    wait = "with patch('aci_sdk.notebook.can_listen', lambda: False): print('ended', run.wait().state)"
+    view = nb.run("\n        from unittest.mock import patch" + clicker(site, 1, wait))
+    view.locator(".jp-Stdin-input").fill("y")
+    view.locator(".jp-Stdin-input").press("Enter")
+    expect(view).to_contain_text("ended completed")
+    eventually(lambda: site.count("/clicked") == 1)
+
+
+def test_showing_twenty_computers_in_turn_leaves_one_open_and_no_spent_widget(nb):
+    view = nb.run("""
+        import gc
+        from IPython.display import clear_output
+        from aci_sdk.widgets.live import LiveView
+        def widgets():
+            gc.collect()
+            return sum(isinstance(thing, LiveView) for thing in gc.get_objects())
+        before = widgets(), len(aci.computers())
+        for _ in range(20):
+            clear_output()
+            again = aci.Computer()
+            display(again)
+        print("shown")""")
+    expect(view).to_contain_text("shown")
+    eventually(lambda: printed(nb, "widgets() <= before[0] + 1, len(aci.computers()) - before[1]") == "True 1", 10)
+
+
+def test_a_question_outlasts_a_reload_and_the_saved_notebook_outlasts_its_kernel(nb, site):
+    view = nb.run(clicker(site, 1, "run"))
+    expect(view.locator(".aci-saved")).to_contain_text("Was waiting for approval")
+    expect(view.locator(".aci-saved")).to_be_hidden()
+    nb.save()
+    nb.page.reload()
+    nb.ready()
+    button(view, "Approve").click()
+    expect(view.locator(".aci-live .aci-state")).to_have_text("Completed")
+    eventually(lambda: site.count("/clicked") == 1)
+
+    view = nb.run(f"run = computer.run({HOSTILE!r}, lambda c, _: c.wait(0.5) and 'All done')\nrun")
+    expect(view.locator(".aci-saved")).to_contain_text("All done")
+    nb.save()
+    nb.open(nb.page.evaluate("jupyterapp.shell.currentWidget.context.path"), APP)
+    expect(view.get_by_alt_text("The last screen")).to_be_visible()
+    expect(view.locator(".aci-step")).to_contain_text("wait")
+    expect(view.locator(".aci-goal")).to_have_text(HOSTILE)
+    expect(view.get_by_text("model not found")).to_be_hidden()
+    expect(view.locator(".jp-OutputArea-child").first).to_be_hidden()
+
+
+def test_the_quickstart_under_run_all_waits_for_the_button(lab):
+    lab.open("01-quickstart.ipynb", APP)
     lab.command("notebook:clear-all-cell-outputs")
     lab.command("notebook:run-all-cells")
-    widget = lab.output(WIDGET)
+    widget, orders, steps = lab.output(2), lab.output(4), lab.output(5)
     expect(widget).to_contain_text('Click button "Place order"')
-    expect(lab.output(ORDERS)).to_be_empty()
-    widget.get_by_role("button", name=button).hover()
-    page.screenshot(path=tmp_path / "asking.png")
-    widget.get_by_role("button", name=button).click()
-    expect(lab.output(ORDERS)).to_contain_text(orders)
-    expect(widget.locator(".aci-state")).to_have_text(state)
-    expect(lab.output(STEPS)).to_contain_text("approved" if button == "Approve" else "denied")
-    expect(lab.output(HISTORY)).to_contain_text(state.lower())
-    page.screenshot(path=tmp_path / "ended.png")
-
-
-def test_a_wait_shows_a_run_that_is_not_on_screen_and_await_hears_the_click(lab):
-    lab.open(lab.write(START, f"{RUN}\nawait run\nprint('orders:', len(shop.orders))"))
-    lab.command("notebook:run-all-cells")
-    lab.output(1).get_by_role("button", name="Approve").click()
-    expect(lab.output(1)).to_contain_text("orders: 1")
-
-
-def test_an_interrupt_stops_the_run_and_leaves_the_browser_and_a_stepped_agent_working(lab):
-    stepped = "me = computer.as_agent('By hand')\nme.click(me.observe().find('button', 'Place order'))\nprint(run.state, len(shop.orders))"
-    lab.open(lab.write(START, f"{RUN}\nrun.wait()", stepped))
-    lab.command("notebook:run-all-cells")
-    expect(lab.output(1).get_by_role("button", name="Approve")).to_be_visible()
-    lab.command("notebook:interrupt-kernel")
-    expect(lab.output(1)).to_contain_text("KeyboardInterrupt")
-    lab.page.locator(".jp-CodeCell .cm-content").nth(2).click()
-    lab.command("notebook:run-cell")
-    lab.output(2).get_by_role("button", name="Approve").click()
-    expect(lab.output(2)).to_contain_text("cancelled 1")
-
-
-def test_a_computer_shows_its_live_screen_while_a_cell_blocks(lab, site):
-    url = site.page(
-        "<body style='background:#00f'><script>setInterval(async () => document.body.style.background = await (await fetch('/colour')).text(), 100)</script>"
-    )
-    site.serve("/colour", "#00f")
-    lab.open(
-        lab.write(
-            f"import aci_sdk as aci\ncomputer = aci.Computer()\ncomputer.navigate({url!r})\ncomputer",
-            "computer.wait(100)",
-        )
-    )
-    lab.command("notebook:run-all-cells")
-    shows = "i => document.querySelector('.aci-screen')?.getContext('2d').getImageData(99, 99, 1, 1).data[i] > 200"
-    lab.page.wait_for_function(shows, arg=2)
-    site.serve("/colour", "#f00")
-    lab.page.wait_for_function(shows, arg=0)
-    expect(lab.output(0)).to_contain_text(url)
+    expect(orders).to_be_empty()
+    button(widget, "Approve").click()
+    expect(orders).to_contain_text("Kettle")
+    expect(widget.locator(".aci-live .aci-state")).to_have_text("Completed")
+    expect(steps).to_contain_text("approved")

@@ -66,7 +66,8 @@ function steer(canvas, active, act, leave) {
   });
   function typed(event) {
     if (event.isComposing || !keys.value) return;
-    send({ kind: "type", text: keys.value });
+    // A date or a time field takes digits only as keys.
+    send(/^\d$/.test(keys.value) ? { kind: "press", keys: keys.value } : { kind: "type", text: keys.value });
     keys.value = "";
   }
   on(keys, "input", typed);

@@ -1,6 +1,7 @@
 """The sections, in the order that they run. Each takes a `Bench` and returns Markdown; its docstring is its title."""
 
 from .acting import actions, steps
+from .live_view import live
 from .model_loop import loop
 from .resources import idle, soak
 from .scaling import scale, size
@@ -9,6 +10,6 @@ from .studying import explorer, frames
 
 SECTIONS = {
     section.__name__: section
-    for section in (cold, second, steps, actions, loop, size, idle, scale, frames, explorer, soak)
+    for section in (cold, second, steps, actions, loop, size, idle, scale, frames, explorer, live, soak)
 }
 ON_REQUEST = ("soak",)
