@@ -49,6 +49,8 @@ def of_array(node, build):
 def of_string(node, _):
     if node.get("format") == "date-time" or "T(" in node.get("pattern", ""):
         return st.datetimes().map(lambda moment: moment.isoformat() + "Z")
+    if node.get("format") == "duration":
+        return st.integers(1, 10**6).map("PT{}S".format)
     if node.get("format") == "uri":
         return st.sampled_from(["about:blank", "https://fähre.example/a b", " HTTP://[::1]:80 "])
     if node.get("format") == "base64url":
