@@ -63,6 +63,7 @@ from .sdk.capability import (
 from .sdk.comparison import Comparison as Comparison, compare as compare
 from .sdk.computer import AsyncComputer as AsyncComputer, Computer as Computer, computers as computers
 from .sdk.exporting import export as export, load as load
+from .sdk.gateway import AgentToken as AgentToken, Gateway as Gateway
 from .sdk.history import History as History, history as history
 from .sdk.run import Run as Run
 from .sdk.study import explore as explore, image as image, timeline as timeline

@@ -83,6 +83,9 @@ class Backend(Protocol):
     async def events(self, run_id: str, after: int = 0) -> list[BrowserEvent]:
         """The run's events past a sequence number."""
 
+    async def downloads(self, run_id: str) -> list[str]:
+        """The files that the run downloaded, as paths on the caller's machine."""
+
     async def export_run(self, run_id: str) -> Bundle:
         """All that the store holds of an ended run."""
 

@@ -60,6 +60,9 @@ class ComputerSpec(Value):
     strict_sites: bool = False
     secrets: dict[Annotated[str, Field(pattern=r"^\w+$")], Secret] = Field(default={}, repr=False)
     ask: Ask = "risky"
+    approver_ports: tuple[Annotated[int, Field(ge=1, le=65535)], ...] = ()
+    approver_urls: tuple[Text, ...] = ()
+    """Where a remote caller gives its approvals, which agents must never reach."""
 
 
 class ComputerInfo(Value):
@@ -79,6 +82,8 @@ class RunSpec(Value):
     """An account of the run that this one carries on from."""
     ask: Ask | None = None
     allowed_sites: tuple[str, ...] | None = None
+    sites_trusted: bool = True
+    """False if an agent chose the list. It then limits the run, but spares it no question."""
     policies: tuple[str, ...] = ()
     """The names of the user's policies. With any, each action needs their `Review`."""
     max_steps: int | None = Field(default=None, ge=1)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -33,7 +34,11 @@ def approver_ports() -> frozenset[int]:
     return _notebook_ports(os.environ.get("JPY_PARENT_PID")) | serving_ports
 
 
-def approver_origins() -> frozenset[Origin]:
+def hub_urls() -> list[str]:
     """JupyterHub's addresses, which need not be private."""
     urls = (os.environ.get(f"JUPYTERHUB_{name}", "") for name in ("API_URL", "SERVICE_URL", "PUBLIC_URL", "HOST"))
-    return frozenset(filter(None, map(origin_of, urls)))
+    return list(filter(None, urls))
+
+
+def approver_origins(more: Iterable[str] = ()) -> frozenset[Origin]:
+    return frozenset(filter(None, map(origin_of, [*hub_urls(), *more])))

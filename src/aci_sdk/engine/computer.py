@@ -70,9 +70,7 @@ class OpenComputer:
         self.next_action = asyncio.Event()
 
     def __post_init__(self) -> None:
-        sites = Sites.parse(self.spec.allowed_sites) if self.spec.allowed_sites else None
-        # Behind a proxy it is the proxy that looks names up, and we must not leak them.
-        self.warden = Warden(sites, self.control, look_up_names=not self.spec.proxy)
+        self.warden = Warden(self.spec, self.control)
         self.warden.opened_by_person(self.provider.url)
         self._guarded: tuple[Fence | None, str] = (None, "")
 

@@ -52,6 +52,7 @@ class Gate:
             onto=resolved.onto,
             dialog=resolved.dialog,
             sites=run.sites,
+            sites_trusted=run.spec.sites_trusted,
             uploads=computer.spec.uploads,
             reach=await computer.warden.reach(policy.destination(action) or here, run),
             trusted=origin_of(policy.destination(action) or here) in run.trusted,

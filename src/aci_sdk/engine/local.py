@@ -9,6 +9,7 @@ from contextlib import nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
+from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
 from pydantic import JsonValue
@@ -295,6 +296,12 @@ class Engine:
     async def events(self, run_id: str, after: int = 0) -> list[BrowserEvent]:
         self._info(run_id)
         return await asyncio.to_thread(queries.events, self._journal, run_id, after)
+
+    async def downloads(self, run_id: str) -> list[str]:
+        from urllib.request import url2pathname
+
+        made = [event.payload["artifact"] for event in await self.events(run_id) if event.type == "artifact.created"]
+        return [url2pathname(urlsplit(a["uri"]).path) for a in made if a["kind"] == "download"]
 
     async def export_run(self, run_id: str) -> Bundle:
         self._reap()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TypeVar
 
-from aci_sdk.backend import WebRequest
+from aci_sdk.backend import ComputerSpec, WebRequest
 from aci_sdk.engine.approver_origins import approver_origins, approver_ports
 from aci_sdk.engine.lease import Control
 from aci_sdk.engine.run import LiveRun
@@ -81,14 +81,17 @@ class Watch:
 
 
 class Warden:
-    def __init__(self, sites: Sites | None, control: Control, look_up_names: bool) -> None:
-        self.sites = sites
+    def __init__(self, spec: ComputerSpec, control: Control) -> None:
+        self.sites = Sites.parse(spec.allowed_sites) if spec.allowed_sites else None
         self.watch: Watch | None = None
         self.last_to_act: LiveRun | None = None
         self.notes: deque[str] = deque(maxlen=5)
         """What was blocked, for the next observation to mention."""
         self._control = control
-        self._look_up_names = look_up_names
+        # Behind a proxy it is the proxy that looks names up, and we must not leak them.
+        self._look_up_names = not spec.proxy
+        self._approver_ports = frozenset(spec.approver_ports)
+        self._approver_urls = spec.approver_urls
         self._opened: set[Origin] = set()
         self._background: set[str] = set()
         self._since_input: set[str] = set()
@@ -106,7 +109,8 @@ class Warden:
         if run is None:
             # Even with nothing to stop: a page that loads with no fence up would escape that of a later run.
             return Fence(self.review, self.sites.names if self.sites else None)
-        ports = approver_ports() | {origin.port for origin in approver_origins() if origin.port}
+        origins = approver_origins(self._approver_urls)
+        ports = approver_ports() | self._approver_ports | {origin.port for origin in origins if origin.port}
         return Fence(self.review, run.spec.allowed_sites, run.ask == "writes", frozenset(ports))
 
     def input_given(self) -> None:
@@ -121,10 +125,11 @@ class Warden:
         if origin is None or run.spec.actor == "person":
             return "open"
         # A list of sites decides alone. Looking up a name that is not on it would itself send a message out.
-        decided = only_approver or origin in self._opened or origin in run.origins or run.sites is not None
-        if origin in approver_origins():
+        by_list = run.sites is not None and (run.spec.sites_trusted or run.sites.forbids(url))
+        decided = only_approver or origin in self._opened or origin in run.origins or by_list
+        if origin in approver_origins(self._approver_urls):
             return "approver"
-        if origin.port in approver_ports():
+        if origin.port in approver_ports() | self._approver_ports:
             return "approver" if await self._is_private(origin.host) else "open"
         return "private" if not decided and await self._is_private(origin.host) else "open"
 

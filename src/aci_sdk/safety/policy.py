@@ -55,6 +55,7 @@ class Case:
     onto: Element | None = None
     dialog: Dialog | None = None
     sites: Sites | None = None
+    sites_trusted: bool = True
     uploads: Sequence[str] = ()
     reach: Reach = "open"
     """Of the address that the action opens, or else of the page that it is made on."""
@@ -95,7 +96,7 @@ def _default(case: Case, action_class: ActionClass) -> tuple[Ruling, str, str]:
     if case.actor == "person":
         return "allow", "person", "The person did it."
     if action_class == "risky" and not case.blind:
-        if case.sites and isinstance(case.action, act.Navigate | act.OpenTab):
+        if case.sites and case.sites_trusted and isinstance(case.action, act.Navigate | act.OpenTab):
             return "allow", "allowed_sites", "It stays on the allowed sites."
         if case.trusted:
             return "allow", "trusted_site", "The person allowed risky actions on this site."

@@ -120,7 +120,7 @@ class AsyncComputer(AsyncControls, Displayed):
         """
         if profile and storage_state is not None:
             raise InvalidInput("A profile keeps its own logins, so give either profile= or storage_state=.")
-        head_start(provider)
+        self._head_start(provider)
         spec = ComputerSpec.checked(
             "Computer",
             **({"provider": provider} if isinstance(provider, str) else {}),
@@ -140,12 +140,23 @@ class AsyncComputer(AsyncControls, Displayed):
         )
         self._spec = spec
         self._policies = listed(policies)
-        engine = local_engine(home)
-        self._backend: Backend = engine
-        self._opening = submit(engine.open(spec, None if isinstance(provider, str) else provider))
+        self._backend, self._opening = self._connect(spec, None if isinstance(provider, str) else provider, home)
         self._current: Run | None = None
         weakref.finalize(self, _close_soon, self._backend, self._opening, os.getpid()).atexit = False
         _open[self] = lambda: None
+
+    def _head_start(self, provider: object) -> None:
+        head_start(provider)
+
+    def _connect(
+        self, spec: ComputerSpec, driver: BrowserProvider | None, home: AnyPath | None
+    ) -> tuple[Backend, Future[ComputerInfo]]:
+        engine = local_engine(home)
+        return engine, submit(engine.open(spec, driver))
+
+    async def _may_answer(self) -> bool:
+        """False if its questions can only be answered in another process."""
+        return True
 
     async def _opened(self) -> ComputerInfo:
         try:
@@ -194,7 +205,7 @@ class AsyncComputer(AsyncControls, Displayed):
             "run", allowed_sites=_site_names(allowed_sites), policies=tuple(map(name_of, rules)), **settings
         )
         info = await on_engine(self._backend.start_run((await self._opened()).id, spec))
-        run = Run(self._backend, info, attended=attended, policies=rules)
+        run = Run(self._backend, info, attended=attended and await self._may_answer(), policies=rules)
         if spec.actor == "agent":
             self._current = run
         return run

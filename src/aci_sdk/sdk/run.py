@@ -7,7 +7,6 @@ from operator import index
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Literal, Self, SupportsIndex, TypeVar, get_args
-from urllib.parse import urlsplit
 
 from aci_sdk import notebook
 from aci_sdk.analysis.trajectory import to_trajectory
@@ -107,10 +106,7 @@ class Run(Displayed, Exportable):
     @property
     def downloads(self) -> list[Path]:
         """The files that it downloaded."""
-        from urllib.request import url2pathname
-
-        artifacts = [event.payload["artifact"] for event in self.events() if event.type == "artifact.created"]
-        return [Path(url2pathname(urlsplit(a["uri"]).path)) for a in artifacts if a["kind"] == "download"]
+        return [Path(path) for path in _now(self._backend.downloads(self.id))]
 
     def events(self, after: int = 0) -> list[BrowserEvent]:
         """The run's protocol events, in order, past a sequence number."""
@@ -220,6 +216,8 @@ class Run(Displayed, Exportable):
 
     async def _put_to_person(self, question: Question) -> None:
         """Make sure that someone will see the question, or deny it at once."""
+        if not self._attended:
+            return
         if not approvers.can_ask():
             await self._settle(Answer(approval_id=question.id, approved=False, by="nobody", reason=_NOBODY))
         elif not (notebook.kernel() and self._ensure_displayed()):

@@ -4,13 +4,15 @@ from fastapi import APIRouter, Depends, FastAPI
 from fastapi.security import HTTPBearer
 
 import aci_sdk
-from aci_sdk.server import tokens
+from aci_sdk.server import seam, tokens, transfers
 from aci_sdk.server.failures import answer_errors
 from aci_sdk.server.guard import Guard
 from aci_sdk.server.state import State
 
 ROUTERS: list[APIRouter] = [
     tokens.router,
+    seam.router,
+    transfers.router,
 ]
 
 

@@ -83,6 +83,14 @@ class Callers:
         rows = self._sql("SELECT caller FROM runs WHERE run_id = ?", run_id)
         return rows[0][0] if rows else None
 
+    def claim_computer(self, caller: Caller, computer_id: str) -> None:
+        self._sql("INSERT INTO computers VALUES (?, ?)", computer_id, caller.id)
+
+    def owner_of_computer(self, computer_id: str) -> str | None:
+        """Whether it is open or closed."""
+        rows = self._sql("SELECT caller FROM computers WHERE computer_id = ?", computer_id)
+        return rows[0][0] if rows else None
+
     def runs_of(self, caller: Caller) -> list[str]:
         """Oldest first."""
         return [run_id for (run_id,) in self._sql("SELECT run_id FROM runs WHERE caller = ? ORDER BY rowid", caller.id)]

@@ -11,3 +11,5 @@ CREATE TABLE IF NOT EXISTS tokens (
 
 CREATE TABLE IF NOT EXISTS runs (run_id TEXT PRIMARY KEY, caller TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS runs_by_caller ON runs (caller);
+
+CREATE TABLE IF NOT EXISTS computers (computer_id TEXT PRIMARY KEY, caller TEXT NOT NULL);

@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import uvicorn
 from sse_starlette.sse import AppStatus
@@ -12,7 +12,7 @@ from aci_sdk.errors import AciError, InvalidInput, SetupError
 from aci_sdk.server.app import create_app
 from aci_sdk.server.settings import Settings
 from aci_sdk.server.state import State
-from aci_sdk.store.gateway_token import token_file
+from aci_sdk.store.gateway_token import port_lock, token_file
 from aci_sdk.threads import spawn
 
 _GRACE_SECONDS = 3
@@ -71,4 +71,7 @@ def serve(settings: Settings) -> None:
     with _listen(settings) as listener, suppress(KeyboardInterrupt):
         serving_ports.add(port := listener.getsockname()[1])
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
-        _Server(config, state, f"{'https' if settings.certificate else 'http'}://{host}:{port}").run([listener])
+        # Another program may have the same port on loopback, and a client there must not hand it our token.
+        on_loopback = settings.host in ("127.0.0.1", "localhost", "0.0.0.0", "::1", "::")
+        with port_lock(settings.home, port) if on_loopback else nullcontext():
+            _Server(config, state, f"{'https' if settings.certificate else 'http'}://{host}:{port}").run([listener])

@@ -1,19 +1,27 @@
 """What the routes share: the engine, and who owns each computer and run. It lives on the server's loop."""
 
 import asyncio
+import shutil
 from dataclasses import dataclass, field
+from pathlib import Path
 from time import monotonic
 from typing import get_args
 
 from aci_sdk.backend import Ask, ComputerInfo, ComputerSpec, Ending, RunInfo, RunSpec
 from aci_sdk.engine import local_engine
+from aci_sdk.engine.approver_origins import serving_ports
+from aci_sdk.engine.ids import new_id
 from aci_sdk.errors import AtCapacity, ComputerClosed, NotFound, NotPermitted
 from aci_sdk.safety.sites import Sites
 from aci_sdk.server.callers import Caller, Callers
+from aci_sdk.server.heartbeats import Heartbeats
 from aci_sdk.server.settings import Settings
 from aci_sdk.threads import on_engine, spawn
 
-_OPEN_TO_AGENTS = {"viewport", "device_scale", "storage_state", "strict_sites", "secrets", "allowed_sites", "ask"}
+_OPEN_TO_AGENTS = {
+    *("viewport", "device_scale", "storage_state", "secrets"),
+    *("ask", "allowed_sites", "strict_sites", "approver_ports", "approver_urls"),
+}
 """The other options name files, programs or addresses on the gateway's machine."""
 
 
@@ -29,6 +37,11 @@ class Hosted:
     spec: ComputerSpec
     owner: str
     used_at: float = field(default_factory=monotonic)
+    copies: Path | None = None
+    """The folder for files that its client sends to be uploaded."""
+    copied_bytes: int = 0
+    sites_are_owners: bool = True
+    """Whether the owner chose its `allowed_sites`, or a list that they narrow."""
 
 
 class State:
@@ -36,6 +49,7 @@ class State:
         self.settings = settings
         self.engine = local_engine(settings.home)
         self.callers = Callers(settings.home)
+        self.heartbeats = Heartbeats(self.engine, settings.heartbeat_seconds)
         self.computers: dict[str, Hosted] = {}
         self.closing = asyncio.Event()
         """Set once shutdown has ended every run. A stream that is still open should end."""
@@ -47,7 +61,7 @@ class State:
         if ask and not caller.is_owner and strictest_first.index(ask) > strictest_first.index(self.settings.ask):
             raise NotPermitted(f"An agent token can't loosen ask from {self.settings.ask!r} to {ask!r}.")
 
-    async def open_computer(self, caller: Caller, spec: ComputerSpec) -> ComputerInfo:
+    async def open_computer(self, caller: Caller, spec: ComputerSpec, *, takes_copies: bool = False) -> ComputerInfo:
         """Start a computer for `caller`, within the gateway's limits."""
         self.check_ask(caller, spec.ask)
         if not caller.is_owner and (chosen := spec.model_dump(exclude_defaults=True).keys() - _OPEN_TO_AGENTS):
@@ -56,6 +70,11 @@ class State:
             sites = Sites.parse(self.settings.allowed_sites)
             sites = sites if spec.allowed_sites is None else sites.narrowed(spec.allowed_sites)
             spec = spec.model_copy(update={"allowed_sites": sites.names})
+        hosts = [f"[{name}]" if ":" in name else name for name in (self.settings.host, *self.settings.names)]
+        own = [f"{scheme}://{host}:{port}" for scheme in ("http", "https") for host in hosts for port in serving_ports]
+        copies = self.settings.home / "gateway" / "copies" / new_id("files") if takes_copies else None
+        uploads = (*spec.uploads, str(copies / "agents")) if copies else spec.uploads
+        spec = spec.model_copy(update={"approver_urls": (*spec.approver_urls, *own), "uploads": uploads})
         if self._stopping:
             raise ComputerClosed("The gateway is shutting down.")
         if len(self.computers) + self._opening >= self.settings.max_computers:
@@ -65,14 +84,15 @@ class State:
             )
         self._opening += 1
         # A caller that hangs up meanwhile must not leave a browser that nothing knows of.
-        return await asyncio.shield(spawn(self._open(caller, spec)))
+        return await asyncio.shield(spawn(self._open(caller, spec, copies)))
 
-    async def _open(self, caller: Caller, spec: ComputerSpec) -> ComputerInfo:
+    async def _open(self, caller: Caller, spec: ComputerSpec, copies: Path | None) -> ComputerInfo:
         try:
             info = await on_engine(self.engine.open(spec))
         finally:
             self._opening -= 1
-        self.computers[info.id] = Hosted(info, spec, caller.id)
+        self.computers[info.id] = Hosted(info, spec, caller.id, copies=copies, sites_are_owners=caller.is_owner)
+        self.callers.claim_computer(caller, info.id)
         return info
 
     def computer(self, caller: Caller, computer_id: str) -> Hosted:
@@ -86,8 +106,10 @@ class State:
         return hosted
 
     async def close_computer(self, computer_id: str, why: str = "Its computer was closed.") -> None:
-        self.computers.pop(computer_id, None)
+        hosted = self.computers.pop(computer_id, None)
         await on_engine(self.engine.close(computer_id, cancelled(why)))
+        if hosted and hosted.copies:
+            await asyncio.to_thread(shutil.rmtree, hosted.copies, ignore_errors=True)
 
     async def start_run(self, caller: Caller, computer_id: str, spec: RunSpec) -> RunInfo:
         """Begin a run that belongs to `caller`."""
@@ -95,6 +117,9 @@ class State:
         self.check_ask(caller, spec.ask or hosted.spec.ask)
         if spec.actor == "person":
             self.owner_only(caller, "act as the person")
+        by_owner = hosted.sites_are_owners and (caller.is_owner or hosted.spec.allowed_sites is not None)
+        if not (by_owner or self.settings.allowed_sites):
+            spec = spec.model_copy(update={"sites_trusted": False})
         info = await on_engine(self.engine.start_run(computer_id, spec))
         self.callers.claim(caller, info.id)
         return info
@@ -123,7 +148,7 @@ class State:
                 elif monotonic() - hosted.used_at > self.settings.idle_seconds:
                     await self.close_computer(computer_id, "Its computer was idle for too long.")
             except ComputerClosed:  # as when its profile was opened again
-                self.computers.pop(computer_id, None)
+                await self.close_computer(computer_id)
 
     async def shut_down(self) -> None:
         self._stopping = True

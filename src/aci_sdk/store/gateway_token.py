@@ -1,7 +1,10 @@
 """The owner's token for the gateway that serves a store."""
 
 import secrets
+from contextlib import suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from aci_sdk.files import private_folder, write_private
 from aci_sdk.store.home import store_errors
@@ -27,3 +30,17 @@ def owner_token(home: Path) -> str:
         private_folder(token_file(home).parent)
         write_private(token_file(home), f"{token}\n".encode())
     return token
+
+
+def port_lock(home: Path, port: int) -> FileLock:
+    """Held by the gateway of this store that listens on the port."""
+    return FileLock(token_file(home).with_name(f"port-{port}.lock"), mode=0o600)
+
+
+def token_for_port(home: Path, port: int) -> str | None:
+    """The owner's token, unless what listens on the port is some other program, which must not learn it."""
+    if not Path((lock := port_lock(home, port)).lock_file).exists():
+        return None
+    with store_errors(home), suppress(Timeout), lock.acquire(blocking=False):
+        return None
+    return stored_token(home)

@@ -1,0 +1,1 @@
+"""The backend whose computers are on a gateway."""

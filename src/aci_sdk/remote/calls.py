@@ -1,0 +1,61 @@
+"""The `Backend` seam as HTTP calls. The client and the routes both derive from this, so neither lists its methods."""
+
+import inspect
+import json
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, get_args, get_origin, get_type_hints
+
+from pydantic import create_model
+
+from aci_sdk.backend import Backend
+from aci_sdk.toolset.value import Value
+
+PREFIX = "/sdk/v1"
+NAMES = tuple(name for name in vars(Backend) if not name.startswith("_"))
+
+
+class Welcome(Value):
+    """What a gateway of ours says of itself, and of the caller."""
+
+    version: str
+    is_owner: bool
+    heartbeat_seconds: float
+    max_body_bytes: int
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    signature: inspect.Signature
+    arguments: type[Value]
+    result: type[Value]
+    """Its one field, `result`, is what the method returns, or one item of its stream."""
+    streams: bool
+
+    @property
+    def path(self) -> str:
+        return f"{PREFIX}/{self.name}"
+
+
+@cache
+def call(name: str) -> Call:
+    method = getattr(Backend, name)
+    hints, signature = get_type_hints(method, include_extras=True), inspect.signature(method)
+    parameters = list(signature.parameters.values())[1:]
+    fields: dict[str, Any] = {p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters}
+    streams = get_origin(returned := hints["return"]) is AsyncGenerator
+    title = name.title().replace("_", "")
+    return Call(
+        name,
+        signature.replace(parameters=parameters),
+        create_model(f"{title}Arguments", __base__=Value, **fields),
+        create_model(f"{title}Result", __base__=Value, result=(get_args(returned)[0] if streams else returned, ...)),
+        streams,
+    )
+
+
+def to_json(value: Value) -> str:
+    """Through the standard library, since pydantic's own writer refuses a lone surrogate, which a page can hold."""
+    return json.dumps(value.model_dump(mode="json", by_alias=True, warnings=False), separators=(",", ":"))

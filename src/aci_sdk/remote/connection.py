@@ -1,0 +1,145 @@
+"""Requests to one gateway. Its token goes to that origin and no other. All of it runs on the engine's loop."""
+
+import os
+import socket
+import ssl
+import weakref
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import cached_property
+from typing import Any
+
+import httpx
+
+from aci_sdk.errors import AciError, GatewayError, InvalidInput, Unauthorized, Unsupported
+from aci_sdk.files import AnyPath, absolute
+from aci_sdk.store.gateway_token import token_for_port
+from aci_sdk.store.home import find_home
+from aci_sdk.threads import submit
+
+DEFAULT_URL = "http://127.0.0.1:8013"
+_LOOPBACK = {"127.0.0.1", "localhost", "::1"}
+# A call may wait for a person for as long as they take, so it is the system's probes that notice a lost gateway.
+_PROBES = [
+    (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1),
+    *(
+        (socket.IPPROTO_TCP, getattr(socket, name), value)
+        for name, value in {"TCP_KEEPIDLE": 20, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 4}.items()
+        if hasattr(socket, name)
+    ),
+]
+
+
+class Dropped(GatewayError):
+    """The connection failed, so the gateway may or may not have had the request."""
+
+
+def _parse(url: str) -> httpx.URL:
+    with suppress(httpx.InvalidURL, TypeError, ValueError):
+        parsed = httpx.URL(url)
+        plain = not (parsed.userinfo or parsed.query or parsed.fragment)
+        if parsed.scheme in ("http", "https") and parsed.host and plain and (parsed.port or 0) < 2**16:
+            return parsed
+    raise InvalidInput(f"A gateway's address looks like {DEFAULT_URL}, with no password or query in it.")
+
+
+def _find_token(url: httpx.URL) -> str | None:
+    """`ACI_TOKEN` belongs to `ACI_GATEWAY_URL`, and the stored token to the gateway that serves this store."""
+    meant_for = _parse(os.environ.get("ACI_GATEWAY_URL") or str(url))
+    if (token := os.environ.get("ACI_TOKEN")) and (meant_for.scheme, meant_for.netloc) == (url.scheme, url.netloc):
+        return token
+    return token_for_port(find_home(), url.port) if url.host in _LOOPBACK and url.port else None
+
+
+def _trust(certificate: AnyPath) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=absolute(certificate))
+    except OSError as error:
+        raise InvalidInput(f"Can't use {certificate} as a PEM certificate: {error}") from None
+
+
+class Connection:
+    def __init__(self, url: str | None, token: str | None, certificate: AnyPath | None = None) -> None:
+        self._url = _parse(url or os.environ.get("ACI_GATEWAY_URL") or DEFAULT_URL)
+        self.url = str(self._url).rstrip("/")
+        token = _find_token(self._url) if token is None else token
+        if token is None:
+            raise Unauthorized(
+                f"There is no token for {self.url}. Start it with `aci serve`, or pass token= or set ACI_TOKEN."
+            )
+        if not (isinstance(token, str) and (token := token.strip()) and token.isascii() and token.isprintable()):
+            raise InvalidInput("A token is one line of ASCII text.")
+        self._token = token
+        self._trust = _trust(certificate) if certificate else True
+
+    @cached_property
+    def _http(self) -> httpx.AsyncClient:
+        secure = self._url.scheme == "https"
+        # Without TLS there is no need to load certificates, which is slow, and a proxy would read the token.
+        options: dict[str, Any] = {
+            "verify": self._trust if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            "limits": httpx.Limits(max_connections=None, keepalive_expiry=30),
+        }
+        client = httpx.AsyncClient(
+            headers={"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"},
+            timeout=httpx.Timeout(None, connect=10),
+            follow_redirects=False,
+            transport=httpx.AsyncHTTPTransport(socket_options=_PROBES, **options),
+        )
+        weakref.finalize(self, lambda: submit(client.aclose())).atexit = False
+        return client
+
+    @asynccontextmanager
+    async def open(self, method: str, path: str, **options: Any) -> AsyncIterator[httpx.Response]:
+        """The response, whatever its status, with its body still to be read. `path` starts with a slash."""
+        assert path.startswith("/")
+        try:
+            async with self._http.stream(method, self.url + path, **options) as response:
+                yield response
+        except httpx.RequestError as error:
+            raise Dropped(
+                f"Can't reach the gateway at {self.url}: {str(error) or type(error).__name__}. "
+                "Check that `aci serve` is running there. An action that was under way may have taken effect."
+            ) from None
+
+    async def send(self, method: str, path: str, **options: Any) -> Any:
+        """What one of our own routes answers, as JSON values."""
+        async with self.open(method, path, **options) as response:
+            await self.check(response)
+            await response.aread()
+        try:
+            return response.json() if response.content else None
+        except ValueError:
+            raise self.not_ours(path) from None
+
+    async def check(self, response: httpx.Response) -> None:
+        """Raise the error that one of our own routes has answered with."""
+        if response.is_success:
+            return
+        await response.aread()
+        status = response.status_code
+        if 300 <= status < 400:
+            raise GatewayError(f"{self.url} answered with a redirect, which is never followed. Use the final address.")
+        try:
+            error = error_in(response.json())
+        except (ValueError, KeyError, TypeError):
+            error = self._foreign_error(status, response.url.path)
+        raise error
+
+    def _foreign_error(self, status: int, path: str) -> AciError:
+        if status == 401:
+            return Unauthorized(f"{self.url} refused the token.")
+        if status in (404, 405, 501):
+            return self.not_ours(path)
+        return (Dropped if status in (502, 504) else GatewayError)(f"{self.url} answered {status} to {path}.")
+
+    def not_ours(self, path: str) -> Unsupported:
+        return Unsupported(
+            f"This needs {path}, which only `aci serve` has. "
+            f"The server at {self.url} is another kind of gateway, or another version."
+        )
+
+
+def error_in(body: Any) -> AciError:
+    """The error that a gateway of ours has sent, as the class that it was raised as."""
+    return AciError.named(body["error_type"], GatewayError)(body["message"])

@@ -1,0 +1,143 @@
+"""What is a path on the gateway, copied to a path here, and the other way round."""
+
+import asyncio
+import itertools
+import tempfile
+from functools import cache
+from pathlib import Path, PureWindowsPath
+from urllib.parse import quote
+
+from aci_sdk.backend import ComputerSpec, Outcome, Table
+from aci_sdk.errors import GatewayError, InvalidInput, NotFound
+from aci_sdk.files import private_folder
+from aci_sdk.remote.calls import PREFIX
+from aci_sdk.remote.connection import Connection
+from aci_sdk.safety.uploads import outside
+from aci_sdk.store.home import find_home, store_errors
+from aci_sdk.toolset.actions import Upload
+
+
+def _name(path: str) -> str:
+    """The last part of a path, whichever system the gateway runs on."""
+    if (name := PureWindowsPath(path).name) in ("", ".."):
+        raise GatewayError(f"The gateway sent {path!r} as a file's name.")
+    return name
+
+
+def _route(*parts: str) -> str:
+    return "/".join([PREFIX, *(quote(part, safe="") for part in parts)])
+
+
+def _unused(wanted: Path) -> Path:
+    """Create an empty file with that name or a numbered one, so that no file of the user's is replaced."""
+    for number in itertools.count():
+        path = wanted.with_stem(f"{wanted.stem} ({number})") if number else wanted
+        try:
+            path.touch(mode=0o600, exist_ok=False)
+            break
+        except FileExistsError:
+            continue
+    return path
+
+
+@cache
+def _screenshots() -> tempfile.TemporaryDirectory[str]:
+    """It goes with this process, so that what is pruned on the gateway does not linger here."""
+    return tempfile.TemporaryDirectory(prefix="aci-screenshots-")
+
+
+class Transfers:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._home = find_home()
+        self._folders: dict[str, tuple[str | None, tuple[str, ...]]] = {}
+        """For each computer, where its downloads go, and where its agents may upload from."""
+        self._brought: dict[str, Path] = {}
+
+    def remember(self, computer_id: str, spec: ComputerSpec) -> None:
+        self._folders[computer_id] = (spec.downloads, spec.uploads)
+
+    async def _copy(self, route: str, path: Path) -> None:
+        draft = _unused(path.with_name(".partial"))
+        try:
+            async with self._connection.open("GET", route) as response:
+                await self._connection.check(response)
+                with draft.open("wb") as file:
+                    async for chunk in response.aiter_bytes():
+                        file.write(chunk)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    async def download(self, computer_id: str, there: str) -> str:
+        """The path here of a file that a computer downloaded."""
+        if there not in self._brought:
+            chosen, _ = self._folders.get(computer_id, (None, ()))
+            folder, name = Path(chosen) if chosen else self._home / "downloads" / _name(computer_id), _name(there)
+            with store_errors(folder):
+                path = _unused(private_folder(folder) / name)
+                try:
+                    await self._copy(_route("downloads", computer_id, name), path)
+                except BaseException:
+                    path.unlink()
+                    raise
+            self._brought[there] = path
+        return str(self._brought[there])
+
+    async def with_downloads(self, computer_id: str, outcome: Outcome, *, value_is_path: bool) -> Outcome:
+        if value_is_path and isinstance(outcome.value, str):
+            outcome = outcome.model_copy(update={"value": await self.download(computer_id, outcome.value)})
+        if not (page := outcome.page) or not page.downloads:
+            return outcome
+        downloads, notes = [], page.notes
+        for download in page.downloads:
+            if download.state == "completed" and download.path:
+                here = await self.download(computer_id, download.path)
+                notes = tuple(note.replace(download.path, here) for note in notes)
+                download = download.model_copy(update={"path": here})
+            downloads.append(download)
+        page = page.model_copy(update={"downloads": tuple(downloads), "notes": notes})
+        return outcome.model_copy(update={"page": page})
+
+    async def upload(self, computer_id: str, action: Upload, *, by_person: bool, most: int) -> Upload:
+        """The action with copies on the gateway in place of its files."""
+        _, allowed = self._folders.get(computer_id, (None, ()))
+        if not by_person and outside(action.paths, allowed):
+            return action  # nothing is sent, and the gate refuses it on the record
+        copies = []
+        for path in map(Path, action.paths):
+            if not path.is_file():
+                raise InvalidInput(f"There is no file {path} to upload.")
+            if path.stat().st_size > most:
+                raise InvalidInput(f"{path} is larger than the gateway's limit of {most / 2**20:g} MB (--max-body-mb).")
+            try:
+                content = await asyncio.to_thread(path.read_bytes)
+            except OSError as error:
+                raise InvalidInput(f"Can't read {path}: {error.strerror}.") from None
+            route = _route("uploads", computer_id, path.name)
+            copies.append(
+                await self._connection.send("PUT", route, content=content, params={"for_agents": not by_person})
+            )
+        return action.model_copy(update={"paths": tuple(copies)})
+
+    async def with_screenshots(self, table: Table, *, bring: bool) -> Table:
+        """The `screenshot` column as files here, or else as addresses on the gateway."""
+        if "screenshot" not in table.columns:
+            return table
+        at, places = table.columns.index("screenshot"), {}
+        for there in {row[at] for row in table.rows if row[at]}:
+            route = _route("screenshots", name := _name(str(there)))
+            places[there] = await self._screenshot(route, name) if bring else self._connection.url + route
+        return table.model_copy(
+            update={"rows": [(*row[:at], places.get(row[at]), *row[at + 1 :]) for row in table.rows]}
+        )
+
+    async def _screenshot(self, route: str, name: str) -> str | None:
+        path = Path(_screenshots().name, name)
+        try:
+            with store_errors(path.parent):
+                if not path.exists():
+                    await self._copy(route, path)
+        except NotFound:  # pruned meanwhile
+            return None
+        return str(path)

@@ -1,0 +1,147 @@
+"""One suite, on the local engine and through a real `aci serve`."""
+
+import asyncio
+import threading
+from contextlib import aclosing
+from types import SimpleNamespace
+
+import pytest
+from PIL import Image
+
+import aci_sdk as aci
+from aci_sdk.threads import submit
+from tests.support.probes import eventually
+
+BUTTON = """<button style="width:200px;height:100px" onclick="fetch('/clicked')">Go</button>"""
+
+
+@pytest.fixture(params=["local", "remote"])
+def place(request):
+    if request.param == "local":
+        return SimpleNamespace(computer=aci.Computer, async_computer=aci.AsyncComputer, history=aci.history)
+    served = request.getfixturevalue("gateway")
+    return aci.Gateway(served.url, served.token)
+
+
+@pytest.fixture
+def computer(place):
+    with place.computer() as computer:
+        yield computer
+
+
+def press_go(computer, goal):
+    computer.click(computer.observe().find("button", "Go"))
+    return {"pressed": 1}
+
+
+def test_a_computer_acts_observes_and_raises_the_same_errors(place, site):
+    async def use():
+        async with place.async_computer(viewport=(640, 480), allowed_sites="127.0.0.1") as computer:
+            page = await computer.navigate(site.page("<title>Té</title><input aria-label=Name>"))
+            page = await computer.type("Zoë 🙂", into=page.find("textbox"))
+            assert (page.title, page.find("textbox").value, page.image.size) == ("Té", "Zoë 🙂", (640, 480))
+            assert await computer.evaluate("[1, 1.5, null, {a: true}]") == [1, 1.5, None, {"a": True}]
+            assert computer.capabilities.to_wire()["provider"] == "local-playwright"
+            with pytest.raises(aci.SiteNotAllowed):
+                await computer.navigate("http://localhost:9/")
+        with pytest.raises(aci.ComputerClosed):
+            await computer.observe()
+
+    asyncio.run(use())
+
+
+def test_a_run_is_approved_here_and_reads_back_from_history(place, computer, shop):
+    computer.navigate(shop.url)
+    asked = []
+    approve = lambda question: asked.append((question.target, question.screenshot.size)) or True  # noqa: E731
+    run = computer.run("Buy the cheapest kettle", agent=aci.demo.shopper, ask="irreversible", approve=approve)
+    assert run.result()
+    assert (asked, len(shop.orders)) == ([('button "Place order"', (1280, 720))], 1)
+    steps, again = run.to_frame(), place.history().run(run.id)
+    assert Image.open(steps.screenshot.iloc[-1]).size == (1280, 720)
+    assert again.to_frame().equals(steps)
+    assert again.trajectory == run.trajectory
+    assert run.id in set(place.history().steps().run_id)
+
+
+def test_a_denial_a_policy_and_a_stop_each_keep_the_click_from_the_page(computer, show, site):
+    show(BUTTON)
+    with pytest.raises(aci.ActionDenied):
+        computer.run("Go", agent=press_go, approve=lambda _: False).result()
+    with pytest.raises(aci.ActionDenied):
+        computer.run("Go", agent=press_go, policies=lambda p: "deny" if p.action == "click" else None).result()
+    run = computer.run("Go", agent=press_go)
+    eventually(lambda: run.pending)
+    with pytest.raises(aci.ControlledElsewhere):
+        computer.click((50, 50))
+    with computer.take_control():
+        computer.hover((50, 50))
+    run.stop()
+    assert (run.wait().state, site.count("/clicked")) == ("cancelled", 0)
+
+
+def test_the_capability_and_the_widget_act_and_approve(computer, show, site):
+    show(BUTTON)
+    aci.ComputerUseCapability(computer, approve=lambda _: True).get_tool().execute(
+        {"action": "left_click", "coordinate": [50, 50]}
+    )
+    eventually(lambda: site.count("/clicked") == 1)
+    run = computer.run("Go", agent=press_go)
+    view = run.widget()
+    card = eventually(lambda: view.status.get("question"))
+    view._heard({"type": "answer", "id": card["id"], "approved": True})
+    eventually(lambda: view.status["state"] == "completed" and site.count("/clicked") == 2)
+    assert run.answer == {"pressed": 1}
+
+
+def test_a_slow_reader_of_frames_skips_to_the_newest(computer, site):
+    computer.navigate(site.page("<h1 id=n></h1><script>setInterval(() => n.textContent = Date.now(), 10)</script>"))
+    first, moved, last = threading.Event(), threading.Event(), site.page("<h1>Still</h1>")
+
+    async def read():
+        async with aclosing(computer._twin._backend.frames(computer.id)) as frames:
+            await anext(frames)
+            first.set()
+            await asyncio.to_thread(moved.wait)
+            return (await anext(frames)).url
+
+    reading = submit(read())
+    assert first.wait(20)
+    computer.navigate(last)
+    computer.wait(0.3)
+    moved.set()
+    assert reading.result(20) == last
+
+
+def test_paths_are_those_of_the_callers_machine(place, site, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a é.txt").write_text("shared")
+    (tmp_path / "private.txt").write_text("private")
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/sales.csv").write_text("mine")
+    site.serve("/sales.csv", "a,b", headers={"Content-Disposition": "attachment; filename=sales.csv"})
+    url = site.page(
+        "<input type=file id=f aria-label=File><a href=/sales.csv>Export</a><script>document.cookie='a=1'</script>"
+    )
+    read = "f.files[0].text().then(text => [f.files[0].name, text])"
+    with place.computer(uploads=tmp_path / "in", downloads=tmp_path / "out") as computer:
+        page = computer.navigate(url)
+        field = page.find(name="File")
+        computer.upload(field, tmp_path / "private.txt")
+        assert computer.evaluate(read) == ["private.txt", "private"]
+        me = computer.as_agent("Files", approve=lambda _: True)
+        with pytest.raises(aci.ActionDenied):
+            me.upload(field, tmp_path / "private.txt")
+        me.upload(field, tmp_path / "in/a é.txt")
+        assert me.evaluate(read) == ["a é.txt", "shared"]
+        path = me.download(page.find("link", "Export"))
+        assert me.finish().downloads == [path]
+        assert (path.parent, path.read_text(), (tmp_path / "out/sales.csv").read_text()) == (
+            tmp_path / "out",
+            "a,b",
+            "mine",
+        )
+        computer.storage_state(tmp_path / "state.json")
+    with place.computer(storage_state=tmp_path / "state.json") as computer:
+        computer.navigate(site.page("Again"))
+        assert computer.evaluate("document.cookie") == "a=1"
