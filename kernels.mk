@@ -7,5 +7,5 @@ test-kernels: build/kernels/ready
 
 build/kernels/ready: kernels.mk pyproject.toml
 	sh scripts/make-venv.sh $(@D)
-	$(@D)/bin/pip install --quiet --editable '.[lab]' 'ipykernel==6.29.*' 'notebook>=7,<8' hypothesis nbval pytest-timeout
+	$(@D)/bin/pip install --quiet --editable '.[lab,server]' 'ipykernel==6.29.*' 'notebook>=7,<8' httpx hypothesis nbval pytest-timeout
 	@touch $@

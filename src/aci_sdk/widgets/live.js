@@ -22,7 +22,7 @@ function screen() {
     const image = await createImageBitmap(new Blob([bytes]));
     if (mine === latest) {
       if (canvas.width !== image.width || canvas.height !== image.height) Object.assign(canvas, { width: image.width, height: image.height });
-      canvas.getContext("2d").drawImage(image, 0, 0);
+      canvas.getContext("2d", { alpha: false }).drawImage(image, 0, 0);
     }
     image.close();
   }

@@ -14,6 +14,9 @@ from aci_sdk.providers.cdp.tab import Interrupted, Tab
 from aci_sdk.threads import spawn
 from aci_sdk.toolset.coordinates import Size
 
+_ACK_SECONDS = 0.07
+"""Chromium encodes only a few frames ahead of our acks, so late acks spare it those that nobody would see."""
+
 
 class Screencast:
     def __init__(self) -> None:
@@ -24,6 +27,8 @@ class Screencast:
         self._latest: Frame | None = None
         self._switching = asyncio.Lock()
         self._closed = False
+        self._unacked = 0
+        self._held_back = False
         self._size = Size(1, 1)
 
     def show(self, tab: Tab) -> None:
@@ -82,8 +87,24 @@ class Screencast:
             self._publish(tab, first)
 
     def _received(self, tab: Tab, event: Params) -> None:
-        spawn(tab.session.send("Page.screencastFrameAck", sessionId=event["sessionId"]))
+        spawn(self._ack(tab, event["sessionId"]))
         self._publish(tab, Picture(data=binascii.a2b_base64(event["data"])))
+
+    async def _ack(self, tab: Tab, frame: int) -> None:
+        self._unacked += 1
+        self._held_back |= self._unacked > 1
+        await asyncio.sleep(_ACK_SECONDS)
+        self._unacked -= 1
+        latest = self._latest
+        await tab.session.send("Page.screencastFrameAck", sessionId=frame)
+        if self._held_back and not self._unacked:
+            await asyncio.sleep(2 * _ACK_SECONDS)
+            if self._latest is latest and tab is self._casting:
+                # The last paint of a burst may have been among those skipped.
+                self._held_back = False
+                last = await tab.guarded(capture(tab.session, JPEG))
+                if self._latest is latest:
+                    self._publish(tab, last)
 
     def _publish(self, tab: Tab, picture: Picture) -> None:
         if tab is self._casting:
