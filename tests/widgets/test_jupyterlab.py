@@ -227,6 +227,7 @@ def test_a_question_outlasts_a_reload_and_the_saved_notebook_outlasts_its_kernel
     expect(view.locator(".aci-saved")).to_contain_text("All done")
     nb.save()
     nb.open(nb.page.evaluate("jupyterapp.shell.currentWidget.context.path"), APP)
+    view = nb.output(-1)
     expect(view.get_by_alt_text("The last screen")).to_be_visible()
     expect(view.locator(".aci-step")).to_contain_text("wait")
     expect(view.locator(".aci-goal")).to_have_text(HOSTILE)
