@@ -11,6 +11,7 @@ from aci_sdk.backend import ComputerSpec
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.threads import submit
 from tests.support.doors import BIG, SPOT, Approver, every_door, through, use_browser
+from tests.support.probes import eventually
 
 VALUE = "zebra7 &\"é/'<quokka9"
 ECHO = """<form action=/done><input name=q aria-label=Code autofocus oninput="out.textContent = document.title = value;

@@ -25,7 +25,8 @@ def documents(schema, by_name=None):
 
     def of_object(node, build):
         if "properties" not in node:
-            return st.dictionaries(TEXT, JSON, max_size=2)
+            values = node.get("additionalProperties")
+            return st.dictionaries(TEXT, build(values) if isinstance(values, dict) else JSON, max_size=2)
         fields = {
             name: by_name.get(f"{node.get('title')}.{name}", by_name.get(name, build(field)))
             for name, field in node["properties"].items()
