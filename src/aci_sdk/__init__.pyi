@@ -20,6 +20,7 @@ from .errors import (
     ActionDenied as ActionDenied,
     ActionFailed as ActionFailed,
     AtCapacity as AtCapacity,
+    CodeRefused as CodeRefused,
     ComputerClosed as ComputerClosed,
     ControlledElsewhere as ControlledElsewhere,
     ElementNotFound as ElementNotFound,

@@ -95,6 +95,16 @@ class AsyncControls(ABC):
         """
         return str((await self._do(act.Read, target)).value)
 
+    async def locate(self, selector: str) -> str:
+        """The ref of the one element that a CSS or XPath selector matches. None, or several, is an `ElementNotFound`.
+
+        CSS also looks into open shadow roots. Neither looks into frames.
+
+        Example:
+            computer.click(computer.locate("form#search button"))
+        """
+        return str((await self._do(act.Locate, selector=selector)).value)
+
     async def click(
         self, target: Target, *, button: Button = "left", count: int = 1, modifiers: Keys | None = None
     ) -> Observation:
@@ -262,6 +272,7 @@ class Controls:
     observe = blocking(AsyncControls.observe)
     screenshot = blocking(AsyncControls.screenshot)
     read = blocking(AsyncControls.read)
+    locate = blocking(AsyncControls.locate)
     click = blocking(AsyncControls.click)
     type = blocking(AsyncControls.type)
     press = blocking(AsyncControls.press)

@@ -3,6 +3,7 @@
 AciError
 ├── InvalidInput             an argument or a document is wrong (also a ValueError)
 │   ├── ProtocolError        a document breaks a Protocol 1.0 schema
+│   ├── CodeRefused          code mode will not run this code
 │   └── UnknownMember        a toolset has no such member
 ├── NotFound                 no such run, computer, question or artifact (also a LookupError)
 ├── SetupError               a browser or an optional package is missing
@@ -81,6 +82,14 @@ class InvalidInput(AciError, ValueError):
 
 class ProtocolError(InvalidInput):
     """A document breaks a Protocol 1.0 schema."""
+
+
+class CodeRefused(InvalidInput):
+    """Code mode will not run this code. `refusal` is the published class, such as `"host_path_access"`."""
+
+    def __init__(self, message: str, refusal: str = "") -> None:
+        super().__init__(message)
+        self.refusal = refusal
 
 
 class UnknownMember(InvalidInput):

@@ -15,6 +15,7 @@ from aci_sdk.errors import AciError, ActionFailed, InvalidInput, StoreError
 from aci_sdk.providers.interface import Resolved
 from aci_sdk.safety import grants, policy
 from aci_sdk.safety.grants import Grant
+from aci_sdk.safety.mandates import Mandate
 from aci_sdk.safety.sites import origin_of, site_name
 from aci_sdk.safety.writes import fingerprint
 from aci_sdk.toolset import actions as act
@@ -86,6 +87,10 @@ class Execution:
             return Outcome()
         gate.check_control()
         step.audit(grant)
+        if isinstance(action, act.Plan):
+            self._run.mandate = Mandate(action, resolved.url) if grant else None
+        elif self._run.mandate:
+            self._run.mandate.spend(action)
         if grant and (origin := origin_of(policy.destination(action) or "")):
             self._run.origins.add(origin)
         # A yes to opening an address is no yes to whatever that page then sends.
@@ -118,6 +123,8 @@ class Execution:
         if key := self._request.idempotency_key:
             self._computer.done[key] = Attempt(grants.action_hash(self._request))
         step.value = await self._performer.perform(action, resolved)
+        if isinstance(action, act.Locate) and self._run.mandate:
+            self._run.mandate.located(action.selector, str(step.value))
         return await self._performer.observe()
 
     async def _release(self, step: Step, gate: Gate, watch: Watch, grant: Grant) -> Outcome:

@@ -56,6 +56,7 @@ class Gate:
             uploads=computer.spec.uploads,
             reach=await computer.warden.reach(policy.destination(action) or here, run),
             trusted=origin_of(policy.destination(action) or here) in run.trusted,
+            mandate=run.mandate,
             blind=not computer.provider.resolves_targets,
         )
         self._step.verdict = policy.decide(case)

@@ -75,7 +75,7 @@ class Performer:
     async def _perform(self, action: act.Action, resolved: Resolved) -> JsonValue:
         if isinstance(action, act.Wait):
             await self._wait(action)
-        if isinstance(action, act.Wait | act.Observe | act.Screenshot):
+        if isinstance(action, act.Wait | act.Observe | act.Screenshot | act.Plan):
             return None
         value = await self._provider.perform(action, resolved)
         if self._run.spec.actor == "person" and action.is_input:

@@ -11,6 +11,7 @@ from aci_sdk.engine.ids import new_id
 from aci_sdk.engine.marks import LastScreen
 from aci_sdk.engine.step import Recorder, Step, TakeLogs
 from aci_sdk.errors import RunEnded
+from aci_sdk.safety.mandates import Mandate
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.sites import Origin, Sites
 from aci_sdk.store import records
@@ -40,6 +41,8 @@ class LiveRun:
         self.sites = Sites.parse(spec.allowed_sites) if spec.allowed_sites else None
         self.origins: set[Origin] = set()
         """The private origins that the person has approved for this run."""
+        self.mandate: Mandate | None = None
+        """What the person has granted to its batch or its code."""
         self.ask: Ask = spec.ask or "risky"
         self.ending: Ending | None = None
         self.recorded = False

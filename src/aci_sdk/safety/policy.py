@@ -7,6 +7,7 @@ from typing import Literal
 from aci_sdk.backend import Actor, Ask, Dialog, Element
 from aci_sdk.errors import ActionDenied, SiteNotAllowed
 from aci_sdk.protocol import PolicyDecision
+from aci_sdk.safety.mandates import Mandate
 from aci_sdk.safety.page_classes import judge
 from aci_sdk.safety.sites import Sites, origin_of, site_name
 from aci_sdk.safety.uploads import outside
@@ -20,8 +21,9 @@ Reach = Literal["open", "private", "approver"]
 
 APPROVER_REFUSAL = "{} is where this agent's approvals are given, so it may never open it."
 PRIVATE_EFFECT = "It reaches a service on this machine or its private network, which you have not opened or listed."
+_PLAN_EFFECT = "Its clicks and typing on these sites go unasked. Whatever can't be undone still asks."
 
-_LEAVING = (act.Navigate, act.OpenTab, act.FocusTab, act.CloseTab, act.DismissDialog)
+_LEAVING = (act.Navigate, act.OpenTab, act.FocusTab, act.CloseTab, act.DismissDialog, act.Plan)
 _LOOKING = (act.Observe, act.Screenshot, act.CursorPosition)
 """These are answered on a page that is out of bounds too, with nothing of the page in the answer."""
 _SITE_RULES = ("allowed_sites", "scheme", "approver")
@@ -61,6 +63,7 @@ class Case:
     """Of the address that the action opens, or else of the page that it is made on."""
     trusted: bool = False
     """Whether the person allowed risky actions on this site for this run."""
+    mandate: Mandate | None = None
     blind: bool = False
     """Whether the provider can't tell what an action would hit."""
 
@@ -88,6 +91,8 @@ def _denials(case: Case) -> Iterator[tuple[str, str]]:
     local = case.url.startswith(("file:", "chrome:", "view-source:", "devtools:"))
     if local and action.is_input and not isinstance(action, _LEAVING):
         yield "scheme", f"An agent may act only on http and https pages, not {case.url.partition(':')[0]}:."
+    if case.mandate and case.mandate.confines(here := opens or case.url):
+        yield "allowed_sites", f"{site_name(here)} is not among the sites that this code declared."
     if isinstance(action, act.Upload) and (path := outside(action.paths, case.uploads)):
         yield "uploads", f"An agent may upload only from the folders in Computer(uploads=), not {path}."
 
@@ -95,7 +100,12 @@ def _denials(case: Case) -> Iterator[tuple[str, str]]:
 def _default(case: Case, action_class: ActionClass) -> tuple[Ruling, str, str]:
     if case.actor == "person":
         return "allow", "person", "The person did it."
+    if isinstance(case.action, act.Plan) and case.action.needs_grant:
+        return "require_approval", "plan", "A batch or code needs a grant of its own."
     if action_class == "risky" and not case.blind:
+        here = destination(case.action) or (case.element.url if case.element else case.url)
+        if case.mandate and case.mandate.covers(case.action, here):
+            return "allow", "plan", "The grant of its batch or code covers it."
         if case.sites and case.sites_trusted and isinstance(case.action, act.Navigate | act.OpenTab):
             return "allow", "allowed_sites", "It stays on the allowed sites."
         if case.trusted:
@@ -107,6 +117,8 @@ def _default(case: Case, action_class: ActionClass) -> tuple[Ruling, str, str]:
 def decide(case: Case) -> Verdict:
     """The verdict of the built-in rules."""
     action_class, side_effect = judge(case.action, case.element, dialog=case.dialog, onto=case.onto)
+    if isinstance(case.action, act.Plan) and case.action.needs_grant:
+        side_effect = _PLAN_EFFECT
     for rule, reason in _denials(case):
         return Verdict.of("deny", rule, reason, action_class, side_effect)
     if case.reach == "private" and case.actor != "person" and origin_of(destination(case.action) or ""):
@@ -121,6 +133,6 @@ def with_opinions(verdict: Verdict, opinions: Sequence[PolicyDecision]) -> Verdi
     if verdict.policy.decision == "deny" or not opinions:
         return verdict
     strictest = max(opinions, key=lambda opinion: ("allow", "require_approval", "deny").index(opinion.decision))
-    if strictest.decision == "allow" and verdict.action_class == "irreversible":
+    if strictest.decision == "allow" and (verdict.action_class == "irreversible" or verdict.policy.policy_id == "plan"):
         return verdict
     return replace(verdict, policy=strictest)

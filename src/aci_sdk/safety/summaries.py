@@ -76,6 +76,16 @@ def _submission(action: act.Action, element: Element | None) -> str:
     return button + f" (its form goes to {site_of(form.action)})" * elsewhere
 
 
+def _plan(plan: act.Plan, url: str) -> str:
+    """Nothing is left out, since the yes is to all of it."""
+    what = "this code" if plan.code else f"{len(plan.steps)} step{'s' * (len(plan.steps) > 1)}"
+    sites = ", ".join(plan.sites) or ("no site" if plan.code else site_of(url))
+    start = f", starting at {_address(plan.url)}" if plan.url else ""
+    lines = [f"{number}. {step}" for number, step in enumerate(plan.steps, 1)]
+    lines += [line.expandtabs(4) for line in re.split(r"\r?\n", plan.code or "") if line.strip()]
+    return "\n".join(map(_visible, [f"Run {what} on {sites}{start}:", *lines]))
+
+
 def summarise(
     action: act.Action, element: Element | None, url: str, *, dialog: Dialog | None = None, onto: Element | None = None
 ) -> str:
@@ -90,6 +100,8 @@ def summarise(
             return _visible(f"Open {_address(address)}")
         case act.Download(url=str(address)):
             return _visible(f"Download {_address(address)}")
+        case act.Plan():
+            return _plan(action, url)
         case act.Click():
             how = {2: "double-", 3: "triple-"}.get(action.count, "" if action.button == "left" else f"{action.button}-")
             what = f"{'+'.join([*action.modifiers, f'{how}click']).capitalize()} {target}"

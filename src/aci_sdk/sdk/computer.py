@@ -35,6 +35,7 @@ from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.control import AsyncTakeOver, TakeOver
 from aci_sdk.sdk.display import Displayed
 from aci_sdk.sdk.login import sign_in
+from aci_sdk.sdk.plans import AsyncPlans
 from aci_sdk.sdk.policies import Policy, listed, name_of
 from aci_sdk.sdk.run import Run
 from aci_sdk.threads import block_on, blocking, blocking_as, on_engine, submit, takes_arguments_of, wait_for
@@ -70,7 +71,7 @@ def _site_names(typed: str | Sequence[str] | None) -> tuple[str, ...] | None:
     return None if typed is None else Sites.parse(typed).names
 
 
-class AsyncComputer(AsyncControls, Displayed):
+class AsyncComputer(AsyncControls, AsyncPlans, Displayed):
     """A `Computer` whose methods are awaitable. It starts in the background, and its first call waits for that.
 
     Example:
@@ -407,6 +408,8 @@ class Computer(Controls):
         return computer
 
     run = blocking(AsyncComputer.run)
+    batch = blocking(AsyncComputer.batch)
+    run_code = blocking(AsyncComputer.run_code)
     as_agent = blocking_as(SteppedAgent, AsyncComputer.as_agent)
     login = blocking(AsyncComputer.login)
     reset = blocking(AsyncComputer.reset)

@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field, StrictBool, StrictStr, WrapValidato
 from aci_sdk.protocol import ActionKind
 from aci_sdk.protocol.observations import ObservationFormat
 from aci_sdk.toolset import keys as key_names
+from aci_sdk.toolset.batch_steps import MAX_STEPS, BatchStep
 from aci_sdk.toolset.value import Value
 
 ActionClass = Literal["reversible", "risky", "irreversible"]
@@ -249,6 +250,23 @@ class Read(Action):
     target: Target | None = None
 
 
+class Locate(Action):
+    """The ref of the one element that a CSS or XPath selector matches."""
+
+    exports_as = ActionKind.EXTRACT
+    is_input = False
+    kind: Literal["locate"] = "locate"
+    selector: Words
+
+
+class Focus(Action):
+    """Give an element the keyboard, with the caret after any text in it."""
+
+    exports_as = ActionKind.HOVER
+    kind: Literal["focus"] = "focus"
+    target: RefName
+
+
 class CursorPosition(Action):
     exports_as = ActionKind.EXTRACT
     is_input = False
@@ -337,6 +355,31 @@ class ReadNetwork(Action):
     kind: Literal["network"] = "network"
 
 
+class Plan(Action):
+    """Ask once for all the risky actions of a batch or of some code. It does nothing itself."""
+
+    exports_as = ActionKind.WAIT
+    base_class = "risky"
+    is_input = False
+    kind: Literal["plan"] = "plan"
+    steps: tuple[BatchStep, ...] = Field(default=(), max_length=MAX_STEPS)
+    code: Text | None = None
+    url: Address | None = None
+    """The page that is opened first."""
+    sites: tuple[Words, ...] = Field(default=(), max_length=100)
+    """A batch that names none has the site that it starts on."""
+
+    @model_validator(mode="after")
+    def _is_one_or_the_other(self) -> Self:
+        if bool(self.steps) == bool(self.code):
+            raise ValueError(f"give code, or from 1 to {MAX_STEPS} steps")
+        return self
+
+    @property
+    def needs_grant(self) -> bool:
+        return not self.steps or not all(step.reversible for step in self.steps)
+
+
 AnyAction = Annotated[
     Navigate
     | Click
@@ -353,6 +396,9 @@ AnyAction = Annotated[
     | Observe
     | Screenshot
     | Read
+    | Locate
+    | Focus
+    | Plan
     | CursorPosition
     | OpenTab
     | FocusTab

@@ -29,7 +29,7 @@ def classify(action: act.Action) -> ActionClass:
     """The class of one of our own actions."""
     if presses_enter(action) or (isinstance(action, act.OpenTab) and action.url):
         return "risky"
-    return action.base_class
+    return "reversible" if isinstance(action, act.Plan) and not action.needs_grant else action.base_class
 
 
 def classify_computer_action(input: Mapping[str, object]) -> ActionClass:

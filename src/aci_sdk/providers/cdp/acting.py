@@ -50,7 +50,7 @@ class Hands:
                 return await targets.aim(tab, target, "field" if target else "element")
             case act.Press():
                 return await targets.aim(tab, None, "element")
-            case act.Scroll() | act.ScrollTo() | act.Read() if target:
+            case act.Scroll() | act.ScrollTo() | act.Read() | act.Focus() if target:
                 return await targets.aim(tab, target, "element")
         return None
 

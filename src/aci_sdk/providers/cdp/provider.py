@@ -144,6 +144,8 @@ class CdpProvider(ABC):
                 return list(self._mouse.position)
             case act.Tables():
                 return await tab.guarded(extracting.tables(tab), _WHOLE_PAGE_SECONDS)
+            case act.Locate():
+                return await tab.guarded(targets.locate(tab, action.selector))
             case act.ReadConsole():
                 return extracting.take(tab.logs.console)
             case act.ReadNetwork():
@@ -176,6 +178,9 @@ class CdpProvider(ABC):
                 await tab.settle()
             case act.Scroll():
                 await hands.scroll(action, aimed, self.screen)
+            case act.Focus() if aimed:
+                await tab.guarded(aimed.world.call("takeFocus", aimed.id))
+                await tab.settle(aimed.world)
             case act.Upload() if aimed:
                 await transfers.upload(tab, hands, action.paths, aimed)
             case act.Download():

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from aci_sdk.backend import Element
-from aci_sdk.errors import ActionFailed
+from aci_sdk.errors import ActionFailed, ElementNotFound, InvalidInput
 from aci_sdk.providers.cdp.outline import Document
 from aci_sdk.providers.cdp.reading import origin_of
 from aci_sdk.providers.cdp.session import CdpError, Params
@@ -44,6 +44,23 @@ async def aim(tab: Tab, target: str | Point | None, need: Need, *, guard: bool =
         return await _aimed(tab, world, found, await on_screen(world, found.get("point")))
     except (Refused, CdpError) as error:
         raise explained(error, f"reach {_label(tab, target)}") from None
+
+
+async def locate(tab: Tab, selector: str) -> str:
+    """The ref of the one element of the tab's own document that the selector matches."""
+
+    async def search(world: World) -> str:
+        found = await world.call("locate", selector)
+        if found is None:
+            raise InvalidInput(f"{selector!r} is neither a CSS selector nor an XPath that selects elements.")
+        if found["count"] == 0:
+            raise ElementNotFound(f"Nothing matches {selector!r} on {tab.url}.")
+        if found["count"] > 1:
+            first = ", ".join(found["labels"])
+            raise ElementNotFound(f"{found['count']} elements match {selector!r}, such as {first}. Make it match one.")
+        return tab.refs.name(world, found["id"])
+
+    return await tab.in_main_world(search)
 
 
 async def on_screen(world: World, point: Point | None) -> Point | None:

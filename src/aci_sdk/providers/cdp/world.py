@@ -26,6 +26,7 @@ _PARTS = (
     "settle",
     "api",
     "extract",
+    "locate",
     "conceal",
 )
 

@@ -1,0 +1,1 @@
+"""Code mode: screening JavaScript, and running it in a sandbox whose only way out is the executor."""
