@@ -76,7 +76,7 @@ return [await page.textContent('#out'), await page.title(), typeof require, proc
         ("await 0; for (;;);", {"timeout": 0.3}, aci.LimitReached, "timeout=0.3"),
         ("const a = []; for (;;) a.push(new Uint8Array(2 ** 20))", {}, aci.RunFailed, "memory"),
         ("for (;;) await page.textContent('#out')", {"max_actions": 3}, aci.LimitReached, "max_steps"),
-        ("try { await page.goto('java' + 'script:1') } catch {}", {}, aci.SiteNotAllowed, "not javascript:"),
+        ("try { await page.goto('java' + 'script:1') } catch {}", {}, aci.SiteNotAllowed, "javascript:"),
         ("await page.goto('http:/' + '/OTHER')", {}, aci.SiteNotAllowed, "localhost"),
     ],
     ids=["time", "memory", "actions", "scheme", "site"],

@@ -19,23 +19,28 @@ MAX_OUTPUT_BYTES = 4096
 _CUT = "\n[output cut]"
 
 
-async def _begin(handle: AsyncAgentHandle, plan: act.Plan, confirm: str | None) -> None:
-    await handle._send(plan, confirm=confirm)
+async def _begin(handle: AsyncAgentHandle, plan: act.Plan, *, ask: bool = True) -> None:
+    if ask:
+        await handle._send(plan)
     if plan.url:
         await handle.navigate(plan.url)
 
 
 class BatchAgent:
-    def __init__(self, plan: act.Plan, confirm: str | None = None) -> None:
-        self._begin = partial(_begin, plan=plan, confirm=confirm)
-        self._steps = plan.steps
+    """With `per_step`, each risky step asks for a grant of its own."""
+
+    def __init__(self, plan: act.Plan, *, per_step: bool = False) -> None:
+        self._plan = plan
+        self._per_step = per_step
 
     async def __call__(self, handle: AsyncAgentHandle, goal: str) -> int:
-        await self._begin(handle)
-        for number, step in enumerate(self._steps, 1):
+        await _begin(handle, self._plan, ask=not self._per_step)
+        for number, step in enumerate(self._plan.steps, 1):
             await handle.log(f"{STEP_MARK}{number}")
+            if self._per_step:
+                await handle._send(act.Plan(steps=(step,), sites=self._plan.sites))
             await perform_step(handle._send, step)
-        return len(self._steps)
+        return len(self._plan.steps)
 
 
 class CodeAgent:
@@ -45,7 +50,7 @@ class CodeAgent:
         self._seconds = seconds
 
     async def __call__(self, handle: AsyncAgentHandle, goal: str) -> JsonValue:
-        await _begin(handle, self._plan, None)
+        await _begin(handle, self._plan)
         # Code that only computes makes no call that could tell it of a stop.
         work, ended = asyncio.ensure_future(self._serve(handle)), asyncio.ensure_future(handle._ended())
         await asyncio.wait([work, ended], return_when=asyncio.FIRST_COMPLETED)

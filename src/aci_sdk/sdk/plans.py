@@ -22,6 +22,9 @@ from aci_sdk.toolset.actions import Navigate, Plan
 Step = Mapping[str, Any] | Sequence[str]
 SiteNames = str | Sequence[str]
 
+CODE_SECONDS = 30
+_CODE_ACTIONS = 200
+
 
 class _Computer(Protocol):
     def _situation(self, run: RunSpec) -> Situation: ...
@@ -84,13 +87,23 @@ def code_plan(code: str, language: str, url: str | None, sites: SiteNames | None
     return Plan.checked("code", code=code, url=url, sites=declared.names)
 
 
-async def start_plan(
-    computer: _Computer, plan: Plan, agent: BatchAgent | CodeAgent, approve: Approver | None, **limits: object
+def run_settings(plan: Plan, max_actions: int = _CODE_ACTIONS) -> dict[str, Any]:
+    """Those of its `RunSpec`. Whatever its grant does not cover asks, however loose the computer's `ask` is."""
+    count = len(plan.steps)
+    return {
+        "goal": f"A batch of {count} step{'s' * (count > 1)}" if count else "Run code",
+        "agent": "batch" if count else "code",
+        "agent_settings": outline_of(plan),
+        "allowed_sites": plan.sites or None,
+        "ask": "risky",
+        "max_steps": None if count else 1 + bool(plan.url) + max_actions,
+    }
+
+
+async def _start_plan(
+    computer: _Computer, agent: BatchAgent | CodeAgent, approve: Approver | None, **settings: Any
 ) -> PlanRun:
-    name, goal = ("batch", f"A batch of {len(plan.steps)}") if plan.steps else ("code", "Code")
-    run = await computer._start(
-        approve, (), plan.sites or None, goal=goal, agent=name, ask="risky", agent_settings=outline_of(plan), **limits
-    )
+    run = await computer._start(approve, (), **settings)
     # The computer holds this very object as its current run.
     run.__class__ = PlanRun
     assert isinstance(run, PlanRun)
@@ -125,7 +138,9 @@ class AsyncPlans:
             run.wait().receipt.status
         """
         plan = batch_plan(steps, url, sites)
-        return await start_plan(self, plan, BatchAgent(plan), approve, approval_timeout=approval_timeout)
+        return await _start_plan(
+            self, BatchAgent(plan), approve, approval_timeout=approval_timeout, **run_settings(plan)
+        )
 
     async def run_code(
         self: _Computer,
@@ -135,8 +150,8 @@ class AsyncPlans:
         sites: SiteNames | None = None,
         language: str = screening.LANGUAGE,
         approve: Approver | None = None,
-        timeout: float = 30,
-        max_actions: int = 200,
+        timeout: float = CODE_SECONDS,
+        max_actions: int = _CODE_ACTIONS,
         approval_timeout: float = 600,
     ) -> PlanRun:
         """Start JavaScript in a sandbox under one approval, and return its run at once. Its result is what it returns.
@@ -158,5 +173,5 @@ class AsyncPlans:
         if not (isinstance(max_actions, int) and 1 <= max_actions <= MAX_CODE_ACTIONS):
             raise InvalidInput(f"max_actions must be a whole number from 1 to {MAX_CODE_ACTIONS}.")
         sandbox.check_available()
-        limits = {"max_steps": 1 + bool(plan.url) + max_actions, "approval_timeout": approval_timeout}
-        return await start_plan(self, plan, CodeAgent(plan, timeout), approve, **limits)
+        settings = run_settings(plan, max_actions)
+        return await _start_plan(self, CodeAgent(plan, timeout), approve, approval_timeout=approval_timeout, **settings)

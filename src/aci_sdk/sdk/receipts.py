@@ -23,7 +23,7 @@ StepStatus = Literal["pending", "completed", "failed", "skipped", "denied"]
 
 
 class StepReceipt(Value):
-    index: int  # type: ignore[assignment, unused-ignore]
+    index: int
     method: str
     selector: str
     status: StepStatus

@@ -35,7 +35,7 @@ async def call_page(send: Send, name: str, arguments: list[Any], seconds_left: f
             return (await send(act.Read(target=str(ref)))).value
         case (("url" | "title"), []):
             page = (await send(act.Observe(format="accessibility"))).page
-            return page and (page.url if name == "url" else page.title)
+            return getattr(page, name, None)
         case "screenshot", _:
             page = (await send(act.Screenshot())).page
             return page.picture.name if page and page.picture else None

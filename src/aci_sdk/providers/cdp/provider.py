@@ -179,7 +179,7 @@ class CdpProvider(ABC):
             case act.Scroll():
                 await hands.scroll(action, aimed, self.screen)
             case act.Focus() if aimed:
-                await tab.guarded(aimed.world.call("takeFocus", aimed.id))
+                await tab.guarded(aimed.world.call("giveKeyboard", aimed.id))
                 await tab.settle(aimed.world)
             case act.Upload() if aimed:
                 await transfers.upload(tab, hands, action.paths, aimed)

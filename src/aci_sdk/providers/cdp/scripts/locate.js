@@ -23,7 +23,7 @@ function locate(selector) {
   return { count: found.length, id: found.length === 1 ? idOf(found[0]) : null, labels: found.slice(0, 3).map(label) };
 }
 
-function takeFocus(id) {
+function giveKeyboard(id) {
   const el = byId(id);
   if (isPageBox(el) || focused() === el) return;
   const field = el instanceof HTMLLabelElement && el.control ? el.control : el;
@@ -32,4 +32,4 @@ function takeFocus(id) {
   if (isEditable(field)) getSelection().modify("move", "forward", "documentboundary");
 }
 
-Object.assign(methods, { locate, takeFocus });
+Object.assign(methods, { locate, giveKeyboard });
