@@ -101,7 +101,7 @@ def run_settings(plan: Plan, max_actions: int = _CODE_ACTIONS) -> dict[str, Any]
 
 
 async def _start_plan(
-    computer: _Computer, agent: BatchAgent | CodeAgent, approve: Approver | None, **settings: Any
+    computer: _Computer, agent: BatchAgent | CodeAgent, approve: Approver | None, /, **settings: Any
 ) -> PlanRun:
     run = await computer._start(approve, (), **settings)
     # The computer holds this very object as its current run.
