@@ -87,13 +87,13 @@ def code_plan(code: str, language: str, url: str | None, sites: SiteNames | None
     return Plan.checked("code", code=code, url=url, sites=declared.names)
 
 
-def run_settings(plan: Plan, max_actions: int = _CODE_ACTIONS) -> dict[str, Any]:
+def run_settings(plan: Plan, max_actions: int = _CODE_ACTIONS, *, per_step: bool = False) -> dict[str, Any]:
     """Those of its `RunSpec`. Whatever its grant does not cover asks, however loose the computer's `ask` is."""
     count = len(plan.steps)
     return {
         "goal": f"A batch of {count} step{'s' * (count > 1)}" if count else "Run code",
         "agent": "batch" if count else "code",
-        "agent_settings": outline_of(plan),
+        "agent_settings": outline_of(plan, per_step),
         "allowed_sites": plan.sites or None,
         "ask": "risky",
         "max_steps": None if count else 1 + bool(plan.url) + max_actions,

@@ -54,7 +54,11 @@ def outline_of(plan: Plan, per_step: bool = False) -> dict[str, Any]:
     """What the run is started with. It leaves out the arguments, which may be passwords."""
     enforcement = "auto" if not plan.needs_grant else "per_step" if per_step else "one_grant"
     digest = hmac.digest(_KEY, json.dumps([plan.arguments(), enforcement], sort_keys=True).encode(), "sha256").hex()
-    return {"descriptor_hash": digest, "enforcement": enforcement, "steps": [[step.method, step.selector] for step in plan.steps]}
+    return {
+        "descriptor_hash": digest,
+        "enforcement": enforcement,
+        "steps": [[step.method, step.selector] for step in plan.steps],
+    }
 
 
 async def _rows(backend: Backend, name: TableName, run_id: str) -> list[dict[str, Any]]:
@@ -76,7 +80,11 @@ async def read_receipt(backend: Backend, run_id: str) -> Receipt:
     if "descriptor_hash" not in outline:
         raise NotFound(f"{run_id} is neither a batch nor code, so it has no such receipt.")
     actions, ending = await _rows(backend, "steps", run_id), info.ending
-    grants = [row["approval_id"] for row in await _rows(backend, "audit", run_id) if row["kind"] == "plan" and row["approval_id"]]
+    grants = [
+        row["approval_id"]
+        for row in await _rows(backend, "audit", run_id)
+        if row["kind"] == "plan" and row["approval_id"]
+    ]
     granted = any(row["kind"] == "plan" and row["status"] == "committed" for row in actions)
     reached = sum((row["reasoning"] or "").startswith(STEP_MARK) for row in actions) - 1
     halted = ending if ending and ending.state != "completed" else None

@@ -21,9 +21,11 @@ function approvalCard(question, answer) {
   buttons.forEach((b) => (b.disabled = true));
   setTimeout(() => buttons.forEach((b) => (b.disabled = false)), WAKE_MS);
 
+  const [headline, ...lines] = question.summary.split("\n");
   const left = Object.assign(h("span", "time"), { ariaLive: "off" });
   const el = h("div", "card " + question.action_class,
-    h("div", "line", h("span", "tag", question.action_class), h("strong", "grow", question.summary), left),
+    h("div", "line", h("span", "tag", question.action_class), h("strong", "grow", headline), left),
+    lines.length > 0 && Object.assign(h("pre", "plan", lines.join("\n")), { tabIndex: 0 }),
     h("div", "effect", question.side_effect),
     question.site && h("label", "line trust", trust, `Allow risky actions on ${question.site} for this run`),
     h("div", "line", reason, ...buttons));
