@@ -19,7 +19,7 @@ class Served:
 
     def start(self):
         """After `stop()`, it comes back on the same port and store."""
-        command = [sys.executable, "-c", "from aci_sdk.cli import main; main()", "serve", "--port", str(self.port)]
+        command = [sys.executable, "-m", "aci_sdk", "serve", "--port", str(self.port)]
         env = {**os.environ, "ACI_HOME": str(self.home), **self.env}
         self.process = subprocess.Popen([*command, *map(str, self.options)], env=env, stdout=subprocess.PIPE, text=True)
         first = self.process.stdout.readline()

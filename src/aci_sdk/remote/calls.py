@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
 
-from pydantic import create_model
+from pydantic import ConfigDict, create_model
 
 from aci_sdk.backend import Backend
 from aci_sdk.toolset.value import Value
@@ -23,6 +23,10 @@ class Welcome(Value):
     is_owner: bool
     heartbeat_seconds: float
     max_body_bytes: int
+
+
+class _Arguments(Value):
+    model_config = ConfigDict(defer_build=False)  # FastAPI warns about a body that is built late
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ def call(name: str) -> Call:
     return Call(
         name,
         signature.replace(parameters=parameters),
-        create_model(f"{title}Arguments", __base__=Value, **fields),
+        create_model(f"{title}Arguments", __base__=_Arguments, **fields),
         create_model(f"{title}Result", __base__=Value, result=(get_args(returned)[0] if streams else returned, ...)),
         streams,
     )

@@ -23,6 +23,7 @@ CONTENDERS = {
     "aci": Entry("ours", "Ours", ours=True),
     "aci+observe": Entry("ours", "OursObservingAgain", ours=True),
     "aci+guards": Entry("ours", "OursGuarded", ours=True),
+    "aci-remote": Entry("ours_remote", "ThroughAGateway", ours=True),
     "aci-function": Entry("ours_in_a_run", "InARun", ours=True),
     "aci-model": Entry("ours_in_a_run", "ThroughTheLoop", ours=True),
     "playwright": Entry("plain_playwright", "PlainPlaywright"),

@@ -3,6 +3,7 @@
 from .acting import actions, steps
 from .live_view import live
 from .model_loop import loop
+from .remote import remote
 from .resources import idle, soak
 from .scaling import scale, size
 from .starting import cold, second
@@ -10,6 +11,6 @@ from .studying import explorer, frames
 
 SECTIONS = {
     section.__name__: section
-    for section in (cold, second, steps, actions, loop, size, idle, scale, frames, explorer, live, soak)
+    for section in (cold, second, steps, actions, remote, loop, size, idle, scale, frames, explorer, live, soak)
 }
 ON_REQUEST = ("soak",)
