@@ -1,7 +1,9 @@
 import datetime
 import ipaddress
+import json
 import signal
 import stat
+from pathlib import Path
 
 import httpx
 import pytest
@@ -15,6 +17,7 @@ from aci_sdk.store.gateway_token import token_file
 from tests.support.gateway import Served
 from tests.support.probes import eventually, start_python
 
+JSON = {"Content-Type": "application/json"}
 BUTTON = """<button onclick="fetch('/clicked')">Go</button>"""
 
 
@@ -26,6 +29,28 @@ def test_every_route_needs_a_token_and_the_right_host_and_origin(gateway):
     for headers in ({"Host": "rebound.example"}, {"Origin": "http://localhost:1"}, {"Origin": "null"}):
         assert gateway.http.get("/sdk/v1", headers=headers).status_code == 403
     assert stat.S_IMODE(token_file(gateway.home).stat().st_mode) == 0o600
+
+
+def test_bad_arguments_are_refused_by_every_call(gateway):
+    for name in calls.NAMES:
+        for odd in ("\ud800", "x" * 10_000, "\0", 10**30, -1, None, []):
+            usual = {"run_id": "run_1", "computer_id": "computer_1", "name": "steps"}
+            fields = calls.call(name).arguments.model_fields
+            body = {field: odd if isinstance(odd, str) else usual.get(field, odd) for field in fields}
+            response = gateway.http.post(calls.call(name).path, content=json.dumps(body), headers=JSON)
+            assert response.status_code < 500, (name, odd)
+
+
+def test_an_upload_cannot_climb_out_of_an_agents_folder(gateway):
+    token = gateway.agent_token()
+    with aci.Gateway(gateway.url, token).computer() as computer, gateway.client(token) as http:
+        run_id = computer.as_agent("Upload")._twin._run.id
+        copy = http.put(f"/sdk/v1/uploads/{computer.id}/a.txt?for_agents=true", content=b"a").json()
+        outside = f"{Path(copy).parent}/../../../../token"
+        assert Path(outside).samefile(token_file(gateway.home))
+        request = {"run_id": run_id, "action": {"kind": "file.upload", "target": [5, 5], "paths": [outside]}}
+        refusal = http.post("/sdk/v1/act", json={"computer_id": computer.id, "request": request})
+        assert (refusal.status_code, refusal.json()["error_type"]) == (403, "ActionDenied")
 
 
 def test_an_agent_token_acts_but_only_the_owner_approves(gateway, site):
@@ -43,6 +68,7 @@ def test_an_agent_token_acts_but_only_the_owner_approves(gateway, site):
         computer.storage_state,
         lambda: computer.run("Go", agent=visit, ask="irreversible"),
         lambda: computer.run("Go", agent=visit, policies=lambda _: "allow").result(),
+        lambda: computer.run("Go", agent=visit, approve=lambda _: True),
         lambda: agent.computer(cdp_url=site.url),
         lambda: agent.computer(profile="work"),
         lambda: agent.issue_token("more"),
@@ -126,6 +152,7 @@ def test_a_silent_client_fails_its_run_and_limits_hold_and_a_restart_keeps_who_o
         assert served.http.post("/sdk/v1/open", content=b" " * 200_000).status_code == 413
         assert served.http.post("/sdk/v1/open", content=iter([b" " * 60_000] * 3)).status_code == 413
         served.stop()
+        assert served.process.returncode == 0
         with pytest.raises(aci.GatewayError, match="Can't reach"):
             agent.history().runs()
         served.options = ("--max-rate", 1)

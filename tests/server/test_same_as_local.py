@@ -88,9 +88,9 @@ def test_the_capability_and_the_widget_act_and_approve(computer, show, site):
     eventually(lambda: site.count("/clicked") == 1)
     run = computer.run("Go", agent=press_go)
     view = run.widget()
-    card = eventually(lambda: view.status.get("question"))
-    view._heard({"type": "answer", "id": card["id"], "approved": True})
-    eventually(lambda: view.status["state"] == "completed" and site.count("/clicked") == 2)
+    card = eventually(lambda: view.scene.get("card"))
+    view._heard({"type": "answer", "run": run.id, "id": card["id"], "approved": True})
+    eventually(lambda: view.scene["state"] == "completed" and site.count("/clicked") == 2)
     assert run.answer == {"pressed": 1}
 
 

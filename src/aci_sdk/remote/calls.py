@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
 
-from pydantic import ConfigDict, create_model
+from pydantic import ConfigDict, ValidationInfo, create_model, field_validator
 
 from aci_sdk.backend import Backend
 from aci_sdk.toolset.value import Value
@@ -28,6 +28,16 @@ class Welcome(Value):
 class _Arguments(Value):
     model_config = ConfigDict(defer_build=False)  # FastAPI warns about a body that is built late
 
+    @field_validator("*")
+    @classmethod
+    def _fits_the_store(cls, value: object, info: ValidationInfo) -> object:
+        if isinstance(value, int) and not 0 <= value < 2**63:
+            raise ValueError("must be a count, of 0 or more")
+        names_something = str(info.field_name).endswith(("_id", "name"))
+        if names_something and isinstance(value, str) and not (value.isprintable() and len(value) <= 4096):
+            raise ValueError("must be an id or a name")
+        return value
+
 
 @dataclass(frozen=True)
 class Call:
@@ -41,6 +51,10 @@ class Call:
     @property
     def path(self) -> str:
         return f"{PREFIX}/{self.name}"
+
+    def reply(self, returned: object) -> str:
+        fields: dict[str, Any] = {"result": returned}
+        return to_json(self.result.model_construct(**fields))
 
 
 @cache

@@ -24,7 +24,7 @@ from aci_sdk.backend import (
 )
 from aci_sdk.controls import AsyncControls, Controls
 from aci_sdk.engine import head_start, local_engine
-from aci_sdk.errors import InvalidInput
+from aci_sdk.errors import InvalidInput, NotPermitted
 from aci_sdk.files import AnyPath, absolute, all_absolute, read_json, write_private
 from aci_sdk.protocol import BrowserProvider, ProviderCapabilities
 from aci_sdk.safety.sites import Sites
@@ -202,11 +202,13 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed):
     ) -> Run:
         person_only("start a run")
         attended, rules = approvers.checked(approve) is None, self._policies + listed(policies)
+        if not (may_answer := await self._may_answer()) and not attended:
+            raise NotPermitted("An agent token can't approve, so leave out approve=. The gateway's owner answers.")
         spec = RunSpec.checked(
             "run", allowed_sites=_site_names(allowed_sites), policies=tuple(map(name_of, rules)), **settings
         )
         info = await on_engine(self._backend.start_run((await self._opened()).id, spec))
-        run = Run(self._backend, info, attended=attended and await self._may_answer(), policies=rules)
+        run = Run(self._backend, info, attended=attended and may_answer, policies=rules)
         if spec.actor == "agent":
             self._current = run
         return run

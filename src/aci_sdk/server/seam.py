@@ -96,7 +96,7 @@ async def _reply(call: Call, state: State, caller: Caller, given: dict[str, Any]
         cut_short = work.cancel()
     if cut_short:
         return Response(status_code=499)
-    return Response(calls.to_json(call.result.model_construct(result=work.result())), media_type="application/json")
+    return Response(call.reply(work.result()), media_type="application/json")
 
 
 async def _events(call: Call, state: State, given: dict[str, Any]) -> AsyncIterator[dict[str, str]]:
@@ -107,7 +107,7 @@ async def _events(call: Call, state: State, given: dict[str, Any]) -> AsyncItera
 
     async def deliver(item: object) -> None:
         more.clear()
-        outbox.put_nowait({"event": "item", "id": id, "data": calls.to_json(call.result.model_construct(result=item))})
+        outbox.put_nowait({"event": "item", "id": id, "data": call.reply(item)})
         await more.wait()
 
     async def pump() -> None:

@@ -1,6 +1,7 @@
 """A gateway's life: it listens, closes what is idle, and ends its runs before it stops."""
 
 import asyncio
+import signal
 import socket
 from contextlib import nullcontext, suppress
 
@@ -67,7 +68,9 @@ def serve(settings: Settings) -> None:
         config.load()
     except OSError as error:
         raise InvalidInput(f"Can't use --certificate and --key, which must be PEM files: {error}") from None
-    AppStatus.disable_automatic_graceful_drain()  # it would cut streams before they had sent their last frame
+    AppStatus.enable_automatic_graceful_drain = False  # it would cut streams before they had sent their last frame
+    # uvicorn raises the signal again once it has stopped, and the default for SIGTERM would skip the exit hooks.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with _listen(settings) as listener, suppress(KeyboardInterrupt):
         serving_ports.add(port := listener.getsockname()[1])
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
