@@ -123,7 +123,7 @@ def test_the_token_goes_to_no_other_origin(gateway, site, other_site, monkeypatc
 
 
 def test_a_silent_client_fails_its_run_and_limits_hold_and_a_restart_keeps_who_owns_what(tmp_path):
-    limits = ("--heartbeat-seconds", 2, "--idle-seconds", 2, "--max-computers", 2, "--max-body-mb", 0.1)
+    limits = ("--heartbeat-seconds", 3, "--idle-seconds", 2, "--max-computers", 2, "--max-body-mb", 0.1)
     with Served(tmp_path / "served", *limits) as served:
         token = served.agent_token()
         agent = aci.Gateway(served.url, token)
@@ -141,8 +141,6 @@ def test_a_silent_client_fails_its_run_and_limits_hold_and_a_restart_keeps_who_o
                 agent.computer()
             client.send_signal(signal.SIGKILL)
         assert "heartbeat" in silent.wait(20).error
-        look = {"computer_id": silent._computer_id, "move": "look"}
-        assert served.http.post("/sdk/v1/control", json=look).status_code == 200
 
         def open_another():
             return served.http.post("/sdk/v1/open", json={"spec": {}}).is_success

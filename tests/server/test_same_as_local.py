@@ -50,7 +50,7 @@ def test_a_computer_acts_observes_and_raises_the_same_errors(place, site):
     asyncio.run(use())
 
 
-def test_a_run_is_approved_here_and_reads_back_from_history(place, computer, shop):
+def test_a_run_is_approved_here_and_reads_back_from_history(place, computer, shop, tmp_path):
     computer.navigate(shop.url)
     asked = []
     approve = lambda question: asked.append((question.target, question.screenshot.size)) or True  # noqa: E731
@@ -62,6 +62,12 @@ def test_a_run_is_approved_here_and_reads_back_from_history(place, computer, sho
     assert again.to_frame().equals(steps)
     assert again.trajectory == run.trajectory
     assert run.id in set(place.history().steps().run_id)
+    run.label("good")
+    assert "good" in place.history().labels().to_csv()
+    assert "data:image" in run.export(tmp_path / "run.html").read_text()
+    assert run.save(tmp_path / "run.zip").stat().st_size > 10_000
+    computer.reset()
+    assert computer.observe().url == "about:blank"
 
 
 def test_a_denial_a_policy_and_a_stop_each_keep_the_click_from_the_page(computer, show, site):
