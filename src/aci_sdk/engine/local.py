@@ -293,9 +293,9 @@ class Engine:
             await asyncio.sleep(_OTHER_PROCESS_POLL_SECONDS)
         return info.ending
 
-    async def events(self, run_id: str, after: int = 0) -> list[BrowserEvent]:
+    async def events(self, run_id: str, after: int = 0, limit: int = -1) -> list[BrowserEvent]:
         self._info(run_id)
-        return await asyncio.to_thread(queries.events, self._journal, run_id, after)
+        return await asyncio.to_thread(queries.events, self._journal, run_id, after, limit)
 
     async def downloads(self, run_id: str) -> list[str]:
         from urllib.request import url2pathname

@@ -98,10 +98,10 @@ def _pending(journal: Journal, run_id: str) -> Question | None:
     return None
 
 
-def events(journal: Journal, run_id: str, after: int) -> list[BrowserEvent]:
+def events(journal: Journal, run_id: str, after: int, limit: int = -1) -> list[BrowserEvent]:
     query = (
         "SELECT sequence, emitted_at, type, payload, computer_id FROM events JOIN runs USING (run_id) "
-        "WHERE run_id = ? AND sequence > ? ORDER BY sequence"
+        "WHERE run_id = ? AND sequence > ? ORDER BY sequence LIMIT ?"
     )
     with journal.reader() as db:
         return [
@@ -116,5 +116,5 @@ def events(journal: Journal, run_id: str, after: int) -> list[BrowserEvent]:
                 type=type,
                 payload=json.loads(payload),
             )
-            for sequence, emitted_at, type, payload, computer_id in db.execute(query, (run_id, after))
+            for sequence, emitted_at, type, payload, computer_id in db.execute(query, (run_id, after, limit))
         ]
