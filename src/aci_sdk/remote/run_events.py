@@ -6,10 +6,10 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Any, NamedTuple
 
-import httpx
 from httpx_sse import EventSource, ServerSentEvent
 
-from aci_sdk.errors import AciError
+from aci_sdk.errors import GatewayError
+from aci_sdk.remote.connection import Dropped
 from aci_sdk.remote.published import PublishedApi, refusal
 
 _WAITS = (0, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15)
@@ -41,7 +41,7 @@ class _Replay:
                 self._places = places
                 return False
             if len(seen) not in self._places:
-                raise AciError("The gateway no longer has the frames that were missed while the connection was down.")
+                raise GatewayError("The gateway no longer has the frames that were missed while the connection was down.")
             self._places = None
         seen.append(mark)
         return True
@@ -49,7 +49,7 @@ class _Replay:
 
 async def _attach(api: PublishedApi, run_id: str, last_id: str) -> AsyncGenerator[ServerSentEvent, None]:
     headers = {"Accept": "text/event-stream"} | ({"Last-Event-ID": last_id} if last_id else {})
-    async with api.stream(api.path("/api/aci/stream", run_id), headers) as response:
+    async with api.connection.open("GET", api.path("/api/aci/stream", run_id), headers=headers) as response:
         if response.status_code >= 500 or response.status_code == 429:
             return
         if not response.is_success:
@@ -87,6 +87,6 @@ async def follow(api: PublishedApi, run_id: str) -> AsyncGenerator[StreamEvent, 
                             return
         except TimeoutError:
             failures = 0
-        except httpx.TransportError:
+        except Dropped:
             continue
-    raise AciError(f"The stream of {run_id} broke off, and {len(_WAITS)} attempts got no further. The run may go on.")
+    raise GatewayError(f"The stream of {run_id} broke off, and {len(_WAITS)} attempts got no further. The run may go on.")

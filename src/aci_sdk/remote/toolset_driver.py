@@ -7,20 +7,18 @@ import os
 import re
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
 from aci_sdk.backend import Question
 from aci_sdk.errors import ActionDenied, ActionFailed, Unsupported
 from aci_sdk.protocol import ActionIntent
 from aci_sdk.protocol.scalars import timestamp
-from aci_sdk.remote.published import PublishedApi, body_of, refusal, text_of
+from aci_sdk.remote.published import Json, PublishedApi, body_of, refusal, text_of
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.classify import presses_enter
 from aci_sdk.toolset.computer_members import CLICKS, WHEEL_CLICK
 from aci_sdk.toolset.intents import from_intent
 from aci_sdk.toolset.members import ToolsetName
 
-Json = dict[str, Any]
 Call = tuple[str, Json]
 
 _REF_LINE = re.compile(r'^\s*- (\S+)(?: "(.*?)")? .*?\[(ref_\w+)\]', re.MULTILINE)
@@ -29,7 +27,6 @@ _XDOTOOL = {
     **{"Control": "ctrl", "Shift": "shift", "Alt": "alt", "Meta": "super"},
     **{f"Arrow{way}": way for way in ("Up", "Down", "Left", "Right")},
 }
-_GRANT_SECONDS = 120
 
 
 def _keys(spelled: str) -> str:
@@ -38,13 +35,13 @@ def _keys(spelled: str) -> str:
 
 class ToolsetDriver:
     def __init__(
-        self, api: PublishedApi, computer_id: str, toolset: ToolsetName, confirm: Callable[[Question], Awaitable[bool]]
+        self, api: PublishedApi, computer_id: str, toolset: ToolsetName, settle: Callable[[str, Json], Awaitable[None]]
     ) -> None:
-        """`confirm` answers when the gateway holds a call by rules of its own."""
+        """`settle` gets a summary and a hold of the gateway's own, and raises unless it has approved that."""
         self._api = api
         self._path = api.path("/api/v1/computers", computer_id, "toolset")
         self._toolset = toolset
-        self._confirm = confirm
+        self._settle = settle
         self._run_id = f"aci_{os.urandom(8).hex()}"
         self._middle = (0, 0)
         abilities = ["observe.screenshot", "interact.pointer", "interact.keyboard"]
@@ -61,7 +58,7 @@ class ToolsetDriver:
         call = {"toolset": self._toolset, "member": member, "input": given, "run_id": self._run_id}
         response = await self._api.send("POST", self._path, json=call)
         if (hold := body_of(response)).get("error") == "approval_required":
-            await self._get_grant(member, given, hold)
+            await self._settle(f"{member} {given}"[:1000], {"message": text_of(hold), **hold, "input": given})
             response = await self._api.send("POST", self._path, json=call | {"approval_grant": hold["approval_id"]})
         result = body_of(response)
         if not response.is_success:
@@ -69,25 +66,6 @@ class ToolsetDriver:
         if result.get("is_error"):
             raise (Unsupported if result.get("error") == "unimplemented" else ActionFailed)(text_of(result))
         return result
-
-    async def _get_grant(self, member: str, input: Json, hold: Json) -> None:
-        question = Question(
-            id=hold["approval_id"],
-            run_id=self._run_id,
-            step=0,
-            action=member,
-            action_class="irreversible" if hold.get("confirmation_class") == "irreversible" else "risky",
-            input=input,
-            target=None,
-            url="",
-            summary=f"{member} {input}"[:1000],
-            side_effect=text_of(hold),
-            expires_at=datetime.now(UTC) + timedelta(seconds=_GRANT_SECONDS),
-        )
-        approved = await self._confirm(question)
-        await self._api.call("POST", self._api.path("/api/aci/handoff", question.id, "approve" if approved else "deny"))
-        if not approved:
-            raise ActionDenied(f"The gateway held {member}, and it was not approved. Pass approve= to drive().")
 
     async def observe(self, session_id: str) -> Json:
         outline = text_of(await self._call("read_page", {})) if self._toolset == "browser" else ""
@@ -113,10 +91,10 @@ class ToolsetDriver:
             ],
         }
 
-    async def execute(self, intent: ActionIntent) -> list[Json]:
-        action = from_intent(intent)
-        for member, input in self._calls(action):
-            await self._call(member, input | {"tab_id": action.tab})
+    async def execute(self, action: ActionIntent) -> list[Json]:
+        ours = from_intent(action)
+        for member, input in self._calls(ours):
+            await self._call(member, input | {"tab_id": ours.tab})
         return []
 
     def _at(self, target: str | tuple[float, float] | None) -> Json:
