@@ -11,7 +11,11 @@ from aci_sdk.toolset.actions import Wait
 
 Extras = Mapping[str, Callable[[Json], Awaitable[ToolResult]]]
 
-_NOT_EXECUTED = ToolResult(text="Not executed: an earlier action in this turn failed.", error="not_executed")
+HALT_TEXT = {
+    "browser": "Not executed: an earlier action in this turn failed.",
+    "computer": "Not executed: an earlier computer action in this turn failed.",
+}
+_NOT_EXECUTED = ToolResult(text=HALT_TEXT["browser"], error="not_executed")
 
 
 async def _run_call(seat: Seat, call: Call, extras: Extras) -> Result:

@@ -41,7 +41,9 @@ class _Replay:
                 self._places = places
                 return False
             if len(seen) not in self._places:
-                raise GatewayError("The gateway no longer has the frames that were missed while the connection was down.")
+                raise GatewayError(
+                    "The gateway no longer has the frames that were missed while the connection was down."
+                )
             self._places = None
         seen.append(mark)
         return True
@@ -89,4 +91,6 @@ async def follow(api: PublishedApi, run_id: str) -> AsyncGenerator[StreamEvent, 
             failures = 0
         except Dropped:
             continue
-    raise GatewayError(f"The stream of {run_id} broke off, and {len(_WAITS)} attempts got no further. The run may go on.")
+    raise GatewayError(
+        f"The stream of {run_id} broke off, and {len(_WAITS)} attempts got no further. The run may go on."
+    )

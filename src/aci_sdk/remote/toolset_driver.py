@@ -6,10 +6,9 @@ It is a protocol `BrowserProvider`, so the engine here gates and records each ac
 import os
 import re
 from collections.abc import Awaitable, Callable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
-from aci_sdk.backend import Question
-from aci_sdk.errors import ActionDenied, ActionFailed, Unsupported
+from aci_sdk.errors import ActionFailed, Unsupported
 from aci_sdk.protocol import ActionIntent
 from aci_sdk.protocol.scalars import timestamp
 from aci_sdk.remote.published import Json, PublishedApi, body_of, refusal, text_of
@@ -23,8 +22,15 @@ Call = tuple[str, Json]
 
 _REF_LINE = re.compile(r'^\s*- (\S+)(?: "(.*?)")? .*?\[(ref_\w+)\]', re.MULTILINE)
 _XDOTOOL = {
-    **{"Enter": "Return", "Backspace": "BackSpace", "PageUp": "Page_Up", "PageDown": "Page_Down", "Space": "space"},
-    **{"Control": "ctrl", "Shift": "shift", "Alt": "alt", "Meta": "super"},
+    "Enter": "Return",
+    "Backspace": "BackSpace",
+    "PageUp": "Page_Up",
+    "PageDown": "Page_Down",
+    "Space": "space",
+    "Control": "ctrl",
+    "Shift": "shift",
+    "Alt": "alt",
+    "Meta": "super",
     **{f"Arrow{way}": way for way in ("Up", "Down", "Left", "Right")},
 }
 
@@ -122,7 +128,9 @@ class ToolsetDriver:
             case act.Scroll(modifiers=()):
                 clicks = 5 if action.amount is None else max(1, round(action.amount / WHEEL_CLICK))
                 wheel = self._at(action.target or self._middle) | {"scroll_direction": action.direction}
-                return [("scroll", wheel | {"scroll_amount": min(left, 10)}) for left in range(min(clicks, 200), 0, -10)]
+                return [
+                    ("scroll", wheel | {"scroll_amount": min(left, 10)}) for left in range(min(clicks, 200), 0, -10)
+                ]
             case act.Press(hold=0):
                 return [("key", {"text": _keys(action.keys), "repeat": action.repeat})]
             case act.Press():

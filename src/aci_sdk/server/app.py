@@ -4,12 +4,26 @@ from fastapi import APIRouter, Depends, FastAPI
 from fastapi.security import HTTPBearer
 
 import aci_sdk
-from aci_sdk.server import seam, tokens, transfers
+from aci_sdk.server import (
+    approval_routes,
+    computer_routes,
+    hosted_dialect,
+    input_routes,
+    run_routes,
+    seam,
+    tokens,
+    transfers,
+)
 from aci_sdk.server.failures import answer_errors
 from aci_sdk.server.guard import Guard
 from aci_sdk.server.state import State
 
 ROUTERS: list[APIRouter] = [
+    run_routes.router,
+    approval_routes.router,
+    computer_routes.router,
+    input_routes.router,
+    hosted_dialect.router,
     tokens.router,
     seam.router,
     transfers.router,

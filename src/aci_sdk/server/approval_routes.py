@@ -133,7 +133,9 @@ async def _audit_rows(state: State, caller: Caller, bot_id: str | None, limit: i
     if caller.is_owner and bot_id is None:
         return records(await on_engine(state.engine.table("audit", None, limit)))
     if caller.is_owner:
-        run_ids = [run["run_id"] for run in records(await on_engine(state.engine.table("runs", None, _MOST_AUDIT_ROWS)))]
+        run_ids = [
+            run["run_id"] for run in records(await on_engine(state.engine.table("runs", None, _MOST_AUDIT_ROWS)))
+        ]
     else:
         run_ids = state.callers.runs_of(caller)[-_MOST_AUDIT_ROWS:]
     rows = []

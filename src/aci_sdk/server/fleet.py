@@ -108,7 +108,9 @@ class Fleet:
 
     def running(self, caller: Caller, machine: Machine) -> Tenancy:
         if machine.tenancy is None or self.status(machine) != "running":
-            raise Refusal(409, "computer_not_running", "The computer is stopped. Start it.", error_type="ComputerClosed")
+            raise Refusal(
+                409, "computer_not_running", "The computer is stopped. Start it.", error_type="ComputerClosed"
+            )
         self._state.computer(caller, machine.tenancy.computer_id)
         return machine.tenancy
 

@@ -15,6 +15,7 @@ from aci_sdk.errors import AtCapacity, ComputerClosed, NotFound, NotPermitted
 from aci_sdk.safety.sites import Sites
 from aci_sdk.server.callers import Caller, Callers
 from aci_sdk.server.heartbeats import Heartbeats
+from aci_sdk.server.holds import Holds
 from aci_sdk.server.settings import Settings
 from aci_sdk.threads import on_engine, spawn
 
@@ -50,6 +51,7 @@ class State:
         self.engine = local_engine(settings.home)
         self.callers = Callers(settings.home)
         self.heartbeats = Heartbeats(self.engine, settings.heartbeat_seconds)
+        self.holds = Holds(self.engine)
         self.computers: dict[str, Hosted] = {}
         self.closing = asyncio.Event()
         """Set once shutdown has ended every run. A stream that is still open should end."""

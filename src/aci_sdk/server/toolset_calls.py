@@ -22,7 +22,18 @@ from aci_sdk.toolset.browser_members import OFF_BY_DEFAULT
 from aci_sdk.toolset.coordinates import MAX_LONG_EDGE, MAX_PIXELS, Size, fit
 from aci_sdk.toolset.members import TOOLSETS, ToolsetName, enabled_members, member_action
 
-_STRUCTURED = ("read_ui", "act", "run_batch", "verify", "request_human", "use_credential", "run_subtask", "run_parallel", "run_skill", "skills")
+_STRUCTURED = (
+    "read_ui",
+    "act",
+    "run_batch",
+    "verify",
+    "request_human",
+    "use_credential",
+    "run_subtask",
+    "run_parallel",
+    "run_skill",
+    "skills",
+)
 """Members of the contract's second version, which need a desktop's accessibility tree."""
 _IRREVERSIBLE = ("file_upload", "javascript_exec")
 _RISKY = ("navigate", "form_input", "close_tab", "left_mouse_down", "left_mouse_up", "type", "key", "hold_key")
@@ -109,7 +120,13 @@ async def execute(api: Published, caller: Caller, computer_id: str, call: Toolse
 
 
 def _risk(member: str) -> str:
-    return "irreversible" if member in _IRREVERSIBLE else "risky" if member in _RISKY or "click" in member else "reversible"
+    return (
+        "irreversible"
+        if member in _IRREVERSIBLE
+        else "risky"
+        if member in _RISKY or "click" in member
+        else "reversible"
+    )
 
 
 def schema(machine: Machine, available: bool, toolset: ToolsetName, enable: str, asks_when_risky: bool) -> Json:

@@ -5,6 +5,7 @@ from copy import copy
 from typing import Any, Self
 
 from aci_sdk.agents.adapter import Adapter, Call, Json, Kit, Move, Reply, Result, Tokens, api_failure, call_sdk
+from aci_sdk.agents.batch import HALT_TEXT
 from aci_sdk.agents.browser_state import browser_state
 from aci_sdk.agents.functions import FUNCTIONS, function_call, offered, page_text
 from aci_sdk.backend import Observation, Picture
@@ -30,7 +31,6 @@ _FUNCTIONS = {
 }
 """Each choice of tool, and the function tools that make up for what it lacks."""
 _TAB_MEMBERS = ("new_tab", "list_tabs", "switch_tab", "close_tab")
-_COMPUTER_HALTED = "Not executed: an earlier computer action in this turn failed."
 _PROBLEMS = {
     "refusal": "It refused.",
     "max_tokens": "Its reply was cut off. Raise max_tokens in the ModelAgent's settings=.",
@@ -232,7 +232,7 @@ class AnthropicAdapter(Adapter):
         """`screen` is given for the one result of the turn that shows it."""
         output, name, toolset = result.output, result.call.name, result.call.raw.get("toolset")
         if result.skipped:
-            return _text(_COMPUTER_HALTED if toolset in ("computer", "legacy") else output.text)
+            return _text(HALT_TEXT["computer"] if toolset in ("computer", "legacy") else output.text)
         lines = [output.text]
         if screen and screen is not output.page:
             lines += screen.notes
