@@ -66,6 +66,7 @@ from .sdk.computer import AsyncComputer as AsyncComputer, Computer as Computer, 
 from .sdk.exporting import export as export, load as load
 from .sdk.gateway import AgentToken as AgentToken, Gateway as Gateway
 from .sdk.history import History as History, history as history
+from .sdk.hosted import HostedRun as HostedRun
 from .sdk.plans import PlanRun as PlanRun
 from .sdk.run import Run as Run
 from .sdk.study import explore as explore, image as image, timeline as timeline

@@ -8,6 +8,9 @@ import pytest
 from allternit_computer_driver import AllternitApiError, AllternitComputers
 from PIL import Image
 
+import aci_sdk as aci
+from tests.support.vendor_stand_ins import ChatStandIn, Function
+
 PAGE = """<form action=/sent style="position:fixed;inset:0">
 <input name=q style="display:block;width:100%;height:50%"><button style="width:100%;height:50%">Next</button></form>"""
 CLICK = {"toolset": "computer", "member": "left_click", "input": {"coordinate": [100, 600]}}
@@ -167,3 +170,34 @@ def test_files_stay_in_the_computers_folder_and_there_is_no_shell(kept, gateway,
     sending = browser("file_upload", target={"type": "ref", "ref": "ref_1"}, paths=["link/outside.txt"])
     assert "outside this computer's folder" in kept.call(sending, enable=["file_upload"])[1]["content"][0]["text"]
     assert "no shell" in kept.agent.post(f"{kept.path}/shell", json={"command": ["ls"]}).json()["message"]
+
+
+def test_our_client_drives_a_computer_through_the_toolset_route(gateway, site):
+    owner, held = aci.Gateway(gateway.url, gateway.token), []
+    id = gateway.http.post("/v1/computers").json()["id"]
+    with owner.drive(id, approve=lambda question: not held.append(question.action)) as computer:
+        page = computer.navigate(site.page(PAGE))
+        computer.scroll("down")
+        computer.type("milk", into=page.find("textbox"))
+        computer.click((10, 10))
+        computer.press("ctrl+a")
+        computer.type("tea")
+        assert computer.click(page.find("button", "Next")).url == f"{site.url}/sent?q=tea"
+    assert held == ["navigate", "form_input", "left_click", "left_click"]
+    gateway.http.delete(f"/v1/computers/{id}")
+
+
+def test_a_model_manages_files_with_the_computers_tool(kept, gateway, computer):
+    tool = aci.Gateway(gateway.url, kept.agent.headers["Authorization"].split()[1]).computers_tool()
+    file = {"computer_id": kept.id, "path": "from model.txt"}
+    calls = [{"action": "list"}, {"action": "write_file", "text": "thé", **file}, {"action": "read_file", **file}]
+    with ChatStandIn() as chat:
+        chat.turns += [
+            [Function("computers", call) for call in [*calls, {"action": "stop", "computer_id": ".."}]],
+            "Done.",
+        ]
+        computer.run("Keep a note", model=aci.ModelAgent(chat.model, base_url=chat.url, tools=[tool])).result()
+    listed, _, read, stopped = [m["content"] for m in chat.received[-1]["messages"] if m["role"] == "tool"]
+    assert ([entry["id"] for entry in json.loads(listed)], read) == ([kept.id], "thé")
+    assert "is not an id" in stopped
+    assert (gateway.home / "computers" / kept.id / "files" / "from model.txt").read_text("utf-8") == "thé"

@@ -2,10 +2,12 @@
 
 import base64
 import json
+import shutil
 import subprocess
 
 import pytest
 
+import aci_sdk as aci
 from tests.support.gateway import Served
 from tests.support.probes import eventually
 from tests.support.vendor_stand_ins import ChatStandIn, Function
@@ -56,6 +58,7 @@ def question(http, run):
     return eventually(lambda: http.get(f"/api/aci/approvals/{run}").json().get("question_id"))
 
 
+@pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
 def test_the_published_curl_examples_work(served, site):
     def command(path, *options):
         return [
@@ -156,6 +159,19 @@ def test_auto_verify_is_the_owners_and_an_agent_token_never_answers(served, site
 def test_a_run_that_cannot_start_says_why(served, body, status, error):
     response = served.http.post("/api/aci/run", content=json.dumps(body), headers={"Content-Type": "application/json"})
     assert (response.status_code, response.json()["error"]) == (status, error)
+
+
+def test_our_client_starts_answers_and_follows_a_hosted_run(served, site):
+    served.chat.turns[:] = [[Function("navigate", {"url": site.page(FORM)})], CLICK, "Sent."]
+    gateway, asked = aci.Gateway(served.url, served.token), []
+    run = gateway.run("Send the form", allowed_sites=site.host, approve=lambda q: not asked.append(q))
+    assert (run.result(30), site.count("/sent")) == ("Sent.", 1)
+    assert [(q.action, '"Next"' in q.summary, q.screenshot.size) for q in asked] == [("click", True, (1280, 720))]
+    late = gateway.follow(run.id, approve=asked.append)
+    assert [event.data for event in late.events()] == [frame["data"] for frame in replay(served.http, run.id)]
+    assert (late.result(), len(asked)) == ("Sent.", 1)
+    with pytest.raises(aci.InvalidInput, match="gizzi-pro"):
+        gateway.run("Go", model="gizzi-pro")
 
 
 def test_the_stream_resumes_from_any_frame_and_outlasts_the_gateway(served, start):

@@ -23,7 +23,7 @@ from aci_sdk.toolset.members import TOOLSETS, ToolsetName
 async def _settle(api: PublishedApi, approve: Approver | None, summary: str, hold: Json) -> None:
     """Answer a hold of the gateway's own, and raise unless that was a yes."""
     id, severe = hold["approval_id"], hold.get("confirmation_class") == "irreversible"
-    about = {"action": hold.get("member"), "input": hold.get("input"), "side_effect": hold.get("message")}
+    about: Json = {"action": hold.get("member"), "input": hold.get("input"), "side_effect": hold.get("message")}
     question = wire_question(id, "", summary, action_class="irreversible" if severe else "risky", **about)
     approved = await decide(approve, question)
     await api.call("POST", api.path("/api/aci/handoff", id, "approve" if approved else "deny"))

@@ -120,7 +120,7 @@ async def approve(state: Shared, api: Api, caller: AnyCaller, computer_id: str, 
     if not caller.is_owner:
         raise Refusal(403, "approval_requires_owner", "An agent token can't approve. That needs the owner's token.")
     tenancy, hold = api.fleet.get(caller, computer_id).tenancy, state.holds.find(approval_id)
-    run = hold and await on_engine(state.engine.run(hold.question.run_id))
+    run = await on_engine(state.engine.run(hold.question.run_id)) if hold else None
     if not (hold and run and tenancy and run.computer_id == tenancy.computer_id):
         raise Refusal(404, "approval_not_found", "This computer has no such approval.")
     await settle(state, hold, approved=True)

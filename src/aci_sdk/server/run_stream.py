@@ -62,7 +62,8 @@ class _Shared(Generic[T]):
         self._work: OrderedDict[Hashable, asyncio.Future[T]] = OrderedDict()
 
     async def get(self, key: Hashable, make: Callable[[], Awaitable[T]]) -> T:
-        work = self._work[key] = self._work.pop(key, None) or spawn(make())
+        work = self._work[key] = self._work.get(key) or spawn(make())
+        self._work.move_to_end(key)
         if len(self._work) > self._size:
             self._work.popitem(last=False)
         try:

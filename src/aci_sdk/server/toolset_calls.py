@@ -120,13 +120,9 @@ async def execute(api: Published, caller: Caller, computer_id: str, call: Toolse
 
 
 def _risk(member: str) -> str:
-    return (
-        "irreversible"
-        if member in _IRREVERSIBLE
-        else "risky"
-        if member in _RISKY or "click" in member
-        else "reversible"
-    )
+    if member in _IRREVERSIBLE:
+        return "irreversible"
+    return "risky" if member in _RISKY or "click" in member else "reversible"
 
 
 def schema(machine: Machine, available: bool, toolset: ToolsetName, enable: str, asks_when_risky: bool) -> Json:

@@ -7,10 +7,26 @@ from .remote import remote
 from .resources import idle, soak
 from .scaling import scale, size
 from .starting import cold, second
+from .streaming import readers
 from .studying import explorer, frames
 
 SECTIONS = {
     section.__name__: section
-    for section in (cold, second, steps, actions, remote, loop, size, idle, scale, frames, explorer, live, soak)
+    for section in (
+        cold,
+        second,
+        steps,
+        actions,
+        remote,
+        loop,
+        size,
+        idle,
+        scale,
+        frames,
+        explorer,
+        live,
+        readers,
+        soak,
+    )
 }
 ON_REQUEST = ("soak",)
