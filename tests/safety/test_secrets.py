@@ -114,7 +114,7 @@ def test_a_password_that_was_never_registered_is_masked(site, home):
     with aci.Computer() as computer:
         page = computer.navigate(site.page(ECHO.replace("name=q", "name=q type=password")))
         page = computer.type(VALUE, into=page.find(name="Code"))
-        eventually(lambda: VALUE in [hit.body for hit in site.hits if hit.path == "/seen"])
+        assert eventually(lambda: [hit.body for hit in site.hits if hit.path == "/seen"]) == [VALUE]
     assert_hidden(page.model_dump_json(exclude={"picture"}), *stored(home))
 
 

@@ -114,7 +114,7 @@ class Gate:
             return action
         filled = masking.with_text(action, vault.fill(text)) if text else action
         # Key by key, a page that logs or looks up each prefix would spell the secret out.
-        return filled.model_copy(update={"at_once": True}) if names and isinstance(filled, act.Type) else filled
+        return filled.model_copy(update={"at_once": True}) if isinstance(filled, act.Type) else filled
 
     def ask(self, picture: Picture | None, held: Held | None = None) -> Question:
         """Put the action, or a request that it caused, to whoever answers for the run."""
