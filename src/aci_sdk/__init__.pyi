@@ -41,6 +41,7 @@ from .errors import (
     SetupError as SetupError,
     SiteNotAllowed as SiteNotAllowed,
     StaleEpoch as StaleEpoch,
+    StaleLease as StaleLease,
     StaleRef as StaleRef,
     StillRunning as StillRunning,
     StoreError as StoreError,

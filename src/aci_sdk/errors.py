@@ -29,6 +29,7 @@ AciError
 └── RunEnded                 the run is over
     ├── RunFailed
     │   └── LimitReached     it ran out of steps, money or time
+    ├── StaleLease           it was handed to another surface, and goes on there
     └── RunCancelled
 
 `Revoked` stands apart, so that an agent's `except Exception` can't swallow it.
@@ -194,6 +195,10 @@ class LimitReached(RunFailed):
     def __init__(self, message: str, limit: str = "error") -> None:
         super().__init__(message)
         self.limit = limit
+
+
+class StaleLease(RunEnded):
+    """The run has been handed to another surface, so it is over for this one."""
 
 
 class RunCancelled(RunEnded):

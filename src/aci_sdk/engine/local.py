@@ -52,6 +52,7 @@ from aci_sdk.errors import (
     StoreError,
 )
 from aci_sdk.protocol import BrowserEvent, BrowserProvider, RunState
+from aci_sdk.protocol.runs import EventType
 from aci_sdk.providers.interface import Folders
 from aci_sdk.providers.registry import open_provider, stop_providers
 from aci_sdk.safety.secrets import Vault
@@ -253,6 +254,10 @@ class Engine:
 
     async def pause(self, run_id: str, paused: bool) -> None:
         self._live(run_id).pause(paused=paused)
+
+    async def note(self, run_id: str, type: EventType, payload: dict[str, JsonValue]) -> None:
+        """For the gateway, and so not a part of the seam."""
+        self._live(run_id).note(type, payload)
 
     async def finish(self, run_id: str, ending: Ending) -> None:
         with suppress(RunEnded):

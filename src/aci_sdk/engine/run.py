@@ -11,6 +11,7 @@ from aci_sdk.engine.ids import new_id
 from aci_sdk.engine.marks import LastScreen
 from aci_sdk.engine.step import Recorder, Step, TakeLogs
 from aci_sdk.errors import RunEnded
+from aci_sdk.protocol.runs import EventType
 from aci_sdk.safety.mandates import Mandate
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.sites import Origin, Sites
@@ -159,6 +160,12 @@ class LiveRun:
                     records.refresh_state(tx, self.id)
         finally:
             self.changed()
+
+    def note(self, type: EventType, payload: dict[str, Any]) -> None:
+        """Record an event that belongs to no step."""
+        with self._journal.transaction() as tx:
+            tx.event(self.id, None, type, **self._vault.scrub(payload))
+        self.changed()
 
     async def unpaused(self) -> None:
         while self._paused:

@@ -18,6 +18,7 @@ from aci_sdk.store.home import find_home
 from aci_sdk.threads import submit
 
 DEFAULT_URL = "http://127.0.0.1:8013"
+INSTANCE_HEADER = "x-aci-instance"
 _LOOPBACK = {"127.0.0.1", "localhost", "::1"}
 # A call may wait for a person for as long as they take, so it is the system's probes that notice a lost gateway.
 _PROBES = [
@@ -81,7 +82,11 @@ class Connection:
             "limits": httpx.Limits(max_connections=None, keepalive_expiry=30),
         }
         client = httpx.AsyncClient(
-            headers={"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"},
+            headers={
+                "Authorization": f"Bearer {self._token}",
+                "Content-Type": "application/json",
+                INSTANCE_HEADER: os.urandom(16).hex(),
+            },
             timeout=httpx.Timeout(None, connect=10),
             follow_redirects=False,
             transport=httpx.AsyncHTTPTransport(socket_options=_PROBES, **options),

@@ -20,6 +20,7 @@ from aci_sdk.sdk.computer import AsyncComputer, Computer
 from aci_sdk.sdk.history import History
 from aci_sdk.sdk.published_gateway import PublishedGateway
 from aci_sdk.sdk.run import Run
+from aci_sdk.sdk.surfaces import Surfaces
 from aci_sdk.threads import block_on, on_engine, submit
 from aci_sdk.toolset.value import Value
 
@@ -62,7 +63,7 @@ def _takes_options_of(kind: Callable[P, T]) -> Callable[[Callable[..., T]], Call
     return functools.wraps(constructor.__init__, assigned=())
 
 
-class Gateway(PublishedGateway):
+class Gateway(PublishedGateway, Surfaces):
     """Computers and runs on an `aci serve` process. Your agents, approvers and model keys stay here.
 
     Args:

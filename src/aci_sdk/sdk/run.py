@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, SupportsIndex, TypeVar, ge
 from aci_sdk import notebook
 from aci_sdk.analysis.trajectory import to_trajectory
 from aci_sdk.backend import Answer, Backend, Ending, Label, Question, RunInfo
-from aci_sdk.errors import AciError, InvalidInput, NotFound, RunFailed, StillRunning
+from aci_sdk.errors import AciError, InvalidInput, NotFound, RunFailed, StaleLease, StillRunning
 from aci_sdk.protocol import BrowserEvent, BrowserTrajectory, RunState
 from aci_sdk.sdk import approvers, models
 from aci_sdk.sdk.authority import person_only
@@ -224,7 +224,7 @@ class Run(Displayed, Exportable):
             await self._settle(await approvers.consult(approvers.prompt, question, "terminal"))
 
     async def _settle(self, answer: Answer) -> None:
-        with suppress(NotFound):  # something else answered first
+        with suppress(NotFound, StaleLease):  # something else answered first, or is to
             await on_engine(self._backend.answer(self.id, answer))
 
     def approve(

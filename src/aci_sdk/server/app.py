@@ -9,8 +9,10 @@ from aci_sdk.server import (
     computer_routes,
     hosted_dialect,
     input_routes,
+    plans,
     run_routes,
     seam,
+    surfaces,
     tokens,
     transfers,
 )
@@ -27,6 +29,8 @@ ROUTERS: list[APIRouter] = [
     tokens.router,
     seam.router,
     transfers.router,
+    plans.router,
+    surfaces.router,
 ]
 
 

@@ -22,6 +22,13 @@ class Caller:
     """`"owner"`, or the id of an issued token."""
     role: Role
     device: str | None = None
+    instance: str = ""
+    """What the client calls itself, to tell two that share a token apart."""
+
+    @property
+    def surface(self) -> str:
+        """A name to show others, from which they can't pose as this client."""
+        return f"surface_{_digest(f'{self.id} {self.instance}')[:20]}"
 
     @property
     def is_owner(self) -> bool:

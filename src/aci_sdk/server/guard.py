@@ -7,6 +7,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from aci_sdk.errors import AciError, AtCapacity, NotPermitted, Unauthorized
+from aci_sdk.remote.connection import INSTANCE_HEADER
 from aci_sdk.server.callers import Caller
 from aci_sdk.server.failures import Refusal
 from aci_sdk.server.state import State
@@ -66,6 +67,7 @@ class Guard:
                 "The gateway needs a valid token, as `Authorization: Bearer`, token= or ACI_TOKEN. "
                 "The owner's is in the file that `aci serve` named when it started."
             )
+        caller = replace(caller, instance=headers.get(INSTANCE_HEADER, ""))
         return caller if caller.device else replace(caller, device=headers.get(DEVICE_HEADER))
 
     def _check_rate(self, caller: Caller) -> None:

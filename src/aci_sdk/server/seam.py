@@ -34,13 +34,22 @@ async def _open(state: State, caller: Caller, spec: backend.ComputerSpec) -> bac
 
 
 async def _close(state: State, caller: Caller, computer_id: str) -> None:
-    await asyncio.shield(spawn(state.close_computer(computer_id)))
+    async def close(once_ended: str | None) -> None:
+        if once_ended:
+            await on_engine(state.engine.ending(once_ended))
+        await state.close_computer(computer_id)
+
+    handed_over = state.leases.given_away(caller, computer_id)
+    closing = spawn(close(handed_over))
+    if not handed_over:
+        await asyncio.shield(closing)
 
 
 async def _start_run(state: State, caller: Caller, computer_id: str, spec: backend.RunSpec) -> backend.RunInfo:
     async def start() -> backend.RunInfo:
         info = await state.start_run(caller, computer_id, spec)
         state.heartbeats.expect(info.id)
+        state.leases.grant(caller, info)
         return info
 
     return await asyncio.shield(spawn(start()))  # or a run whose client hung up would never end
@@ -135,6 +144,8 @@ def _add_route(call: Call) -> None:
     async def route(state: Shared, caller: AnyCaller, request: Request, arguments: Any) -> Response:
         given = dict(arguments)
         permissions.check(state, caller, call.name, given)
+        state.leases.check(caller, call.name, given)
+        state.presence.heard(caller)
         if "computer_id" in given:
             with suppress(ComputerClosed):
                 state.computer(caller, given["computer_id"])  # it is not idle
@@ -170,7 +181,9 @@ async def heartbeat(
     state: Shared, caller: AnyCaller, runs: Annotated[list[str], Body(embed=True, max_length=10_000)]
 ) -> list[str]:
     """Keep these runs from failing. Returns those that are still going."""
-    return [id for id in runs if id.isascii() and caller.sees(state.callers.owner_of(id)) and state.heartbeats.beat(id)]
+    state.presence.heard(caller)
+    seen = [id for id in runs if id.isascii() and caller.sees(state.callers.owner_of(id))]
+    return [id for id in seen if state.leases.renew(caller, id) and state.heartbeats.beat(id)]
 
 
 @router.post(f"{calls.PREFIX}/streams/{{stream_id}}", status_code=204)

@@ -14,8 +14,11 @@ from aci_sdk.engine.ids import new_id
 from aci_sdk.errors import AtCapacity, ComputerClosed, NotFound, NotPermitted
 from aci_sdk.safety.sites import Sites
 from aci_sdk.server.callers import Caller, Callers
+from aci_sdk.server.devices import Devices
 from aci_sdk.server.heartbeats import Heartbeats
 from aci_sdk.server.holds import Holds
+from aci_sdk.server.leases import Leases
+from aci_sdk.server.presence import Presence
 from aci_sdk.server.settings import Settings
 from aci_sdk.threads import on_engine, spawn
 
@@ -51,6 +54,9 @@ class State:
         self.engine = local_engine(settings.home)
         self.callers = Callers(settings.home)
         self.heartbeats = Heartbeats(self.engine, settings.heartbeat_seconds)
+        self.devices = Devices(settings.home, self.callers)
+        self.presence = Presence()
+        self.leases = Leases(self.engine, settings.heartbeat_seconds)
         self.holds = Holds(self.engine)
         self.computers: dict[str, Hosted] = {}
         self.closing = asyncio.Event()
@@ -139,6 +145,7 @@ class State:
     async def revoke(self, caller_id: str) -> None:
         """Withdraw a token, and close its computers."""
         self.callers.revoke(caller_id)
+        self.presence.forget(caller_id)
         for computer_id in [id for id, hosted in self.computers.items() if hosted.owner == caller_id]:
             await self.close_computer(computer_id, "Its token was revoked.")
 
