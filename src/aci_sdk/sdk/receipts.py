@@ -4,6 +4,7 @@ import hmac
 import json
 import os
 from datetime import datetime
+from pathlib import PurePath
 from typing import Any, Literal
 
 from pydantic import Field
@@ -113,5 +114,5 @@ async def read_receipt(backend: Backend, run_id: str) -> Receipt:
         halted_at=reached if halted and reached >= 0 else None,
         created_at=info.started_at,
         completed_at=ended_at and moment(ended_at),
-        screenshot=next(filter(None, (row["screenshot"] for row in reversed(actions))), None),
+        screenshot=next(filter(None, (PurePath(row["screenshot"] or "").name for row in reversed(actions))), None),
     )

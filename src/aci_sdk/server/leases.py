@@ -138,7 +138,7 @@ class Leases:
             lease_epoch=held.epoch,
         )
         pending = (await on_engine(self._engine.run(run_id))).pending
-        held.inherited = pending and pending.id
-        done = {"handoffId": handoff_id, "leaseId": held.id, "cursor": cursor.to_wire()}
+        held.inherited = pending.id if pending else None
+        done: dict[str, Any] = {"handoffId": handoff_id, "leaseId": held.id, "cursor": cursor.to_wire()}
         await on_engine(self._engine.note(run_id, "handoff.completed", done))
         return lease, cursor
