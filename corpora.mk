@@ -9,8 +9,8 @@ NPM_LIBRARIES := admin-lte@3.0.5 uikit@3.21.6 todomvc@0.1.1 @shoelace-style/shoe
 check-names: setup $(CORPORA)/debian/ready $(CORPORA)/npm/ready
 	$(BIN)/python -m tests.corpora.check_names $(CORPORA) $(ARGS)
 
-check-miniwob: setup $(CORPORA)/miniwob/ready
-	$(BIN)/python -m tests.corpora.check_miniwob $(CORPORA)/miniwob $(ARGS)
+check-miniwob: setup
+	$(BIN)/python -m tests.corpora.check_miniwob $(ARGS)
 
 # Packages are only unpacked: none of their scripts runs, and the system is left as it was.
 $(CORPORA)/debian/ready:
@@ -22,8 +22,4 @@ $(CORPORA)/npm/ready:
 	mkdir -p $(@D)
 	cd $(@D) && npm pack --silent --no-update-notifier $(NPM_LIBRARIES) && for tgz in *.tgz; do \
 		mkdir -p $${tgz%.tgz} && tar xzf $$tgz -C $${tgz%.tgz} --strip-components 1 && rm $$tgz || exit 1; done
-	@touch $@
-
-$(CORPORA)/miniwob/ready: | setup
-	$(BIN)/pip install --quiet --no-deps --upgrade --target $(@D) miniwob==1.1.0
 	@touch $@

@@ -49,6 +49,10 @@ from .errors import (
     UnknownMember as UnknownMember,
     Unsupported as Unsupported,
 )
+from .evaluation import suites as suites
+from .evaluation.evaluate import evaluate as evaluate
+from .evaluation.results import Results as Results
+from .evaluation.tasks import Score as Score, Task as Task, Variant as Variant
 from .exports.reading import read_trajectories as read_trajectories
 from .exports.trajectories import Trajectories as Trajectories
 from .sdk.agent import (

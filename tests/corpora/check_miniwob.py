@@ -1,54 +1,44 @@
 """Observes every MiniWoB++ task, and solves some with scripted agents: `make check-miniwob`."""
 
 import argparse
+import os
 import sys
+from dataclasses import replace
 
 import aci_sdk as aci
 from tests.corpora.miniwob_agents import AGENTS
-from tests.corpora.miniwob_tasks import miniwob
+from tests.corpora.serving import LOOPBACK_ONLY
 
 FEWEST_SOLVED = 25
 
 
-def observes(tasks, computer, name):
+def observer(computer, goal):
     """Whether both scopes can be observed, and hold the start of the task's goal."""
-    first_word = tasks.start(computer, name, seed=0).split()[0]
-    return all(first_word in computer.observe(scope=scope).text for scope in ("viewport", "page"))
+    return all(goal.split()[0] in computer.observe(scope=scope).text for scope in ("viewport", "page"))
 
 
-def solves(tasks, computer, name, seed):
-    AGENTS[name](computer, tasks.start(computer, name, seed))
-    return tasks.reward(computer) == 1
-
-
-def passes(check, tasks, computer, *episode):
-    try:
-        if check(tasks, computer, *episode):
-            return True
-        problem = "no"
-    except Exception as error:  # one broken episode must not hide the rest
-        problem = repr(error)
-    print(f"  {check.__name__} {episode}: {problem}", flush=True)
-    return False
+def passed(agent, tasks, repeats=1):
+    """How many of the tasks succeeded every time."""
+    episodes = aci.evaluate(agent, tasks, repeats=repeats, concurrency=2, progress=False).to_frame()
+    missed = episodes[episodes.outcome != "success"]
+    for episode in missed.itertuples():
+        print(f"  {episode.task}, seed {episode.seed}: {episode.explanation} {episode.error}", flush=True)
+    return len(tasks) - missed.task.nunique()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("installed_in")
     parser.add_argument("tasks", nargs="*", help="only these")
     parser.add_argument("--seeds", type=int, default=3)
     options = parser.parse_args()
-    with miniwob(options.installed_in) as tasks, aci.Computer() as computer:
-        names = options.tasks or tasks.names
-        scripted = [name for name in names if name in AGENTS]
-        wins = [sum(passes(solves, tasks, computer, name, seed) for seed in range(options.seeds)) for name in scripted]
-        solved = wins.count(options.seeds)
-        print(
-            f"Solved {solved} of {len(scripted)} tasks on all {options.seeds} seeds ({sum(wins)} episodes)", flush=True
-        )
-        observed = sum(passes(observes, tasks, computer, name) for name in names)
-        print(f"Observed {observed} of {len(names)} tasks")
-    return observed == len(names) and solved >= min(FEWEST_SOLVED, len(scripted))
+    os.environ["ACI_BROWSER_ARGS"] = LOOPBACK_ONLY
+    tasks = aci.suites.miniwob(options.tasks or None)
+    scripted = [task for task in tasks if task.id in AGENTS]
+    solved = sum(passed(AGENTS[task.id], [task], options.seeds) for task in scripted)
+    print(f"Solved {solved} of {len(scripted)} tasks on all {options.seeds} seeds", flush=True)
+    observed = passed(observer, [replace(task, check=lambda _, run: run.answer is True) for task in tasks])
+    print(f"Observed {observed} of {len(tasks)} tasks")
+    return observed == len(tasks) and solved >= min(FEWEST_SOLVED, len(scripted))
 
 
 if __name__ == "__main__":

@@ -148,6 +148,10 @@ class Adapter(ABC):
     def client(self) -> Any:
         return self._given_client or self.connect()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy in another process, such as a cluster's worker, makes its own connection."""
+        return {name: value for name, value in vars(self).items() if name != "client"}
+
     def connect(self) -> Any:
         """The vendor's client. Raises `SetupError` for a missing package or key."""
         return None

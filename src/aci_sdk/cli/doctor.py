@@ -14,7 +14,15 @@ from aci_sdk.sdk.computer import Computer
 from aci_sdk.sdk.history import history
 from aci_sdk.store.home import find_home
 
-_EXTRAS = {"lab": "jupyterlab", "anthropic": "anthropic", "openai": "openai", "gemini": "google.genai", "mcp": "mcp"}
+_EXTRAS = {
+    "lab": "jupyterlab",
+    "anthropic": "anthropic",
+    "openai": "openai",
+    "gemini": "google.genai",
+    "mcp": "mcp",
+    "dask": "distributed",
+    "miniwob": "miniwob",
+}
 
 
 def _install_browser() -> None:

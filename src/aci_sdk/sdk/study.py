@@ -45,7 +45,7 @@ def _steps(source: object) -> pd.DataFrame:
         return source.to_frame()
     if not isinstance(source, pd.DataFrame):
         raise InvalidInput(f"Pass a run, or a DataFrame of steps or runs, not a {type(source).__name__}.")
-    if "end_reason" in source and "kind" not in source and "step" not in source:
+    if "end_reason" in source and "action_class" not in source and "step" not in source:
         return _steps_of_runs(list(_columns(source, ["run_id"])["run_id"].dropna().unique()))
     return source
 

@@ -1,0 +1,200 @@
+"""One agent's one go at one task, in whichever process it runs."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import wait
+from contextlib import AbstractContextManager, ExitStack, suppress
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from aci_sdk.backend import Ask, Ending, TableName
+from aci_sdk.errors import ElementNotFound, InvalidInput, StillRunning
+from aci_sdk.evaluation.tasks import Task, Variant, judge
+from aci_sdk.sdk.agent import AgentFunction
+from aci_sdk.sdk.approvers import Approver
+from aci_sdk.sdk.computer import Computer
+from aci_sdk.sdk.run import Run
+from aci_sdk.threads import block_on, in_thread, on_engine, settled
+from aci_sdk.toolset.value import Value
+
+T = TypeVar("T")
+Opener = Callable[[Mapping[str, Any]], Computer]
+Verdict = Literal["success", "failure", "denied", "harness_error", "interrupted"]
+
+_LEAST_SECONDS_FOR_HOOKS = 30
+_POLL_SECONDS = 0.25
+_NOT_THE_AGENTS_FAULT = {"SetupError", "StoreError", "ComputerClosed", "GatewayError", "RunCancelled"}
+_OF_THE_RUN = ("goal", "answer", "end_reason", "steps", "duration_ms", "input_tokens", "output_tokens", "cost_usd")
+
+
+class Key(NamedTuple):
+    """Which episode it is."""
+
+    agent: str
+    task: str
+    repeat: int
+
+
+class Episode(Value):
+    """How one attempt went."""
+
+    agent: str
+    task: str
+    repeat: int
+    seed: int
+    outcome: Verdict
+    score: float | None = None
+    explanation: str | None = None
+    error: str | None = None
+    run_id: str | None = None
+    goal: str | None = None
+    answer: str | float | None = None
+    end_reason: str | None = None
+    steps: int | None = None
+    denials: int | None = None
+    duration_ms: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
+    lost: bool = False
+    """Whether its process went away, and with it the record of what it did and spent."""
+    final: bool = False
+    """Whether it may not run again though it was not judged, since something irreversible was approved."""
+
+    @property
+    def key(self) -> Key:
+        return Key(self.agent, self.task, self.repeat)
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that an episode needs, apart from its approver."""
+
+    key: Key
+    seed: int
+    agent: AgentFunction
+    task: Task
+    ask: Ask
+    timeout: float
+    max_steps: int | None
+    max_cost: float | None
+    computer: Mapping[str, Any]
+
+    def ended(self, outcome: Verdict, **facts: Any) -> Episode:
+        return Episode(**self.key._asdict(), seed=self.seed, outcome=outcome, **facts)
+
+
+def storable(text: str) -> str:
+    return text[:2000].encode(errors="backslashreplace").decode()
+
+
+def described(error: BaseException) -> str:
+    return storable(f"{type(error).__name__}: {error}")
+
+
+def _rows(run: Run, name: TableName) -> list[dict[str, Any]]:
+    table = block_on(on_engine(run._backend.table(name, run.id)))
+    return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+
+
+def _outside_fault(run: Run, ending: Ending) -> str | None:
+    """What went wrong that was not the agent's doing. A model that refuses is at fault, and its API's outage is not."""
+    calls = _rows(run, "model_calls") if ending.error_type == "ModelError" else []
+    if ending.error_type in _NOT_THE_AGENTS_FAULT or (calls and calls[-1]["response"] == "null"):
+        return ending.error
+    if any(event.payload.get("state") == "recovering" for event in run.events()):
+        return "The browser crashed."
+    return None
+
+
+class _Attempt:
+    def __init__(self, job: Job, approve: Approver, stopped: Callable[[], bool], opener: Opener) -> None:
+        self._open = opener
+        self._job = job
+        self._approve = approve
+        self._stopped = stopped
+        self._stage = "Starting the browser"
+        self._facts: dict[str, Any] = {}
+
+    def episode(self) -> Episode:
+        try:
+            with ExitStack() as cleanup:
+                outcome = self._play(cleanup)
+                self._stage = "Cleaning up"
+        except BaseException as error:  # a hook may even call sys.exit
+            outcome = "interrupted" if self._stopped() else "harness_error"
+            self._facts |= {"error": f"{self._stage} failed. {described(error)}", "score": None}
+        return self._job.ended(outcome, **self._facts)
+
+    def _play(self, cleanup: ExitStack) -> Verdict:
+        job, task = self._job, self._job.task
+        computer = cleanup.enter_context(self._open(job.computer))
+        variant = self._hook("The set-up", lambda: self._set_up(computer, cleanup))
+        if (check := variant.check or task.check) is None:
+            raise InvalidInput("The task has no check, and its set-up returned none.")
+        if self._stopped():
+            return "interrupted"
+        self._stage = "The run"
+        run = computer.run(
+            variant.goal or task.goal,
+            job.agent,
+            approve=self._approve,
+            ask=job.ask,
+            allowed_sites=variant.allowed_sites,
+            max_steps=job.max_steps,
+            max_cost=job.max_cost,
+            timeout=job.timeout,
+        )
+        self._facts["run_id"] = run.id
+        self._see_out(run)
+        ending = run._info().ending
+        assert ending
+        (totals,), steps = _rows(run, "runs"), _rows(run, "steps")
+        denials = sum(step["status"] == "denied" for step in steps)
+        self._facts |= {name: totals[name] for name in _OF_THE_RUN} | {"denials": denials, "error": ending.error}
+        if ending.reason == "stopped" and self._stopped():
+            return "interrupted"
+        if fault := _outside_fault(run, ending):
+            self._facts["error"] = fault
+            return "harness_error"
+        try:
+            score, explanation = self._hook("The check", lambda: judge(check, task, computer, run))
+        except Exception as error:
+            # A check that trips over what the agent left undone must not take a failure out of the count.
+            if ending.state == "completed" and not isinstance(error, AssertionError | ElementNotFound):
+                raise
+            score, explanation = 0, described(error)
+        self._facts |= {"score": score, "explanation": explanation and storable(explanation)}
+        return "success" if score >= 1 else "denied" if denials else "failure"
+
+    def _set_up(self, computer: Computer, cleanup: ExitStack) -> Variant:
+        task = self._job.task
+        made = settled(task.setup(computer, self._job.seed)) if task.setup else None
+        if isinstance(made, AbstractContextManager):
+            made = cleanup.enter_context(made)
+        if task.url:
+            computer.navigate(task.url)
+        return made if isinstance(made, Variant) else Variant()
+
+    def _hook(self, stage: str, call: Callable[[], T]) -> T:
+        """The user's own code gets a time limit too."""
+        self._stage, seconds = stage, max(self._job.timeout, _LEAST_SECONDS_FOR_HOOKS)
+        if not wait([future := in_thread(call, "aci-hook")], seconds).done:
+            raise StillRunning(f"It took more than {seconds:g} s.")
+        return future.result()
+
+    def _see_out(self, run: Run) -> None:
+        while True:
+            with suppress(StillRunning):
+                run.wait(_POLL_SECONDS)
+                return
+            if self._stopped():
+                run.stop()
+
+
+def _open(options: Mapping[str, Any]) -> Computer:
+    return Computer(**options)
+
+
+def play(job: Job, approve: Approver, stopped: Callable[[], bool], opener: Opener = _open) -> Episode:
+    """Run an episode here, in a browser context of its own. Whatever goes wrong is in the result."""
+    return _Attempt(job, approve, stopped, opener).episode()

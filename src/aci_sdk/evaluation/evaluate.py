@@ -1,0 +1,232 @@
+"""`aci.evaluate`: checking what it is given, and showing how far it has come."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
+
+import pandas as pd
+from pydantic import Field, JsonValue
+from pydantic_core import to_jsonable_python
+from tqdm.auto import tqdm
+
+from aci_sdk.backend import Ask
+from aci_sdk.errors import InvalidInput
+from aci_sdk.evaluation.contexts import Contexts
+from aci_sdk.evaluation.episode import Job, Key, play
+from aci_sdk.evaluation.fingerprints import fingerprint
+from aci_sdk.evaluation.ledger import Ledger, Manifest
+from aci_sdk.evaluation.results import Results
+from aci_sdk.evaluation.scheduling import Player, Schedule
+from aci_sdk.evaluation.tasks import Task
+from aci_sdk.extras import require
+from aci_sdk.files import AnyPath, read_json
+from aci_sdk.sdk import approvers
+from aci_sdk.sdk.agent import AgentFunction
+from aci_sdk.sdk.approvers import Approver, Decision
+from aci_sdk.sdk.authority import person_only
+from aci_sdk.sdk.computer import Computer
+from aci_sdk.sdk.policies import name_of
+from aci_sdk.toolset.value import Value
+
+_MOST_EPISODES = 1_000_000
+_COMPUTER_OPTIONS = {"viewport", "device_scale", "headless", "uploads", "proxy", "strict_sites", "secrets", "policies"}
+
+
+class _Options(Value):
+    repeats: int = Field(ge=1)
+    concurrency: int | None = Field(ge=1, le=1024)
+    max_total_cost: float | None = Field(gt=0)
+    seed: int = Field(ge=0, lt=2**31)
+    ask: Ask | None
+    timeout: float = Field(gt=0, le=1e6)
+    max_steps: int | None = Field(ge=1)
+    max_cost: float | None = Field(gt=0)
+
+
+def _named_agents(agents: Any) -> dict[str, AgentFunction]:
+    if not isinstance(agents, Mapping):
+        several = list(agents) if isinstance(agents, list | tuple) else [agents]
+        agents = {agent if isinstance(agent, str) else name_of(agent): agent for agent in several}
+        if len(agents) < len(several):
+            raise InvalidInput("Two agents have the same name. Name them: {'old': agent, 'new': other}.")
+    if not agents or not all(isinstance(name, str) and name for name in agents):
+        raise InvalidInput("agents must be a dict from names to agents, with at least one.")
+    return {name: agent if callable(agent) else _model(agent) for name, agent in agents.items()}
+
+
+def _model(model: Any) -> AgentFunction:
+    from aci_sdk.agents.model_agent import ModelAgent
+
+    return ModelAgent(model)
+
+
+def _listed_tasks(tasks: Any) -> list[Task]:
+    if isinstance(tasks, pd.DataFrame):
+        tasks = Task.from_frame(tasks)
+    listed = list(tasks) if isinstance(tasks, Iterable) else [tasks]
+    if not listed or not all(isinstance(task, Task) for task in listed):
+        raise InvalidInput("tasks must be a list of aci.Task, with at least one, or a DataFrame of them.")
+    if twice := [id for id, count in Counter(task.id for task in listed).items() if count > 1]:
+        raise InvalidInput(f"Two tasks have the id {twice[0]!r}. Each needs its own.")
+    return listed
+
+
+def _unattended(tasks: list[Task], ask: Ask | None) -> Approver:
+    """The approver when none is given."""
+    if all(task.sandbox for task in tasks):
+        return lambda _: Decision(True, "a bundled suite's site is thrown away after the episode")
+    if ask is None:
+        raise InvalidInput(
+            "Nobody watches an evaluation, so it needs an approval policy. Pass approve=, a function that answers "
+            'each question, or ask="irreversible" to let clicks run and deny whatever can\'t be undone.'
+        )
+    return lambda _: Decision(False, "the evaluation has no approve=")
+
+
+def _computer_options(given: Mapping[str, Any], **more: Any) -> dict[str, Any]:
+    if unknown := given.keys() - _COMPUTER_OPTIONS:
+        raise InvalidInput(f"computer= takes {', '.join(sorted(_COMPUTER_OPTIONS))}, not {min(unknown)!r}.")
+    return {**given, **{name: value for name, value in more.items() if value is not None}}
+
+
+def _for_task(options: dict[str, Any], task: Task) -> dict[str, Any]:
+    if not task.sandbox:
+        return options
+    return {"viewport": task.sandbox.viewport} | {k: v for k, v in options.items() if k in _COMPUTER_OPTIONS}
+
+
+def _metadata(task: Task) -> dict[str, JsonValue]:
+    def plain(value: Any) -> object:
+        return value.tolist() if hasattr(value, "tolist") else str(value)
+
+    named = {str(name): value for name, value in task.metadata.items()}
+    return dict(to_jsonable_python(named, fallback=plain, inf_nan_mode="null"))
+
+
+def _manifest(name: str, agents: dict[str, AgentFunction], tasks: list[Task], options: _Options) -> Manifest:
+    def of_task(task: Task) -> str:
+        hooks = [fingerprint(hook, containers=False) for hook in (task.check, task.setup)]
+        return fingerprint((task.goal, task.url, hooks, _metadata(task)))
+
+    return Manifest(
+        name=name,
+        agents={name: fingerprint(agent) for name, agent in agents.items()},
+        tasks={task.id: of_task(task) for task in tasks},
+        settings=options.model_dump(exclude={"repeats", "concurrency", "max_total_cost"}),
+        metadata={task.id: _metadata(task) for task in tasks},
+        repeats=options.repeats,
+    )
+
+
+def _run(schedule: Schedule, player: Player, concurrency: int, name: str, progress: bool) -> None:
+    done = len(schedule.latest)
+    with tqdm(desc=name, total=done + len(schedule.waiting), initial=done, unit="episode", disable=not progress) as bar:
+
+        def report() -> None:
+            counts = Counter(episode.outcome for episode in schedule.latest.values())
+            words = [f"{count} {outcome}" for outcome, count in counts.items()]
+            bar.set_postfix_str(", ".join(words + [f"${schedule.spent:.2f}"] * bool(schedule.spent)), refresh=False)
+            bar.update(len(schedule.latest) - counts["interrupted"] - bar.n)
+
+        schedule.run(player, concurrency, report)
+
+
+def evaluate(
+    agents: Mapping[str, AgentFunction | str] | Sequence[AgentFunction | str] | AgentFunction | str,
+    tasks: Iterable[Task] | Task | pd.DataFrame,
+    *,
+    name: str | None = None,
+    repeats: int = 1,
+    concurrency: int | None = None,
+    ask: Ask | None = None,
+    approve: Approver | None = None,
+    max_total_cost: float | None = None,
+    seed: int = 0,
+    timeout: float = 300,
+    max_steps: int | None = 500,
+    max_cost: float | None = 5.0,
+    storage_state: AnyPath | Mapping[str, Any] | None = None,
+    allowed_sites: str | Sequence[str] | None = None,
+    computer: Mapping[str, Any] | None = None,
+    client: Any = None,
+    progress: bool = True,
+) -> Results:
+    """Run each agent on each task, every episode in a clean browser context, and return the results.
+
+    An interrupt stops it, and returns what has finished.
+
+    Args:
+        agents: by name, functions or models such as `"anthropic:claude-sonnet-5-5"`.
+        tasks: `aci.Task`s, a suite such as `aci.suites.shop()`, or a DataFrame with a `check` column.
+        name: call again with the same one to resume. Changed agents or tasks are refused.
+        repeats: how many episodes each agent gets on each task.
+        concurrency: how many run at once: 1, or with `client` as many as the cluster has threads.
+        ask, approve: the approval policy, as for `computer.run`. Outside the bundled suites, give at least one.
+            With `ask` alone, whatever asks is denied.
+        max_total_cost: in US dollars, over all episodes, counting those of earlier calls with this name.
+        seed: repeat number `n` of every task gets `seed + n`, whichever the agent.
+        timeout, max_steps, max_cost: the limits of each episode.
+        storage_state: logins that each episode starts with, from `computer.storage_state()`.
+        allowed_sites: the hosts whose pages may be opened.
+        computer: more options for each `aci.Computer`, such as `{"secrets": ...}`.
+        client: a `distributed.Client`, to run the episodes on its workers.
+        progress: False hides the progress bar.
+
+    Example:
+        results = aci.evaluate({"mine": agent}, aci.suites.shop(), name="v1", repeats=3, concurrency=4)
+    """
+    person_only("start an evaluation")
+    limits: dict[str, Any] = {"timeout": timeout, "max_steps": max_steps, "max_cost": max_cost}
+    options = _Options.checked(
+        "evaluate",
+        repeats=repeats,
+        concurrency=concurrency,
+        max_total_cost=max_total_cost,
+        seed=seed,
+        ask=ask,
+        **limits,
+    )
+    named, listed = _named_agents(agents), _listed_tasks(tasks)
+    if len(named) * len(listed) * options.repeats > _MOST_EPISODES:
+        raise InvalidInput(f"An evaluation has at most {_MOST_EPISODES:,} episodes. Split it up.")
+    approver = approvers.checked(approve) or _unattended(listed, ask)
+    logins = read_json(storage_state) if isinstance(storage_state, str | os.PathLike) else storage_state
+    opening = _computer_options(computer or {}, storage_state=logins, allowed_sites=allowed_sites)
+    ledger = Ledger(f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.urandom(2).hex()}" if name is None else name)
+    manifest = _manifest(ledger.name, named, listed, options)
+    contexts = Contexts()
+    player: Player = partial(play, opener=contexts.open)
+    at_once = options.concurrency or 1
+    if client is not None:
+        require("distributed", "dask")
+        from aci_sdk.evaluation.cluster import Cluster
+
+        parts = {f"the agent {n!r}": a for n, a in named.items()} | {f"the task {t.id!r}": t for t in listed}
+        player = cluster = Cluster(client, {**parts, "computer=": opening})
+        at_once = options.concurrency or cluster.threads
+    elif opening:
+        Computer(**opening).close()  # a bad option fails once, here, and not in every episode
+    limits = options.model_dump(include=set(limits)) | {"ask": ask or ("risky" if approve else "irreversible")}
+    # Agents take turns, so that an evaluation that is cut short still compares them on the same episodes.
+    jobs = [
+        Job(Key(label, task.id, n), options.seed + n, agent, task, computer=_for_task(opening, task), **limits)
+        for n in range(options.repeats)
+        for task in listed
+        for label, agent in named.items()
+    ]
+    with ledger.opened(manifest), closing(contexts):
+        cause = "Reached max_total_cost"
+        try:
+            _run(Schedule(ledger, jobs, approver, options.max_total_cost), player, at_once, ledger.name, progress)
+        except KeyboardInterrupt:
+            cause = "Interrupted"
+        results = Results(ledger)
+    if len(results) < len(jobs):
+        again = f"Call again with name={ledger.name!r} to go on."
+        print(f"{cause} after {len(results)} of {len(jobs)} episodes. {again}", file=sys.stderr)
+    return results

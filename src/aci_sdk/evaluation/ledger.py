@@ -1,0 +1,111 @@
+"""An evaluation's folder in the store: what it is of, each attempt, and each irreversible approval."""
+
+import hashlib
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock, Timeout
+from pydantic import JsonValue, ValidationError
+
+from aci_sdk.errors import InvalidInput, NotFound, RunInProgress, StoreError
+from aci_sdk.evaluation.episode import Episode, Key
+from aci_sdk.files import private_folder, write_private
+from aci_sdk.store.home import find_home, store_errors
+from aci_sdk.toolset.value import Value
+
+V = TypeVar("V", bound=Value)
+
+
+class Manifest(Value):
+    """What an evaluation is of. Agents and tasks are fingerprints, by name."""
+
+    name: str
+    agents: dict[str, str]
+    tasks: dict[str, str]
+    settings: dict[str, JsonValue]
+    metadata: dict[str, dict[str, JsonValue]]
+    repeats: int
+
+    def changes_from(self, old: "Manifest") -> Iterator[str]:
+        for kind in ("agent", "task", "setting"):
+            before, now = getattr(old, f"{kind}s"), getattr(self, f"{kind}s")
+            for name in before | now:
+                if before.get(name) != now.get(name):
+                    what = "is new" if name not in before else "has changed" if name in now else "is missing"
+                    yield f"the {kind} {name!r} {what}"
+
+
+class Commitment(Value):
+    """An irreversible action that was approved. It is stored before the action may run."""
+
+    key: Key
+    summary: str
+
+
+class Ledger:
+    """Each record is a file that is written whole, so a process that dies leaves none half done."""
+
+    def __init__(self, name: str) -> None:
+        if not isinstance(name, str) or not name.strip() or not name.isprintable():
+            raise InvalidInput(f"An evaluation's name must be one line of text, not {name!r}.")
+        self.name = name
+        self.home = find_home()
+        self._folder = self.home / "evaluations" / hashlib.sha256(name.encode()).hexdigest()[:20]
+        self._manifest = self._folder / "manifest.json"
+
+    @contextmanager
+    def opened(self, manifest: Manifest) -> Iterator[None]:
+        """Begin or resume the evaluation, and keep everyone else from doing so meanwhile."""
+        with store_errors(self.home):
+            lock = FileLock(private_folder(self._folder) / "lock", timeout=0)
+            try:
+                lock.acquire()
+            except Timeout:
+                raise RunInProgress(f"The evaluation {self.name!r} is running elsewhere. Wait for it.") from None
+        try:
+            if self._manifest.exists():
+                old = self.manifest()
+                if changes := list(manifest.changes_from(old)):
+                    raise InvalidInput(
+                        f"Can't resume the evaluation {self.name!r}: {'; '.join(changes[:5])}. Give another name=, "
+                        f"or read what it has with aci.Results.load({self.name!r})."
+                    )
+                manifest = manifest.model_copy(update={"repeats": max(old.repeats, manifest.repeats)})
+            self._write(self._manifest, manifest)
+            yield
+        finally:
+            lock.release()
+
+    def manifest(self) -> Manifest:
+        if not self._manifest.exists():
+            names = sorted(self._read(path, Manifest).name for path in self._folder.parent.glob("*/manifest.json"))
+            raise NotFound(f"The store at {self.home} has no evaluation {self.name!r}. It has {names}.")
+        return self._read(self._manifest, Manifest)
+
+    def add(self, record: Episode | Commitment) -> None:
+        self._write(self._folder / f"{type(record).__name__}-{time.time_ns()}-{os.urandom(4).hex()}.json", record)
+
+    def attempts(self) -> list[Episode]:
+        """Oldest first."""
+        return self._all(Episode)
+
+    def commitments(self) -> dict[Key, str]:
+        return {commitment.key: commitment.summary for commitment in self._all(Commitment)}
+
+    def _all(self, kind: type[V]) -> list[V]:
+        return [self._read(path, kind) for path in sorted(self._folder.glob(f"{kind.__name__}-*.json"))]
+
+    def _read(self, path: Path, kind: type[V]) -> V:
+        try:
+            with store_errors(self.home):
+                return kind.model_validate_json(path.read_bytes())
+        except ValidationError:
+            raise StoreError(f"The evaluation's record {path} is damaged. Restore it, or use another name.") from None
+
+    def _write(self, path: Path, record: Value) -> None:
+        with store_errors(self.home):
+            write_private(path, record.model_dump_json().encode())

@@ -1,0 +1,75 @@
+"""MiniWoB++, by Shi et al. (2017) and Liu et al. (2018), kept by the Farama Foundation under the MIT licence.
+
+Only the `miniwob` package's pages are used. It is never imported, since that would load Gymnasium and Selenium.
+"""
+
+import importlib.util
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from aci_sdk.errors import InvalidInput
+from aci_sdk.evaluation.suites.folders import FolderServer
+from aci_sdk.evaluation.tasks import Sandbox, Score, Task, Variant
+from aci_sdk.extras import require
+from aci_sdk.sdk.computer import Computer
+from aci_sdk.sdk.run import Run
+from aci_sdk.threads import block_on
+from aci_sdk.toolset.actions import Evaluate
+
+
+def _pages() -> Path:
+    require("miniwob", "miniwob")
+    spec = importlib.util.find_spec("miniwob")
+    assert spec and spec.origin
+    return Path(spec.origin).with_name("html")
+
+
+@cache
+def address() -> str:
+    """Where this process serves the pages."""
+    return FolderServer(_pages()).url
+
+
+def _in_page(computer: Computer, script: str) -> Any:
+    return block_on(computer._twin._send(Evaluate(script=script))).value
+
+
+@dataclass(frozen=True)
+class _Start(Sandbox):
+    name: str
+    viewport = (400, 320)  # a task is 160 by 210, and its menus reach a little further
+
+    def __call__(self, computer: Computer, seed: int) -> Variant:
+        site, start = address(), files(__package__).joinpath("wob.js").read_text("utf-8")
+        computer.navigate(f"{site}/miniwob/{self.name}.html")
+        return Variant(_in_page(computer, f"({start})({seed:d})")["goal"], allowed_sites=[urlsplit(site).netloc])
+
+
+def _reward(computer: Computer, run: Run) -> Score:
+    if not (verdict := _in_page(computer, "window.aciVerdict?.()")):
+        return Score(0, "The agent left the task's page.")
+    reward, done, reason = verdict
+    return Score(reward, reason or (f"The task gave a reward of {reward:g}." if done else "The task was not finished."))
+
+
+def miniwob(names: str | Iterable[str] | None = None) -> list[Task]:
+    """The tasks of MiniWoB++, or only those named. Needs the `miniwob` extra.
+
+    The seed sets each episode's page and goal. Its score is the task's own reward, before any discount for time.
+
+    Example:
+        aci.suites.miniwob(["click-button", "enter-text"])
+    """
+    known = sorted(page.stem for page in _pages().glob("miniwob/*.html"))
+    wanted = known if names is None else [names] if isinstance(names, str) else list(names)
+    for name in wanted:
+        if name not in known:
+            like = get_close_matches(str(name), known, cutoff=0)
+            raise InvalidInput(f"MiniWoB++ has no task {name!r}. The nearest are {', '.join(like)}.")
+    return [Task(name, f"The MiniWoB++ task {name}", check=_reward, setup=_Start(name)) for name in wanted]
