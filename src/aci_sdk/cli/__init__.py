@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from aci_sdk.cli import demo, doctor, lab, mcp, run, serve
+from aci_sdk.cli import conformance, demo, doctor, lab, mcp, run, serve
 from aci_sdk.cli.progress import harmless
 from aci_sdk.errors import AciError
 
@@ -19,6 +19,7 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 app.command()(run.run)
 app.command()(serve.serve)
 app.command()(mcp.mcp)
+app.command()(conformance.conformance)
 app.command()(doctor.doctor)
 
 

@@ -1,0 +1,1 @@
+"""The conformance kit: does a provider do what it advertises?"""
