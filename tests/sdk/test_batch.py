@@ -129,3 +129,10 @@ def test_a_bad_batch_is_refused_before_it_starts(computer):
         with pytest.raises(aci.InvalidInput, match=words):
             computer.batch(steps, **options)
     assert aci.history().runs().empty
+
+
+def test_typing_a_secret_does_not_end_the_grant(site):
+    with aci.Computer(secrets={"pw": aci.Secret("hunter22", sites=site.host)}) as computer:
+        steps = [("fill", "#password", "{{pw}}"), ("click", "#count")]
+        assert computer.batch(steps, url=site.page(FORM), approve=answering(True)).result() == 2
+        assert in_page(computer, "password.value") == "hunter22" and site.count("/counted") == 1

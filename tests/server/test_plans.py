@@ -16,14 +16,10 @@ def clicks(*selectors):
     return [{"method": "click", "selector": selector} for selector in selectors]
 
 
-def run_of(http, hold):
-    return aci.Gateway(str(http.base_url), http.headers["authorization"].split()[1]).attach(hold["receipt_id"])
-
-
 def approved(http, reply):
     assert (reply.status_code, reply.json()["error"]) == (403, "confirmation_required")
     id = reply.json()["approval_id"]
-    run_of(http, reply.json()).approve(id)
+    http.post(f"/api/aci/handoff/{id}/approve").raise_for_status()
     return id
 
 
@@ -73,7 +69,7 @@ def test_a_grant_and_a_receipt_are_their_callers_alone(gateway, http, site):
     with gateway.client(gateway.agent_token()) as other:
         assert other.get(receipt).json()["error"] == "batch_receipt_not_found"
         assert "unknown" in other.post("/api/aci/batch", json=body | {"approvalId": held["approval_id"]}).text
-    run_of(http, held).deny(question=held["approval_id"])
+    http.post(f"/api/aci/handoff/{held['approval_id']}/deny").raise_for_status()
     eventually(lambda: http.get(receipt).json()["status"] == "denied")
     assert not site.hits
 

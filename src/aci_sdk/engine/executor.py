@@ -90,7 +90,7 @@ class Execution:
         if isinstance(action, act.Plan):
             self._run.mandate = Mandate(action, resolved.url) if grant else None
         elif self._run.mandate:
-            self._run.mandate.spend(action)
+            self._run.mandate.spend(self._request.action)  # as it was shown, with no secret filled in
         if grant and (origin := origin_of(policy.destination(action) or "")):
             self._run.origins.add(origin)
         # A yes to opening an address is no yes to whatever that page then sends.
