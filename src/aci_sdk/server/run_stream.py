@@ -25,6 +25,8 @@ T = TypeVar("T")
 
 KEEP_ALIVE = b": keep-alive\n\n"
 KEEP_ALIVE_SECONDS = 15
+_BETWEEN_LOOKS_SECONDS = 0.1
+_RUNS_KEPT = 256
 _PAGE = 128
 _LOOK_BACK = 24
 """How many events before a page are searched for the actions that it names."""
@@ -61,16 +63,16 @@ class _Shared(Generic[T]):
         self._size = size
         self._work: OrderedDict[Hashable, asyncio.Future[T]] = OrderedDict()
 
-    async def get(self, key: Hashable, make: Callable[[], Awaitable[T]]) -> T:
+    async def get(self, key: Hashable, make: Callable[[], Awaitable[T]], *, keep: bool = True) -> T:
         work = self._work[key] = self._work.get(key) or spawn(make())
         self._work.move_to_end(key)
         if len(self._work) > self._size:
             self._work.popitem(last=False)
         try:
             return await asyncio.shield(work)
-        except Exception:
-            self._work.pop(key, None)
-            raise
+        finally:
+            if work.done() and self._work.get(key) is work and (not keep or work.cancelled() or work.exception()):
+                del self._work[key]
 
 
 def _encoded(position: Position, frame: StreamFrame, ts: int) -> bytes:
@@ -90,6 +92,8 @@ class RunStreams:
         self._engine = engine
         self._pages = _Shared[list[_Entry]](256)
         self._screenshots = _Shared[str](16)
+        self._looks = _Shared[RunInfo](_RUNS_KEPT)
+        self._latest: OrderedDict[str, RunInfo] = OrderedDict()
 
     async def read(self, run_id: str, seen: Position, shown: Callable[[str], None]) -> AsyncIterator[bytes]:
         """Every frame past `seen`, and last `done`. `shown` is told of each question that has been sent."""
@@ -115,9 +119,23 @@ class RunStreams:
             yield _encoded(Position(after + 1), StreamFrame("done", data), milliseconds(datetime.now(UTC)))
 
     async def _changed(self, run_id: str, after: int) -> RunInfo | None:
+        """All of a run's readers move from one look at it to the next, so they want the same pages."""
+        latest = self._latest.get(run_id)
+        if latest and (latest.ending or latest.last_sequence > after):
+            return latest
+        since = latest.last_sequence if latest else 0
+
+        async def look() -> RunInfo:
+            await asyncio.sleep(_BETWEEN_LOOKS_SECONDS if latest else 0)
+            info = await on_engine(self._engine.run(run_id, since))
+            info = self._latest[run_id] = info.model_copy(update={"pending": None})  # it has a picture
+            if len(self._latest) > _RUNS_KEPT:
+                self._latest.popitem(last=False)
+            return info
+
         with suppress(TimeoutError):
             async with asyncio.timeout(KEEP_ALIVE_SECONDS):
-                return await on_engine(self._engine.run(run_id, after))
+                return await self._looks.get((run_id, since), look, keep=False)
         return None
 
     async def _page(self, run_id: str, after: int, last: int) -> list[_Entry]:

@@ -43,12 +43,12 @@ async def read(http, run_id, kind, ended):
 
 def act(me):
     seen = 0
-    while seen < EVENTS:
-        me.observe()
-        for _ in range(STEPS_A_SCREENSHOT - 1):
-            me.read()
-        seen = me.run.events(seen)[-1].sequence
-    me.finish()
+    with me:
+        while seen < EVENTS:
+            me.observe()
+            for _ in range(STEPS_A_SCREENSHOT - 1):
+                me.read()
+            seen = me.run.events(seen)[-1].sequence
     return seen
 
 
