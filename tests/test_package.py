@@ -1,6 +1,7 @@
 import inspect
 import subprocess
 import sys
+from pathlib import Path
 
 import aci_sdk as aci
 from aci_sdk import errors
@@ -36,7 +37,12 @@ def test_sync_classes_have_every_method_of_their_async_twin_with_its_signature_a
 
 def test_a_type_checker_sees_the_sync_signatures(tmp_path):
     (tmp_path / "use.py").write_text("import aci_sdk as aci\naci.Computer(viewport=3).navigate(5).titel\n")
-    said = subprocess.run([sys.executable, "-m", "mypy", "use.py"], cwd=tmp_path, capture_output=True, text=True).stdout
+    said = subprocess.run(
+        [sys.executable, "-m", "mypy", tmp_path / "use.py"],
+        cwd=Path(__file__).parents[1],
+        capture_output=True,
+        text=True,
+    ).stdout
     assert 'Argument "viewport"' in said
     assert 'has incompatible type "int"; expected "str"' in said
     assert '"Observation" has no attribute "titel"' in said

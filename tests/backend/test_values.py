@@ -22,6 +22,12 @@ RULED = {
     "Wait.seconds": st.integers(0, 300 * 8).map(lambda eighths: eighths / 8),
     "Download.url": st.just("https://example.com/"),
     "Download.target": st.none(),
+    "Plan": st.sampled_from(
+        [
+            {"kind": "plan", "steps": [{"method": "fill", "selector": "#a", "arguments": ["x"]}], "url": "a.test"},
+            {"kind": "plan", "code": "await page.click('a')", "sites": ["a.test"]},
+        ]
+    ),
     "profile": st.sampled_from([None, "work 2"]),
     "Secret.value": st.just("hunter2"),
     "ComputerSpec.secrets": st.just({"pw": {"value": "hunter2", "sites": ["a.test"]}}),

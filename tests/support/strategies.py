@@ -17,6 +17,8 @@ def documents(schema, by_name=None):
     def build(node):
         if "$ref" in node:
             return build(schema["$defs"][node["$ref"].rpartition("/")[2]])
+        if "properties" in node and node.get("title") in by_name:
+            return by_name[node["title"]]
         if "const" in node or "enum" in node:
             return st.sampled_from(node.get("enum") or [node["const"]])
         if branches := node.get("anyOf") or node.get("oneOf"):
