@@ -144,6 +144,8 @@ class Request(Value):
     review: Review | None = None
     epoch: int | None = None
     """Of the last outcome that the caller saw. Input is refused if control has changed hands since."""
+    observe: bool = True
+    """False leaves out the observation that follows an input, for a caller that would not look at it."""
     check_only: bool = False
     """Go as far as the gate, and act on nothing."""
     idempotency_key: str | None = None

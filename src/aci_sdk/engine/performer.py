@@ -123,7 +123,7 @@ class Performer:
             page = await self._provider.observe(action, reuse=True)
         elif isinstance(action, act.Screenshot):
             page, region = await self._provider.screenshot(action.tab), action.region
-        elif action.is_input or isinstance(action, act.Wait):
+        elif self._request.observe and (action.is_input or isinstance(action, act.Wait)):
             page = await self._provider.observe(act.Observe(tab=action.tab))
         else:
             return None

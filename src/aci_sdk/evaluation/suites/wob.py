@@ -13,14 +13,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from aci_sdk.backend import Request
 from aci_sdk.errors import InvalidInput
 from aci_sdk.evaluation.suites.folders import FolderServer
 from aci_sdk.evaluation.tasks import Sandbox, Score, Task, Variant
 from aci_sdk.extras import require
 from aci_sdk.sdk.computer import Computer
 from aci_sdk.sdk.run import Run
-from aci_sdk.threads import block_on
-from aci_sdk.toolset.actions import Evaluate
+from aci_sdk.threads import block_on, on_engine
+from aci_sdk.toolset.actions import Evaluate, Navigate
 
 
 def _pages() -> Path:
@@ -36,8 +37,14 @@ def address() -> str:
     return FolderServer(_pages()).url
 
 
+def _do(computer: Computer, action: Navigate | Evaluate) -> Any:
+    """Nobody would look at the screen after the harness's own actions, so it is not captured."""
+    request = Request(action=action, observe=False)
+    return block_on(on_engine(computer._twin._backend.act(computer.id, request))).value
+
+
 def _in_page(computer: Computer, script: str) -> Any:
-    return block_on(computer._twin._send(Evaluate(script=script))).value
+    return _do(computer, Evaluate(script=script))
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,7 @@ class _Start(Sandbox):
 
     def __call__(self, computer: Computer, seed: int) -> Variant:
         site, start = address(), files(__package__).joinpath("wob.js").read_text("utf-8")
-        computer.navigate(f"{site}/miniwob/{self.name}.html")
+        _do(computer, Navigate(url=f"{site}/miniwob/{self.name}.html"))
         return Variant(_in_page(computer, f"({start})({seed:d})")["goal"], allowed_sites=[urlsplit(site).netloc])
 
 
