@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 import aci_sdk as aci
+from aci_sdk.exports.fonts import font_for
 from tests.support import probes
 
 
@@ -79,6 +80,12 @@ def test_the_gif_marks_a_click_where_its_button_is(made, tmp_path):
 
     with Image.open(made.model.export(tmp_path / "run.gif")) as gif:
         assert [blue_near_the_button(number) > 200 for number in range(gif.n_frames)] == [False, True, False]
+
+
+@pytest.mark.parametrize("letters", ["łő", "жф", "λξ"])
+def test_a_gif_caption_draws_letters_beyond_basic_latin(letters):
+    font = font_for(f"type {letters}")
+    assert len({bytes(font.getmask(letter)) for letter in letters}) == 2
 
 
 def test_the_report_shows_markup_as_text_and_fetches_nothing(made, tmp_path, show, in_report):

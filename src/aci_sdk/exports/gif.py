@@ -3,9 +3,10 @@
 import io
 from collections.abc import Iterator
 
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from aci_sdk.errors import InvalidInput
+from aci_sdk.exports.fonts import font_for
 from aci_sdk.exports.record import Record, Scene
 
 _WIDEST, _NARROWEST, _BAR, _MARGIN = 960, 480, 48, 16
@@ -46,10 +47,11 @@ def _frame(scene: Scene, lead: str, caption: str, size: tuple[int, int], progres
         screen.paste(ring, (round(x), round(y)), ring)
     frame = Image.new("RGB", (width, height + _BAR), _INK)
     frame.paste(screen, ((width - screen.width) // 2, (height - screen.height) // 2))
-    draw, font, middle = ImageDraw.Draw(frame), ImageFont.load_default(18), height + _BAR / 2 + 1
+    draw, font, middle = ImageDraw.Draw(frame), font_for(lead), height + _BAR / 2 + 1
     draw.rectangle((0, height, width * progress, height + 2), _FAINT)
     draw.text((_MARGIN, middle), lead, _FAINT, font, "lm")
     left, caption = 2 * _MARGIN + font.getlength(lead), " ".join(caption.split())[:200]
+    font = font_for(caption)
     while len(caption) > 3 and left + font.getlength(caption) > width - _MARGIN:
         caption = f"{caption[:-4]}..."
     draw.text((left, middle), caption, _PAPER, font, "lm")
