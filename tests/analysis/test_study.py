@@ -88,4 +88,8 @@ def test_the_timeline_draws_each_kind_of_time_and_page_text_stays_text(computer,
     drawn = [sum(path.get_extents().width for path in bars.get_paths()) * 1000 for bars in ax.collections]
     assert drawn == pytest.approx([400, steps.wait_ms.sum(), steps.duration_ms.sum()])
     assert ax.get_yticklabels()[-1].get_text() == '3 click button "$x^$ <b>"'
+    merged = steps.merge(aci.history().runs(), on="run_id").query("kind == 'click'")
+    for frame in merged, aci.history().approvals():
+        lanes = aci.timeline(frame, ax=Figure().subplots()).get_yticklabels()
+        assert lanes[-1].get_text() == '3 click button "$x^$ <b>"'
     assert len(aci.timeline(aci.history().runs(), ax=Figure().subplots()).get_yticklabels()) == 2

@@ -88,7 +88,11 @@ def timeline(source: Run | pd.DataFrame, *, ax: "Axes | None" = None) -> "Axes":
     require("matplotlib", "lab")
     from aci_sdk.analysis.timeline import COLUMNS, plot
 
-    steps = _columns(_steps(source), COLUMNS)
+    steps = _steps(source)
+    if not set(COLUMNS) <= {*steps.columns, *steps.index.names}:  # a merge has renamed some, or it has only keys
+        keys = _keys(steps).drop_duplicates()
+        steps = keys.merge(_steps_of_runs(list(keys["run_id"].unique())))
+    steps = _columns(steps, COLUMNS)
     if steps.empty:
         raise InvalidInput("There are no steps to plot.")
     return plot(steps, _goal, ax)
