@@ -169,6 +169,29 @@ def test_login_waits_for_done_names_a_blocked_host_and_keeps_the_login(nb, site,
     assert not other_site.hits
 
 
+def test_the_address_bar_passes_the_keys_on_a_drag_lands_and_no_message_stays_pending(nb, site):
+    url = site.page("""<input autofocus id=words><input type=range value=0 style="position:fixed;left:0;top:50px;
+        width:640px;height:100px" onchange="fetch(`/slid/${words.value}/${this.value > 70}`)">""")
+    view = nb.run("page = computer.login('about:blank')")
+    expect(button(view, "Done")).to_be_visible()
+    expect(view.locator(".aci-live .aci-bar .aci-time")).to_be_hidden()
+    pending = "jupyterapp.shell.currentWidget.sessionContext.session.kernel._futures.size"
+    before = nb.page.evaluate(pending)
+    view.get_by_label("Address").fill(url)
+    nb.page.keyboard.press("Enter")
+    nb.page.keyboard.type("hi")
+    box, mouse = view.locator("canvas").bounding_box(), nb.page.mouse
+    left, top, scale = box["x"], box["y"], box["width"] / 1280
+    mouse.move(left + 10 * scale, top + 100 * scale)
+    mouse.down()
+    mouse.move(left + 480 * scale, top + 100 * scale, steps=5)
+    mouse.up()
+    eventually(lambda: site.count("/slid/hi/true"))
+    eventually(lambda: nb.page.evaluate(pending) <= before)
+    button(view, "Done").click()
+    assert printed(nb, "page.url") == url
+
+
 def test_the_screen_is_live_while_a_cell_blocks_and_an_interrupt_leaves_it_working(nb, site):
     site.serve("/colour", "#00f")
     script = "setInterval(async () => document.body.style.background = await (await fetch('/colour')).text(), 100)"
@@ -225,14 +248,17 @@ def test_a_question_outlasts_a_reload_and_the_saved_notebook_outlasts_its_kernel
 
     view = nb.run(f"run = computer.run({HOSTILE!r}, lambda c, _: c.wait(0.5) and 'All done')\nrun")
     expect(view.locator(".aci-saved")).to_contain_text("All done")
+    explorer = nb.run("aci.explore(run)")
+    expect(explorer.get_by_placeholder("Label this step")).to_be_visible()
+    expect(explorer.locator(".aci-saved")).to_be_hidden()
     nb.save()
     nb.open(nb.page.evaluate("jupyterapp.shell.currentWidget.context.path"), APP)
-    view = nb.output(-1)
-    expect(view.get_by_alt_text("The last screen")).to_be_visible()
-    expect(view.locator(".aci-step")).to_contain_text("wait")
-    expect(view.locator(".aci-goal")).to_have_text(HOSTILE)
-    expect(view.get_by_text("model not found")).to_be_hidden()
-    expect(view.locator(".jp-OutputArea-child").first).to_be_hidden()
+    for view in nb.output(-2), nb.output(-1):
+        expect(view.get_by_alt_text("The last screen")).to_be_visible()
+        expect(view.locator(".aci-step")).to_contain_text("wait")
+        expect(view.locator(".aci-goal")).to_have_text(HOSTILE)
+        expect(view.get_by_text("model not found")).to_be_hidden()
+        expect(view.locator(".jp-OutputArea-child").first).to_be_hidden()
 
 
 def test_the_quickstart_under_run_all_waits_for_the_button(lab):

@@ -8,6 +8,19 @@ function h(tag, className, ...children) {
   return el;
 }
 
+/** Send to the kernel's tap. It never replies, so JupyterLab would keep a record of each message for good. */
+function post(model, message) {
+  model.send(message);
+  for (const future of model.widget_manager?.kernel?._futures?.values() ?? []) {
+    if (future.msg.content.data?.content === message) future.dispose();
+  }
+}
+
+/** A style that hides the saved copy below a widget, for as long as the widget is on show. */
+function hideCopy(key) {
+  return h("style", "", `.aci-${key} { display: none; }`);
+}
+
 function button(label, className, onclick) {
   return Object.assign(h("button", "button " + className, label), { type: "button", onclick });
 }

@@ -9,6 +9,7 @@ function named(el, label) {
 
 function render({ model, el }) {
   el.classList.add("aci-explorer-host");
+  el.append(hideCopy(model.get("_copy_key")));
   const { total, size } = model.get("_page");
   if (!total) return void el.append(h("div", "root explorer", nothing("This frame has no steps.")));
 
@@ -22,9 +23,9 @@ function render({ model, el }) {
     place.textContent = `${count(wanted + 1)} of ${count(total)}`;
     back.disabled = wanted === 0;
     forward.disabled = wanted === total - 1;
-    if (asked === null && wanted !== model.get("_shown").position) model.send({ type: "show", position: (asked = wanted) });
+    if (asked === null && wanted !== model.get("_shown").position) post(model, { type: "show", position: (asked = wanted) });
   }
-  const tick = (start, stop, on) => model.send({ type: "tick", start, stop, on });
+  const tick = (start, stop, on) => post(model, { type: "tick", start, stop, on });
   const turnPage = (by) => go(model.get("_page").start + by * size);
 
   const heading = h("div", "bar x-heading");
@@ -73,7 +74,7 @@ function render({ model, el }) {
   function labeller(on) {
     function send(label, present) {
       const { run_id, step } = model.get("_shown").step;
-      model.send({ type: "label", run_id, step: on === "step" ? step : null, label, on: present });
+      post(model, { type: "label", run_id, step: on === "step" ? step : null, label, on: present });
     }
     const field = set(h("input", "field"), { placeholder: `Label this ${on}…`, maxLength: 100 });
     field.setAttribute("aria-label", `Label this ${on}`);

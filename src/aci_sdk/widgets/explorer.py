@@ -1,19 +1,23 @@
 """The trajectory explorer: a list of steps beside the screens before and after one of them."""
 
 import asyncio
+import secrets
 from typing import Any
 
 import anywidget
 import numpy as np
 import pandas as pd
 import traitlets
+from IPython.display import display
 
 from aci_sdk import notebook
-from aci_sdk.backend import Label, StepKey
+from aci_sdk.backend import Label, Picture, StepKey
 from aci_sdk.errors import AciError
 from aci_sdk.threads import block_on, on_engine, submit
 from aci_sdk.widgets import explorer_data, thumbnails
 from aci_sdk.widgets.assets import joined, scoped
+from aci_sdk.widgets.saved import as_html
+from aci_sdk.widgets.scene import Scene
 
 PAGE_SIZE = 25
 _SAVED_WIDTH = 560
@@ -28,9 +32,10 @@ class Explorer(anywidget.AnyWidget):
     _page = traitlets.Dict().tag(sync=True)
     _shown = traitlets.Dict().tag(sync=True)
     _ticks = traitlets.Dict().tag(sync=True)
+    _copy_key = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, frame: pd.DataFrame, keys: pd.DataFrame, find: explorer_data.FindBackend) -> None:
-        super().__init__()
+        super().__init__(_copy_key=f"copy-{secrets.token_hex(6)}")
         self._frame = frame
         self._keys = keys
         self._find = find
@@ -57,22 +62,39 @@ class Explorer(anywidget.AnyWidget):
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        # A saved notebook holds no widget, so it needs a picture and a text of its own.
-        return {**data, **block_on(on_engine(self._still())), "text/plain": repr(self)}, metadata
+        return {**data, "text/plain": repr(self)}, metadata
+
+    def _ipython_display_(self) -> None:
+        """A saved notebook holds no widget, so a copy follows it. Tools that run notebooks get a picture instead."""
+        view, still = self._repr_mimebundle_()[0], block_on(on_engine(self._still()))
+        if notebook.is_attended():
+            copy = as_html(block_on(on_engine(self._scene(still))), self._copy_key)
+            outputs = [view | {"text/plain": ""}, {"text/plain": repr(self), "text/html": copy}]
+        else:
+            outputs = [view | ({still.media_type: still.to_base64()} if still else {})]
+        display(*outputs, raw=True)  # type: ignore[no-untyped-call]
 
     def close(self) -> None:
         if self.comm:
             notebook.forget(self.model_id)
         super().close()
 
-    async def _still(self) -> dict[str, str]:
+    async def _still(self) -> Picture | None:
         for key in self._keys_of(self._position, 1) if "error" not in self._shown else ():
             backend = self._find(key[0])
             detail = await backend.step(*key)
             screenshot = detail.after.screenshot or detail.before.screenshot
-            if picture := await thumbnails.load(backend, screenshot, _SAVED_WIDTH):
-                return {picture.media_type: picture.to_base64()}
-        return {}
+            return await thumbnails.load(backend, screenshot, _SAVED_WIDTH)
+        return None
+
+    async def _scene(self, still: Picture | None) -> Scene:
+        step = self._shown.get("step")
+        about = {"title": step["goal"], "state": step["state"], "url": step["after"]["url"] or ""} if step else {}
+        lines = await explorer_data.lines(self._find, self._keys_of(self._position, PAGE_SIZE)) if step else ()
+        tally = f"{len(lines)} of {len(self._frame):,} steps"
+        return Scene(
+            **{"title": "Explorer", "state": "closed"} | about, over=True, tally=tally, steps=lines, still=still
+        )
 
     def _keys_of(self, start: int, count: int) -> list[StepKey]:
         return [(run, int(step)) for run, step in self._keys.iloc[start : start + count].to_numpy()]

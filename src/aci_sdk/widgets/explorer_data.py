@@ -7,6 +7,7 @@ from typing import Any
 from aci_sdk.analysis.wording import changes, gist
 from aci_sdk.backend import Backend, Sight, StepKey, TableName
 from aci_sdk.widgets import thumbnails
+from aci_sdk.widgets.scene import StepLine
 
 Row = dict[str, Any]
 FindBackend = Callable[[str], Backend]
@@ -48,6 +49,11 @@ async def listing(find: FindBackend, keys: list[StepKey]) -> list[Row]:
             found[label["run_id"], label["step"]]["labels"].append(label["label"])
     gone = {"kind": "Not in the store", "what": "", "goal": "Unknown run", "labels": []}
     return [found.get(key) or {"run_id": key[0], "step": key[1], **gone} for key in keys]
+
+
+async def lines(find: FindBackend, keys: list[StepKey]) -> tuple[StepLine, ...]:
+    """The steps as a saved notebook lists them."""
+    return tuple([StepLine.of(step) for key in keys for step in await _rows(find(key[0]), "steps", [key])])
 
 
 async def _side(backend: Backend, sight: Sight) -> Row:

@@ -44,7 +44,7 @@ function render({ model, el }) {
   const scene = () => model.get("scene");
   const taken = () => scene().state === "taken";
   const frozen = () => scene().over || (!!scene().card && !taken());
-  const send = (message) => model.send({ ...message, view, run: scene().run_id });
+  const send = (message) => post(model, { ...message, view, run: scene().run_id });
   const act = (action) => taken() && send({ type: "input", action });
 
   const [state, goal, tally] = [h("span", "tag state"), h("span", "goal clip"), h("span", "time")];
@@ -57,7 +57,7 @@ function render({ model, el }) {
   });
   const { canvas, draw } = screen();
   const { keys, flush } = steer(canvas, taken, act, () => control.focus());
-  const [cursor, browser] = [agentCursor(() => model.get("motion")), toolbar(act)];
+  const [cursor, browser] = [agentCursor(() => model.get("motion")), toolbar(act, () => keys.focus({ preventScroll: true }))];
   const [outline, dialog, complaint] = [h("div", "outline"), h("div"), h("div", "complaint")];
   const [hint, blocked, notice, steps] = [h("div", "hint"), h("div", "hint risky"), h("div"), h("div", "steps")];
   Object.assign(complaint, { hidden: true, role: "alert" });
@@ -72,7 +72,7 @@ function render({ model, el }) {
   root.dataset.lmSuppressShortcuts = "true";
   // The notebook would move the focus to its cell.
   for (const type of ["mousedown", "keydown"]) root.addEventListener(type, (event) => event.stopPropagation());
-  el.append(root, h("style", "", `.aci-${model.get("copy_key")} { display: none; }`));
+  el.append(root, hideCopy(model.get("copy_key")));
 
   let [card, skew, watching, fading, lastFrame] = [null, 0, false, 0, null];
 
@@ -124,6 +124,7 @@ function render({ model, el }) {
       const [left, top, width, height] = now.card.outline.map((n) => n + "%");
       Object.assign(outline.style, { left, top, width, height });
     }
+    tally.hidden = signingIn;
     steps.hidden = !now.run_id || signingIn;
     showTabs(now.tabs, taken());
     showDialog(now.dialog, taken());

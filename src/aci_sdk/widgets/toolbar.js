@@ -4,7 +4,7 @@ function labelled(el, label) {
   return Object.assign(el, { ariaLabel: label, title: label });
 }
 
-function toolbar(act) {
+function toolbar(act, focusPage) {
   const go = (url) => act({ kind: "navigate", url });
   const moves = [["←", "back", "Back"], ["→", "forward", "Forward"], ["↻", "reload", "Reload"]]
     .map(([sign, move, label]) => labelled(button(sign, "icon", () => go(move)), label));
@@ -16,7 +16,8 @@ function toolbar(act) {
   address.onkeydown = (event) => {
     if (event.key !== "Enter" || address.readOnly) return;
     go(address.value);
-    address.blur();
+    event.preventDefault(); // or the key would go on to the page
+    focusPage();
   };
 
   function showAddress(latest) {
