@@ -29,11 +29,13 @@ from .errors import (
     GrantExpired as GrantExpired,
     InvalidInput as InvalidInput,
     LimitReached as LimitReached,
+    LoginExpired as LoginExpired,
     MemberDisabled as MemberDisabled,
     ModelError as ModelError,
     NotFound as NotFound,
     NotPermitted as NotPermitted,
     ProtocolError as ProtocolError,
+    ReplayFailed as ReplayFailed,
     Revoked as Revoked,
     RunCancelled as RunCancelled,
     RunEnded as RunEnded,
@@ -75,6 +77,8 @@ from .sdk.history import History as History, history as history
 from .sdk.hosted import HostedRun as HostedRun
 from .sdk.plans import PlanRun as PlanRun
 from .sdk.run import Run as Run
+from .sdk.skills import Skill as Skill, Skills as Skills
+from .sdk.workflow import Workflow as Workflow
 from .sdk.study import explore as explore, image as image, timeline as timeline
 from .toolcalls import ToolResult as ToolResult
 from .toolset.classify import classify_computer_action as classify_computer_action

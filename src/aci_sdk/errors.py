@@ -19,6 +19,8 @@ AciError
 │   ├── GrantExpired         the yes was not used in time
 │   └── ControlledElsewhere  someone else has control of the computer
 │       └── StaleEpoch       a person has it, or has had it since the agent last looked
+├── ReplayFailed             a workflow's page or element is not there, or is in doubt
+│   └── LoginExpired         the site asks for a password instead
 ├── ModelError               a model's API failed, or the model refused or was cut off
 ├── GatewayError             a gateway can't be reached, or gave an answer that makes no sense
 │   ├── Unauthorized         the token is missing, wrong or revoked
@@ -151,6 +153,14 @@ class ControlledElsewhere(ActionDenied):
 
 class StaleEpoch(ControlledElsewhere):
     """A person has control, or has had it since the agent last looked."""
+
+
+class ReplayFailed(AciError):
+    """A workflow's page or element is not there, or is in doubt."""
+
+
+class LoginExpired(ReplayFailed):
+    """The site asks for a password where the recording was signed in."""
 
 
 class ModelError(AciError):

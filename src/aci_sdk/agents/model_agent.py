@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from aci_sdk.agents.adapter import Adapter, Json, Kit
 from aci_sdk.agents.adapters import adapter_for
 from aci_sdk.agents.loop import Conversation
-from aci_sdk.agents.python_tools import ANSWER, AnswerTool, python_tools
+from aci_sdk.agents.python_tools import ANSWER, AnswerTool, PythonTool, python_tools
 from aci_sdk.agents.seat import Seat, Situation
 from aci_sdk.backend import Observation
 from aci_sdk.errors import InvalidInput
@@ -52,7 +52,7 @@ class ModelAgent:
         model: str | Adapter,
         *,
         system: str = "",
-        tools: Iterable[Callable[..., Any]] = (),
+        tools: Iterable[Callable[..., Any] | PythonTool] = (),
         output: Any = None,
         client: Any = None,
         base_url: str | None = None,
@@ -100,7 +100,8 @@ class ModelAgent:
         ending = f"- When you have the answer, give it by calling {ANSWER}." if answer else ""
         system = "\n".join(filter(None, [briefing(situation), ending, self._system and f"\n{self._system}"]))
         task = "\n\n".join(filter(None, [situation.background, f"Task: {goal}"]))
-        conversation = Conversation(computer, self.adapter.for_run(), kit, system, self._tools, answer)
+        tools = [tool.for_seat(computer) for tool in self._tools]
+        conversation = Conversation(computer, self.adapter.for_run(), kit, system, tools, answer)
         return await conversation.carry_out(task, await computer.observe())
 
     async def extract(self, seat: Seat, instruction: str, schema: Any, page: Observation, text: str) -> Any:

@@ -9,6 +9,7 @@ from pydantic_core import to_json
 
 from aci_sdk.agents.adapter import Function, Json
 from aci_sdk.agents.functions import FUNCTIONS
+from aci_sdk.agents.seat import Seat
 from aci_sdk.errors import InvalidInput, Issue
 from aci_sdk.threads import call_back
 from aci_sdk.toolcalls import MAX_CHARACTERS, ToolResult
@@ -36,6 +37,10 @@ class PythonTool:
         self.function = Function(name, inspect.getdoc(function) or name, schema)
         self._call = validate_call(function)
 
+    def for_seat(self, seat: Seat) -> "PythonTool":
+        """The tool for one run. One that acts on the computer does so through this handle."""
+        return self
+
     async def run(self, arguments: Json) -> ToolResult:
         try:
             value = await call_back(lambda: self._call(**arguments))
@@ -47,8 +52,8 @@ class PythonTool:
         return ToolResult(text=text[:MAX_CHARACTERS] or "Done.")
 
 
-def python_tools(functions: Iterable[Callable[..., Any]]) -> list[PythonTool]:
-    tools = [PythonTool(function) for function in functions]
+def python_tools(functions: Iterable[Callable[..., Any] | PythonTool]) -> list[PythonTool]:
+    tools = [tool if isinstance(tool, PythonTool) else PythonTool(tool) for tool in functions]
     names = [tool.function.name for tool in tools]
     for name in names:
         if name in (*FUNCTIONS, ANSWER, "computer", "browser") or names.count(name) > 1:

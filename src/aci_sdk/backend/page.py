@@ -102,6 +102,8 @@ class Element(Ref):
     """The address of its own frame."""
     tag: str = ""
     input_type: str = ""
+    field: str = ""
+    """The name under which its form sends it."""
     editable: bool = False
     secret: bool = False
     submits: bool = False

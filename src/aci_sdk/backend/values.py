@@ -76,6 +76,8 @@ class ComputerInfo(Value):
 class RunSpec(Value):
     goal: Annotated[Text, Field(pattern=r"\S")]
     actor: Actor = "agent"
+    recording: bool = False
+    """Whether it takes in the person's own calls and live-view input."""
     agent: str | None = None
     agent_settings: dict[str, JsonValue] = Field(default={})
     background: str = ""
@@ -141,6 +143,8 @@ class Request(Value):
     """The question that this action was held for. The call waits for its answer, and spends the grant."""
     confirm: str | None = None
     """Why the caller wants a person to approve this, whatever its class."""
+    literal: bool = False
+    """Whether its text is entered as it is, with no secret filled in."""
     review: Review | None = None
     epoch: int | None = None
     """Of the last outcome that the caller saw. Input is refused if control has changed hands since."""
@@ -213,6 +217,8 @@ class Outcome(Value):
 
     proposal: Proposal | None = None
     question: Question | None = None
+    element: Element | None = None
+    """For `check_only`: what the action would act on."""
     page: Observation | None = None
     value: JsonValue = None
     screen: tuple[int, int] = (0, 0)

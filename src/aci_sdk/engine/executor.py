@@ -84,7 +84,7 @@ class Execution:
             return Outcome(question=gate.ask(await self._performer.picture_for_question()))
         if self._request.check_only:
             self._run.forget(step)
-            return Outcome()
+            return Outcome(element=self._computer.vault.scrub(step.element))
         gate.check_control()
         step.audit(grant)
         if isinstance(action, act.Plan):

@@ -12,6 +12,7 @@ from aci_sdk.engine.warden import Held
 from aci_sdk.errors import ActionDenied, ActionFailed, InvalidInput
 from aci_sdk.providers.interface import Resolved
 from aci_sdk.safety import masking, policy
+from aci_sdk.safety.secrets import PLACEHOLDER
 from aci_sdk.safety.sites import origin_of
 from aci_sdk.toolset import actions as act, keys
 
@@ -84,7 +85,8 @@ class Gate:
     def confirm(self) -> None:
         """A vendor's safety check asks, whatever the rules and policies have allowed."""
         if (reason := self._request.confirm) and (verdict := self._step.verdict):
-            why = self._computer.vault.scrub(f"The model's vendor asks for your consent: {reason[:1000]}")
+            asker = "The model's vendor" if self._request.member else "The workflow"
+            why = self._computer.vault.scrub(f"{asker} asks for your consent: {reason[:1000]}")
             self._step.verdict = policy.Verdict.of(
                 "require_approval", "safety_check", why, verdict.action_class, f"{why} {verdict.side_effect}"
             )
@@ -93,7 +95,8 @@ class Gate:
         """The action as the provider gets it. A secret goes only into a frame of its own sites."""
         vault, element = self._computer.vault, resolved.element
         here = element.url if element else resolved.url
-        text = masking.entered_text(action) or ""
+        entered, literal = masking.entered_text(action) or "", self._request.literal
+        text = PLACEHOLDER.sub(r"\1", entered) if literal else entered
         chords = set(map(str, keys.chords(action.keys))) if isinstance(action, act.Press) else set()
         names = vault.names_in(text)
         try:
@@ -109,10 +112,10 @@ class Gate:
         except ActionDenied as error:
             raise self._refuse("secrets", error) from None
         if element and element.secret:
-            vault.learn(text)
+            vault.learn(entered)
         elif not names:
             return action
-        filled = masking.with_text(action, vault.fill(text)) if text else action
+        filled = masking.with_text(action, vault.fill(text)) if text and not literal else action
         # Key by key, a page that logs or looks up each prefix would spell the secret out.
         return filled.model_copy(update={"at_once": True}) if isinstance(filled, act.Type) else filled
 

@@ -235,7 +235,11 @@ class Engine:
                 f"This computer is busy with the run {computer.control.run.spec.goal[:80]!r}. Wait for "
                 "computer.current_run, stop it with computer.current_run.stop(), or start another aci.Computer()."
             )
+        if spec.recording and computer.direct:  # a cell that began one may be run again
+            computer.direct.end(Ending(state="completed", reason="done"))
         run = self._begin(computer, computer.settle_options(spec))
+        if spec.recording and spec.actor == "person":
+            computer.direct = run
         if spec.actor == "agent":
             computer.control.give(run)
             await computer.guard()

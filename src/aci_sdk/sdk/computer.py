@@ -37,6 +37,7 @@ from aci_sdk.sdk.display import Displayed
 from aci_sdk.sdk.login import sign_in
 from aci_sdk.sdk.plans import AsyncPlans
 from aci_sdk.sdk.policies import Policy, listed, name_of
+from aci_sdk.sdk.replays import AsyncReplays, Replays
 from aci_sdk.sdk.run import Run
 from aci_sdk.threads import block_on, blocking, blocking_as, on_engine, submit, takes_arguments_of, wait_for
 from aci_sdk.toolset.actions import Action
@@ -71,7 +72,7 @@ def _site_names(typed: str | Sequence[str] | None) -> tuple[str, ...] | None:
     return None if typed is None else Sites.parse(typed).names
 
 
-class AsyncComputer(AsyncControls, AsyncPlans, Displayed):
+class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
     """A `Computer` whose methods are awaitable. It starts in the background, and its first call waits for that.
 
     Example:
@@ -377,7 +378,7 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed):
         return f"<Computer: {'open' if self in _open else 'closed'}>"
 
 
-class Computer(Controls):
+class Computer(Controls, Replays):
     """A browser that you, or an agent, can drive. As a cell's value, it shows its live screen.
 
     It closes with `close()`, at the end of a `with` block, or when nothing refers to it.

@@ -19,6 +19,7 @@ from aci_sdk.sdk.display import Displayed
 from aci_sdk.sdk.exporting import Exportable
 from aci_sdk.sdk.origins import read_frame
 from aci_sdk.sdk.policies import Policy
+from aci_sdk.sdk.replays import Compilable
 from aci_sdk.threads import block_on, on_engine, submit
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def _stopped(why: str) -> Ending:
     return Ending(state="cancelled", reason="stopped", error=why, error_type="RunCancelled")
 
 
-class Run(Displayed, Exportable):
+class Run(Displayed, Exportable, Compilable):
     """An agent's work on one goal. As a cell's value, it shows the live screen, approvals and steps.
 
     `run.wait()` or `await run` waits for the end. `run.to_frame()` has a row for each step.

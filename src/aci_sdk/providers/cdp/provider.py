@@ -34,7 +34,7 @@ _NEED_NO_PAGE = (
     act.Observe, act.Screenshot, act.Wait, act.CursorPosition, act.ReadConsole, act.ReadNetwork,
     act.OpenTab, act.FocusTab, act.CloseTab, act.AcceptDialog, act.DismissDialog,
 )  # fmt: skip
-CAPABILITIES = [capability for capability in Capability if capability not in ("record", "replay")]
+CAPABILITIES = list(Capability)
 MAX_TABS = 50
 _HELD = "The page is waiting for an answer about a request that it made. Answer that first."
 LIMITS = ProviderLimits(max_tabs=MAX_TABS, max_observation_chars=outline.MAX_CHARACTERS)

@@ -1,0 +1,144 @@
+"""Replaying a workflow once for each row of a frame."""
+
+import copy
+import threading
+from collections import deque
+from contextlib import ExitStack, suppress
+from typing import Any, NamedTuple
+
+import pandas as pd
+from tqdm.auto import tqdm
+
+from aci_sdk.errors import AciError, InvalidInput
+from aci_sdk.sdk import approvers
+from aci_sdk.sdk.authority import person_only
+from aci_sdk.sdk.computer import AsyncComputer, Computer
+from aci_sdk.sdk.run import Run
+from aci_sdk.sdk.workflow import Workflow
+from aci_sdk.threads import block_on, in_thread, on_engine, submit, wait_for
+
+_USUAL_CONCURRENCY, _MOST_CONCURRENCY = 4, 64
+
+
+class _Result(NamedTuple):
+    state: str = "not run"
+    error: str | None = None
+    run_id: str | None = None
+    answer: Any = None
+
+
+def _nobody(_question: object) -> approvers.Decision:
+    return approvers.Decision(False, "nobody watches map(); pass approve= to decide in code")
+
+
+class _Batch:
+    def __init__(
+        self, workflow: Workflow, parent: AsyncComputer, rows: list[dict[str, Any]], options: dict[str, Any]
+    ) -> None:
+        self._workflow = workflow
+        self._parent = parent
+        self._options = options | {"approve": options["approve"] or _nobody}
+        login = block_on(parent.storage_state())
+        self.shares_login = any(login.values())
+        self._spec = parent._spec.model_copy(update={"storage_state": login, "profile": None, "cdp_url": None})
+        self._waiting = deque(enumerate(rows))
+        self._running: dict[int, Run] = {}
+        self._stopped = False
+        self._counting = threading.Lock()
+        self.results = [_Result()] * len(rows)
+
+    def work(self, bar: "tqdm[Any]") -> None:
+        while True:
+            try:
+                position, row = self._waiting.popleft()
+            except IndexError:
+                return
+            try:
+                self._replay(position, row)
+            except AciError as error:
+                self.results[position] = self.results[position]._replace(state="failed", error=str(error))
+            with self._counting:
+                bar.update()
+
+    def _replay(self, position: int, row: dict[str, Any]) -> None:
+        """On a computer of its own, so that nothing is left over from another row."""
+        computer, backend = copy.copy(self._parent), self._parent._backend
+        computer._opening, computer._current = submit(backend.open(self._spec)), None
+        id = computer.id
+        try:
+            run = self._running[position] = block_on(computer.replay(self._workflow, row, **self._options))
+            if self._stopped:
+                run.stop()
+            run.wait()
+            self.results[position] = _Result(run.state.value, run.error, run.id, run.answer)
+        finally:
+            self._running.pop(position, None)
+            with suppress(AciError):
+                block_on(on_engine(backend.close(id)))
+
+    def stop(self) -> None:
+        self._stopped = True
+        self._waiting.clear()
+        for run in list(self._running.values()):
+            run.stop()
+
+
+def _input_rows(workflow: Workflow, rows: pd.DataFrame, registered: set[str]) -> list[dict[str, Any]]:
+    if not isinstance(rows, pd.DataFrame):
+        raise InvalidInput(f"map takes a DataFrame with a column for each input, not a {type(rows).__name__}.")
+    for name, input in workflow.inputs.items():
+        count = list(rows.columns).count(name)
+        if count > 1 or (not count and input.required and not (input.secret and name in registered)):
+            raise InvalidInput(f"The frame needs one column {name!r}. It has: {', '.join(map(repr, rows.columns))}.")
+    # By column, since a row of mixed numbers would make floats of them all.
+    columns = {name: rows[name].array for name in workflow.inputs if name in rows.columns}
+    return [{name: column[position] for name, column in columns.items()} for position in range(len(rows))]
+
+
+def _with_results(rows: pd.DataFrame, results: list[_Result], outputs: list[str]) -> pd.DataFrame:
+    added = {name: pd.Series([getattr(r, name) for r in results], dtype="string") for name in _Result._fields[:3]}
+    for output in outputs:
+        values = pd.Series([None] * len(results), dtype=object)
+        for position, result in enumerate(results):
+            values.array[position] = (result.answer or {}).get(output) if output else result.answer
+        texts = all(value is None or isinstance(value, str) for value in values)
+        added[f"{output}_value" if output in added else output or "answer"] = (
+            values.astype("string") if texts else values
+        )
+    frame = rows.copy()
+    for name, column in added.items():
+        while name in frame.columns:
+            name = f"replay_{name}"
+        frame[name] = column.set_axis(frame.index)
+    return frame
+
+
+def map_rows(
+    workflow: Workflow,
+    rows: pd.DataFrame,
+    computer: Computer | AsyncComputer | None,
+    concurrency: int | None,
+    progress: bool,
+    options: dict[str, Any],
+) -> pd.DataFrame:
+    person_only("map a workflow")
+    if approvers.checked(options["approve"]) is None and options["ask"] is None:
+        raise InvalidInput("Nobody watches map(), so give approve=, or ask= to say what may run unasked.")
+    if concurrency is not None and concurrency not in range(1, _MOST_CONCURRENCY + 1):
+        raise InvalidInput(f"concurrency is a whole number from 1 to {_MOST_CONCURRENCY}.")
+    with ExitStack() as stack:
+        computer = computer or stack.enter_context(Computer())
+        parent = computer._twin if isinstance(computer, Computer) else computer
+        batch = _Batch(workflow, parent, _input_rows(workflow, rows, set(parent._spec.secrets)), options)
+        may_collide = batch.shares_login and sum(step.hints.writes for step in workflow._steps) > 1
+        count = min(int(concurrency or (1 if may_collide else _USUAL_CONCURRENCY)), len(rows))
+        bar = stack.enter_context(tqdm(total=len(rows), unit="row", disable=not progress))
+        workers = [in_thread(lambda: batch.work(bar), "aci-map") for _ in range(count)]
+        try:
+            for worker in workers:
+                block_on(wait_for(worker, cancel=False))
+        except KeyboardInterrupt:
+            batch.stop()
+            for worker in workers:
+                worker.result()
+    return _with_results(rows, batch.results, [s.output for s in workflow._steps if s.output is not None])

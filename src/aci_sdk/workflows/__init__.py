@@ -1,0 +1,1 @@
+"""Compiling a run into a workflow, and replaying one."""

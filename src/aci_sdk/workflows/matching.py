@@ -1,0 +1,146 @@
+"""Finding the recorded element on today's page. Evidence against a candidate rules it out, and a tie is a failure."""
+
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from typing import NamedTuple
+
+from aci_sdk.backend import Element, Observation, Ref
+from aci_sdk.errors import ElementNotFound
+from aci_sdk.workflows import pages
+from aci_sdk.workflows.parameters import fill, fill_url, names_in
+from aci_sdk.workflows.steps import Likeness
+from aci_sdk.workflows.wording import folded, gist, mentions, words
+
+Inspect = Callable[[Ref], Awaitable[Element | None]]
+
+_PRESSED = frozenset({"button", "link", "clickable", "menuitem", "tab"})
+_FILLED = frozenset({"textbox", "searchbox", "spinbutton", "combobox", "listbox"})
+_TOGGLED = frozenset({"checkbox", "switch"})
+_MOST_CANDIDATES = 300
+
+
+def family(role: str) -> frozenset[str]:
+    """The roles that a redesign may swap for this one."""
+    return next((roles for roles in (_PRESSED, _FILLED, _TOGGLED) if role in roles), frozenset({role}))
+
+
+def visible_fields(element: Element) -> int:
+    return sum(not field.startswith(("hidden", "submit")) for field in element.form.fields) if element.form else 0
+
+
+class _Candidate(NamedTuple):
+    rank: tuple[bool, ...]
+    ref: Ref
+    element: Element
+
+
+class Search:
+    """One look for one target."""
+
+    def __init__(self, target: Likeness, values: Mapping[str, str], page: Observation, *, reading: bool) -> None:
+        self._was = target
+        self._page = page
+        self._values = values
+        self._reading = reading
+        self._name, self._heading = fill(target.name, values), fill(target.heading, values)
+        self._leads = fill_url(target.leads, values)
+        self._named_by_input = bool(names_in(target.name))
+        self._places = pages.places(page.text)
+        self._kin = [ref for ref in page.refs if not target.role or ref.role in family(target.role)]
+
+    async def result(self, inspect: Inspect) -> Ref:
+        """Raises `ElementNotFound`, saying what was ruled out and why."""
+        worth_a_look = list(filter(self._may_be, self._kin))
+        if len(worth_a_look) > _MOST_CANDIDATES:
+            raise ElementNotFound(f"{len(worth_a_look)} elements could be it")
+        found, ruled_out = [], []
+        for ref in worth_a_look:
+            element = await inspect(ref)
+            if element is None or not self._answers_to(element):
+                continue
+            if objection := self._objection(ref, element):
+                ruled_out.append(f"{element.label} {objection}")
+            else:
+                found.append(_Candidate(self._rank(element), ref, element))
+        if not found:
+            raise ElementNotFound("; ".join(["it is not on the page", *ruled_out[:3]]))
+        top = max(candidate.rank for candidate in found)
+        best = [candidate for candidate in found if candidate.rank == top]
+        one_link = len({c.element.href for c in best}) == 1 and self._is_real_link(best[0].element)
+        if len(best) > 1 and not one_link:
+            raise ElementNotFound(f"{len(best)} elements fit equally: {', '.join(c.ref.label for c in best[:4])}")
+        return best[0].ref
+
+    def _is_real_link(self, element: Element) -> bool:
+        href = element.href or ""
+        return href.startswith("http") and href.partition("#")[0] != element.url.partition("#")[0]
+
+    def _may_be(self, ref: Ref) -> bool:
+        if ref.role not in _PRESSED or not ref.name or self._reading:
+            return True
+        return gist(ref.name) == gist(self._name) or bool(self._leads and (ref.href or "").endswith(self._leads))
+
+    def _answers_to(self, element: Element) -> bool:
+        """Whether it has the recorded name, or a new one and proof that it does the same."""
+        was = self._was
+        if folded(element.name) == folded(self._name):
+            return True
+        if self._reading and was.sole and sum(ref.role == was.role for ref in self._kin) == 1:
+            return element.role == was.role  # its name is the very thing that is being read
+        if self._named_by_input:
+            given = (self._values.get(name, "") for name in names_in(was.name))
+            priced = (value for value in given if re.search(r"[$€£¥₹]", value) or not mentions(self._name, value))
+            return words(element.name) == words(self._name) and all(value in element.name for value in priced)
+        if folded(element.name) in map(folded, was.others):
+            return False
+        if words(element.name) == words(self._name):
+            return True
+        if not self._leads or pages.leads_to(element) != self._leads:
+            return bool(was.heading) and not self._leads and gist(element.name) == gist(self._name) != ""
+        if was.role in _FILLED and was.field and element.field == was.field:
+            return True
+        plain_link = was.role == "link" and not re.search(r"[\d?]", self._leads)
+        opens_it = self._is_real_link(element) or bool(
+            element.form and element.form.method == "get" and element.submits
+        )
+        return (plain_link and opens_it) or gist(element.name) == gist(self._name)
+
+    def _objection(self, ref: Ref, element: Element) -> str | None:
+        was, leads, place = self._was, pages.leads_to(element), self._places.get(ref.ref, pages.Place())
+        if was.secret and not element.secret:
+            return "is no password field"
+        if was.method and (not element.form or element.form.method != was.method):
+            return "is not in the recorded form"
+        follows_input = self._named_by_input and not names_in(was.leads)
+        if self._leads and leads and not follows_input and not pages.same_route(leads, self._leads):
+            return f"leads to {leads}, not {self._leads}"
+        if was.role in _PRESSED and was.method and 2 * visible_fields(element) < was.fields:
+            return "is in a form without the recorded fields"
+        same_link = bool(self._leads) and leads == self._leads and self._is_real_link(element)
+        if was.row and not (same_link and not names_in(was.row)) and not self._in_recorded_row(element):
+            return f"stands by {element.context[:60]!r}"
+        if was.twinned and element.href and not names_in(was.row) and self._leads and leads != self._leads:
+            return f"leads to {leads}, not {self._leads}"
+        if not same_link and not was.row and self._in_another_section(place):
+            return f"stands under {place.heading!r}"
+        return None
+
+    def _in_recorded_row(self, element: Element) -> bool:
+        if names := names_in(self._was.row):
+            return all(mentions(element.context, self._values.get(name, "")) for name in names)
+        return set(words(self._was.row).split()) <= set(words(element.context).split())
+
+    def _in_another_section(self, place: pages.Place) -> bool:
+        """The recorded heading is still there, and this stands under a lesser one, or one of its rank."""
+        levels = [other.level for other in self._places.values() if words(other.heading) == words(self._heading)]
+        elsewhere = place.heading and words(place.heading) != words(self._heading)
+        return bool(self._heading and elsewhere and levels and place.level >= min(levels))
+
+    def _rank(self, element: Element) -> tuple[bool, ...]:
+        """Only what the element does, or an exact name, breaks a tie. Its position never does."""
+        was, by_input = self._was, self._named_by_input or bool(names_in(self._was.row))
+        return (
+            not by_input and bool(self._leads) and pages.leads_to(element) == self._leads,
+            not by_input and bool(was.field) and element.field == was.field,
+            folded(element.name) == folded(self._name),
+        )

@@ -1,0 +1,80 @@
+"""Where an element stands in an outline, and whether an address is the recorded one."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from aci_sdk.backend import Element, Observation
+from aci_sdk.workflows.parameters import fill_url, template_url
+from aci_sdk.workflows.wording import mentions
+
+_LINE = re.compile(r'( *)- (\w+)(?: ("(?:[^"\\]|\\.)*"))?(?: \[(ref_\d+)\])?(?: level=(\d))?')
+_ROWS = ("row", "listitem", "article")
+
+
+class Place(NamedTuple):
+    heading: str = ""
+    """The nearest one above it."""
+    level: int = 0
+    in_row: bool = False
+
+
+def places(outline: str) -> dict[str, Place]:
+    """By ref. A heading reaches to the next one, or to the end of the region that holds it."""
+    found: dict[str, Place] = {}
+    parents: list[str] = []
+    headings: list[tuple[int, str, int]] = []
+    for line in filter(None, map(_LINE.match, outline.split("\n"))):
+        depth, role = len(line[1]) // 2, line[2]
+        parents[depth:] = [role]
+        headings = [heading for heading in headings if heading[0] <= depth]
+        if role == "heading":
+            headings.append((depth, json.loads(line[3] or '""'), int(line[5] or 2)))
+        if line[4]:
+            _, heading, level = headings[-1] if headings else (0, "", 0)
+            found[line[4]] = Place(heading, level, any(parent in _ROWS for parent in parents[:-1]))
+    return found
+
+
+def leads_to(element: Element) -> str:
+    """The path and query that it opens or sends to, with the host if that is another."""
+    url = urlsplit(element.href or (element.form.action if element.form else ""))
+    if url.scheme not in ("http", "https"):
+        return ""
+    host = "" if url.netloc == urlsplit(element.url).netloc else f"//{url.netloc}"
+    query = f"?{url.query}" if element.href and url.query else ""
+    return host + url.path + query + (f"#{url.fragment}" if url.fragment else "")
+
+
+def _parts(url: str) -> list[str]:
+    split = urlsplit(url)
+    route = split.fragment.partition("?")[0] if split.fragment.startswith(("/", "!/")) else ""
+    return [split.netloc, *filter(None, f"{split.path}/{route}".split("/"))]
+
+
+def shape(url: str, values: Mapping[str, str]) -> str:
+    """The address without its query, and with `*` for each part that holds an id or an input."""
+    host, *path = _parts(url)
+    if not host:
+        return ""
+    varies = (re.search(r"\d", part) or any(mentions(unquote(part), v) for v in values.values()) for part in path)
+    general = "/".join("*" if vary else part for part, vary in zip(path, varies, strict=True))
+    scheme = urlsplit(url).scheme
+    return template_url(f"{scheme}://{host}/{general}", {n: v for n, v in values.items() if "://" in v})
+
+
+def fits(url: str, recorded: str, values: Mapping[str, str]) -> bool:
+    here, there = _parts(url), _parts(fill_url(recorded, values))
+    return len(here) == len(there) and all(part in ("*", mine) for mine, part in zip(here, there, strict=True))
+
+
+def same_route(first: str, second: str) -> bool:
+    """Whether two links differ at most in ids and queries."""
+    one, other = (["*" if re.search(r"\d", part) else part for part in _parts(url)] for url in (first, second))
+    return one == other
+
+
+def asks_for_password(page: Observation) -> bool:
+    return any("type=password" in ref.states for ref in page.refs)

@@ -1,0 +1,86 @@
+"""Turning values into `{{placeholders}}`, and back."""
+
+import re
+from collections.abc import Callable, Mapping
+from datetime import datetime, time
+from decimal import Decimal
+from numbers import Number
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from aci_sdk.errors import InvalidInput
+from aci_sdk.safety.secrets import PLACEHOLDER
+
+_ORIGIN = re.compile(r"[a-z]+://[^/?#]*")
+
+
+def as_text(name: str, value: object) -> str | None:
+    """A value as a person would type it. None for an empty cell."""
+    import pandas as pd
+
+    if not pd.api.types.is_scalar(value) and not hasattr(value, "__fspath__"):
+        raise InvalidInput(f"The input {name!r} must be text, a number or a date, not a {type(value).__name__}.")
+    if pd.isna(value):  # type: ignore[call-overload]
+        return None
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, Number) and pd.api.types.is_float(value):
+        return format(Decimal(str(value)).normalize(), "f")
+    return str(value)
+
+
+def placeholder(name: str) -> str:
+    return f"{{{{{name}}}}}"
+
+
+def names_in(value: object) -> set[str]:
+    return set(PLACEHOLDER.findall(str(value)))
+
+
+def each_text(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: each_text(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [each_text(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def template(text: str, values: Mapping[str, str]) -> str:
+    """Put a placeholder wherever a value stands as whole words, and not as part of a number or a price."""
+    if not values:
+        return text
+    names = {value.casefold(): name for name, value in values.items()}
+    either = "|".join(map(re.escape, sorted(values.values(), key=len, reverse=True)))
+    pattern = rf"\{{\{{\s*\w+\s*\}}\}}|(?<![^\W_])(?<!\d[.,])(?<!%)(?:{either})(?![^\W_]|[.,]\d)"
+    return re.sub(
+        pattern, lambda m: placeholder(names[key]) if (key := m[0].casefold()) in names else m[0], text, flags=re.I
+    )
+
+
+def template_url(url: str, values: Mapping[str, str]) -> str:
+    """The same for an address, whose host is left alone unless a value is itself an address."""
+    start = origin[0] if (origin := _ORIGIN.match(url)) else ""
+    head, rest = start, url[len(start) :]
+    for name, value in values.items():
+        if start and value.startswith(start) and url.startswith(value):
+            head, rest = placeholder(name), url[len(value) :]
+    for spell in (quote_plus, lambda value: quote(value, safe=""), str):
+        rest = template(rest, {name: spell(value) for name, value in values.items()})
+    return head + rest
+
+
+def fill(text: str, values: Mapping[str, str]) -> str:
+    """In one pass, so that no value is read as a placeholder."""
+    return PLACEHOLDER.sub(lambda m: values.get(m[1], m[0]), text)
+
+
+def fill_url(url: str, values: Mapping[str, str]) -> str:
+    """A value is one part of the address, and can't add others, unless it stands first."""
+
+    def part(found: re.Match[str]) -> str:
+        value = values.get(found[1], found[0])
+        if value in (".", "..") and "?" not in url[: found.start()]:
+            raise InvalidInput(f"The input {found[1]!r} can't be {value!r}, which would lead to another page.")
+        return quote(value, safe="") if found.start() else value
+
+    return PLACEHOLDER.sub(part, url)

@@ -1,0 +1,105 @@
+"""A workflow for people to read: as a table, and as Python."""
+
+import keyword
+from html import escape
+from typing import Any
+
+from aci_sdk.protocol import BrowserWorkflowInput
+from aci_sdk.safety.secrets import PLACEHOLDER
+from aci_sdk.workflows.parameters import names_in
+from aci_sdk.workflows.steps import Step
+
+_METHODS = {
+    "tab.open": "open_tab", "tab.close": "close_tab", "dialog.accept": "accept_dialog",
+    "dialog.dismiss": "dismiss_dialog", "file.upload": "upload", "scroll.to": "scroll_to",
+}  # fmt: skip
+_TAKEN = ("computer", "find", "answer", "quote", "str")
+_CELL = '<td style="text-align:left">{}</td>'
+
+
+def entered(step: Step) -> str:
+    return ", ".join(str(value) for key, value in step.arguments.items() if key not in ("member", "at_once"))
+
+
+def to_html(title: str, inputs: dict[str, BrowserWorkflowInput], steps: list[Step]) -> str:
+    def marked(text: str) -> str:
+        return PLACEHOLDER.sub(r"<code>\g<0></code>", escape(text.replace("\n", " ⏎")))
+
+    def row(step: Step) -> str:
+        output = step.output
+        given = entered(step) if output is None else f"→ {output or 'the answer'}"
+        return "".join(_CELL.format(marked(str(cell))) for cell in (step.number, step.kind, step.label, given))
+
+    head = "".join(f'<th style="text-align:left">{name}</th>' for name in ("", "Action", "Target", "Value"))
+    body = "".join(f"<tr>{row(step)}</tr>" for step in steps)
+    names = ", ".join(f"<code>{escape(name)}</code>{' (secret)' * input.secret}" for name, input in inputs.items())
+    notes = "".join(f"<p>⚠ {escape(note)}</p>" for step in steps for note in step.hints.notes)
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><b>{marked(title)}</b><div>Inputs: {names or "none"}</div>'
+        f'<table style="margin-left:0"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{notes}</div>'
+    )
+
+
+def _variable(name: str) -> str:
+    usable = name.isidentifier() and not keyword.iskeyword(name) and name not in _TAKEN
+    return name if usable else "input_" + "".join(c if f"_{c}".isidentifier() else "_" for c in name)
+
+
+def _expression(value: Any, names: set[str], *, url: bool = False) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(_expression(item, names) for item in value)}]"
+    if not isinstance(value, str) or not names_in(value) & names:
+        return repr(value)
+    parts = []
+    for position, part in enumerate(PLACEHOLDER.split(value)):
+        if position % 2 and part in names:
+            parts.append(f"quote({_variable(part)}, safe='')" if url and parts else _variable(part))
+        elif part:
+            parts.append(repr(f"{{{{{part}}}}}" if position % 2 else part))
+    return " + ".join(parts)
+
+
+def _statement(step: Step, names: set[str]) -> str:
+    action = step.action(
+        step.arguments | {"url": "about:blank"} if "url" in step.arguments else step.arguments, "ref_0"
+    )
+    if step.kind == "tab.focus":
+        prefix = _expression(step.hints.page.partition("*")[0], names)
+        return f"computer.switch_tab(next(tab for tab in computer.tabs() if tab.url.startswith({prefix})))"
+    given = action.arguments() | {key: step.arguments[key] for key in step.arguments.keys() & {"url"}}
+    arguments = [
+        f"{key}={_expression(value, set() if key == 'script' else names, url=key == 'url')}"
+        for key, value in given.items()
+        if key not in ("target", "tab", "at_once")
+    ]
+    if (target := step.hints.target) and not step.hints.at_focus:
+        name = "" if step.kind == "read" and target.sole else target.name
+        # A price after the input would be another by now.
+        name = name[: name.rindex("}}") + 2] if names_in(name) else name
+        found = f"find({target.role or None!r}, {_expression(name or None, names)})"
+        arguments = [*arguments, f"into={found}"] if step.kind == "type" else [f"target={found}", *arguments]
+    if arguments and step.kind not in ("download", "scroll", "wait"):
+        arguments[0] = arguments[0].partition("=")[2]
+    call = f"computer.{_METHODS.get(action.kind, action.kind)}({', '.join(arguments)})"
+    call += "" if step.hints.table is None else f"[{step.hints.table}]"
+    output = step.output
+    return call if output is None else f"answer[{output!r}] = {call}" if output else f"answer = {call}"
+
+
+def to_python(title: str, inputs: dict[str, BrowserWorkflowInput], steps: list[Step]) -> str:
+    names = [name for name, input in inputs.items() if not input.secret]
+    body = [_statement(step, set(names)) for step in steps]
+    outputs = {step.output for step in steps} - {None}
+    lines = [
+        repr(title),
+        "",
+        "def find(role, name):",
+        '    return computer.observe(scope="page").find(role, name)',
+        "",
+        *(["answer = {}"] if any(outputs) else []),
+        *body,
+        *(["return answer"] if outputs else []),
+    ]
+    imports = "from urllib.parse import quote\n\n\n" * any("quote(" in line for line in body)
+    header = f"def workflow({', '.join(['computer', *map(_variable, names)])}):"
+    return imports + "\n".join([header, *(f"    {line}".rstrip() for line in lines)]) + "\n"

@@ -1,0 +1,54 @@
+"""A skill as a tool that a model can call."""
+
+import copy
+import re
+from typing import Any, Self
+
+from pydantic_core import to_json
+
+from aci_sdk import toolcalls
+from aci_sdk.agents.adapter import Function, Json
+from aci_sdk.agents.python_tools import PythonTool
+from aci_sdk.agents.seat import Seat
+from aci_sdk.errors import ReplayFailed
+from aci_sdk.protocol import BrowserSkillManifest, BrowserWorkflowInput, BrowserWorkflowSpec
+from aci_sdk.toolcalls import MAX_CHARACTERS, ToolResult
+from aci_sdk.workflows.replaying import Replay
+
+
+def _plain(value: Any) -> object:
+    return value.to_dict("records") if hasattr(value, "columns") else str(value)
+
+
+class SkillTool(PythonTool):
+    """It acts through the model's own handle, so its steps are gated and recorded in the model's run."""
+
+    def __init__(
+        self, manifest: BrowserSkillManifest, spec: BrowserWorkflowSpec, inputs: dict[str, BrowserWorkflowInput]
+    ) -> None:
+        open_inputs = {name: input for name, input in inputs.items() if not input.secret}
+        schema: Json = {
+            "type": "object",
+            "properties": {name: {"type": "string", "description": i.description} for name, i in open_inputs.items()},
+            "required": [name for name, input in open_inputs.items() if input.required],
+            "additionalProperties": False,
+        }
+        name = re.sub(r"\W+", "_", manifest.name.lower(), flags=re.ASCII).strip("_")[:50] or manifest.skill_id[-16:]
+        self.function = Function(f"skill_{name}", manifest.description, schema)
+        self._spec = spec
+        self._seat: Any = None
+
+    def for_seat(self, seat: Seat) -> Self:
+        seated = copy.copy(self)
+        seated._seat = seat
+        return seated
+
+    async def run(self, arguments: Json) -> ToolResult:
+        try:
+            answer = await Replay(self._spec, arguments, self._seat.situation)(self._seat)
+        except ReplayFailed as failure:
+            return ToolResult(text=str(failure), error="action_failed")
+        except toolcalls.REPORTED as error:
+            return toolcalls.failure(error)
+        result = "" if answer is None else f" It read: {to_json(answer, fallback=_plain).decode()}"
+        return ToolResult(text=f"Done.{result}\n\n{await self._seat.observe()}"[:MAX_CHARACTERS])

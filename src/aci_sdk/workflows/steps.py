@@ -1,0 +1,121 @@
+"""A workflow's steps as replay reads them. What the protocol has no field for is under each step's `input.replay`."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
+
+from aci_sdk.errors import InvalidInput, Issue
+from aci_sdk.protocol import ActionIntent, BrowserWorkflowStep
+from aci_sdk.toolset.actions import Action
+from aci_sdk.toolset.intents import from_intent
+from aci_sdk.toolset.value import Value
+
+HINTS = "replay"
+_LABEL = re.compile(r'(?P<role>[a-z]+) "(?P<name>.*)"|(?:the )?(?P<words>.+?)(?: (?P<noun>button|link|field))?', re.S)
+
+
+class Likeness(Value):
+    """What tells an element from others, and outlasts a redesign."""
+
+    role: str = ""
+    name: str = ""
+    leads: str = ""
+    """The path and query of its link, or of its form's action."""
+    method: str = ""
+    field: str = ""
+    """The name under which its form sends it."""
+    fields: int = 0
+    """How many visible fields its form has."""
+    secret: bool = False
+    multiline: bool = False
+    heading: str = ""
+    row: str = ""
+    """The text around it, where its name alone would not say which one it is."""
+    twinned: bool = False
+    """Whether another element had the same name."""
+    others: tuple[str, ...] = ()
+    """The names of similar elements beside it, which it can't therefore have been renamed to."""
+    sole: bool = False
+    """Whether it was the only one of its role."""
+
+
+class Hints(Value):
+    page: str = ""
+    """The address that the step waits for. `*` stands for any one part of the path."""
+    moved: bool = False
+    """Whether the step before led to another address."""
+    leaves: bool = False
+    """Whether this, the last step, did."""
+    ends_signed_out: bool = False
+    """Whether it led to a page that asks for a password."""
+    start: bool = False
+    """Whether it only opens the page on which the run began."""
+    target: Likeness | None = None
+    at_focus: bool = False
+    writes: bool = False
+    output: str | None = None
+    """The key of its value in the answer; empty if the value is the whole answer."""
+    table: int | None = None
+    chosen_for: dict[str, str] = {}
+    """The inputs for which its target was picked from several."""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Step:
+    number: int
+    wire: BrowserWorkflowStep
+    hints: Hints
+    arguments: dict[str, Any]
+
+    @classmethod
+    def read(cls, number: int, wire: BrowserWorkflowStep) -> "Step":
+        arguments = dict(wire.input)
+        try:
+            hints = Hints.model_validate(arguments.pop(HINTS, {}))
+        except ValidationError as error:
+            raise InvalidInput(f"Invalid input.{HINTS} in step {number}", Issue.all_in(error)) from None
+        aims = wire.kind not in ("navigate", "press", "wait", "screenshot") and not wire.kind.startswith(
+            ("tab.", "dialog.")
+        )
+        if aims and not hints.target and wire.target and (said := _LABEL.fullmatch(wire.target.description or "")):
+            role = said["role"] or {"field": "textbox"}.get(said["noun"], said["noun"]) or ""
+            hints = hints.model_copy(update={"target": Likeness(role=role, name=said["name"] or said["words"] or "")})
+        if aims and not hints.target and (wire.target or "target" in arguments or wire.kind == "click"):
+            raise InvalidInput(
+                f"Step {number} has no lasting target: a ref or a point is good only in the run that it came from. "
+                "Give it a target.description such as 'button \"Save\"'."
+            )
+        return cls(number, wire, hints, arguments)
+
+    @property
+    def kind(self) -> str:
+        return str(self.arguments.get("member", "read" if self.wire.kind == "extract" else self.wire.kind.value))
+
+    @property
+    def output(self) -> str | None:
+        from_elsewhere = HINTS not in self.wire.input and self.wire.kind == "extract"
+        return self.wire.id if from_elsewhere else self.hints.output
+
+    @property
+    def label(self) -> str:
+        target = self.hints.target
+        return f'{target.role} "{target.name}"'.removesuffix(' ""').strip() if target else ""
+
+    def action(self, arguments: dict[str, Any], ref: str | None) -> Action:
+        ids = {"action_id": self.wire.id, "run_id": "replay", "session_id": "replay"}
+        return from_intent(
+            ActionIntent(
+                schema_version="1.0",
+                kind=self.wire.kind,
+                reason=self.wire.reason,
+                target_ref=ref,
+                input=arguments,
+                **ids,
+            )
+        )
+
+    def __str__(self) -> str:
+        return f"Step {self.number} ({f'{self.kind} {self.label}'.strip()})"
