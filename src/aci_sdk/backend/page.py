@@ -91,6 +91,8 @@ class Form(Value):
     method: str
     submit: str
     """The label of the button that Enter would press."""
+    own_action: str = ""
+    """The form's `action`, which a button's may override."""
     fields: tuple[str, ...] = ()
     """The type, autocomplete hint and name of each field."""
 

@@ -105,6 +105,10 @@ def _is_repeatable(deed: Deed) -> bool:
     return True
 
 
+def _presses_enter(action: act.Action) -> bool:
+    return "Enter" in action.keys if isinstance(action, act.Press) else "\n" in (entered_text(action) or "")
+
+
 def _table_records(table: Any) -> Any:
     from aci_sdk.analysis.page_tables import table_frame
 
@@ -231,6 +235,7 @@ class _Compiler:
             method=element.form.method if element.form and not element.href else "",
             field=element.field,
             fields=visible_fields(element),
+            enter=element.form.submit if element.form and element.editable and _presses_enter(deed.action) else "",
             secret=element.secret,
             multiline=element.editable and element.tag != "input",
             heading=template(place.heading, values),

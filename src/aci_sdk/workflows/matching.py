@@ -45,6 +45,7 @@ class Search:
         self._name, self._heading = fill(target.name, values), fill(target.heading, values)
         self._leads = fill_url(target.leads, values)
         self._named_by_input = bool(names_in(target.name))
+        self._plain_link = target.role == "link" and bool(self._leads) and not re.search(r"[\d?]", self._leads)
         self._places = pages.places(page.text)
         self._kin = [ref for ref in page.refs if not target.role or ref.role in family(target.role)]
 
@@ -78,6 +79,8 @@ class Search:
     def _may_be(self, ref: Ref) -> bool:
         if ref.role not in _PRESSED or not ref.name or self._reading:
             return True
+        if self._plain_link and not ref.href and len(self._kin) <= _MOST_CANDIDATES:
+            return True  # it may have become a form's button
         return gist(ref.name) == gist(self._name) or bool(self._leads and (ref.href or "").endswith(self._leads))
 
     def _answers_to(self, element: Element) -> bool:
@@ -96,14 +99,14 @@ class Search:
         if words(element.name) == words(self._name):
             return True
         if not self._leads or pages.leads_to(element) != self._leads:
-            return bool(was.heading) and not self._leads and gist(element.name) == gist(self._name) != ""
+            scripted = not pages.leads_to(element) and bool(was.heading or was.leads)
+            return scripted and gist(element.name) == gist(self._name) != ""
         if was.role in _FILLED and was.field and element.field == was.field:
             return True
-        plain_link = was.role == "link" and not re.search(r"[\d?]", self._leads)
         opens_it = self._is_real_link(element) or bool(
             element.form and element.form.method == "get" and element.submits
         )
-        return (plain_link and opens_it) or gist(element.name) == gist(self._name)
+        return (self._plain_link and opens_it) or gist(element.name) == gist(self._name)
 
     def _objection(self, ref: Ref, element: Element) -> str | None:
         was, leads, place = self._was, pages.leads_to(element), self._places.get(ref.ref, pages.Place())
@@ -111,6 +114,8 @@ class Search:
             return "is no password field"
         if was.method and (not element.form or element.form.method != was.method):
             return "is not in the recorded form"
+        if was.enter and element.form and gist(element.form.submit) != gist(was.enter):
+            return f"is where Enter would press {element.form.submit!r}, not {was.enter!r}"
         follows_input = self._named_by_input and not names_in(was.leads)
         if self._leads and leads and not follows_input and not pages.same_route(leads, self._leads):
             return f"leads to {leads}, not {self._leads}"

@@ -40,7 +40,10 @@ def places(outline: str) -> dict[str, Place]:
 
 def leads_to(element: Element) -> str:
     """The path and query that it opens or sends to, with the host if that is another."""
-    url = urlsplit(element.href or (element.form.action if element.form else ""))
+    form = element.form
+    url = urlsplit(
+        element.href or (form and (form.action if element.submits else form.own_action or form.action)) or ""
+    )
     if url.scheme not in ("http", "https"):
         return ""
     host = "" if url.netloc == urlsplit(element.url).netloc else f"//{url.netloc}"

@@ -28,6 +28,8 @@ class Likeness(Value):
     """The name under which its form sends it."""
     fields: int = 0
     """How many visible fields its form has."""
+    enter: str = ""
+    """For a step that presses Enter: the button that this pressed."""
     secret: bool = False
     multiline: bool = False
     heading: str = ""

@@ -37,6 +37,7 @@ def words(text: str) -> str:
 def gist(text: str) -> str:
     """The same for common ways of saying one thing. A word that adds meaning, such as "later", stays."""
     said = " ".join(word for word in words(text).split() if word not in _FILLERS)
+    said = re.sub(r"^(?:go|proceed|continue) to ", "", said)
     for usual, others in _SYNONYMS.items():
         said = re.sub(rf"\b(?:{others})\b", usual, said)
     return said

@@ -32,6 +32,7 @@ function describeForm(form, el) {
   const setting = (name) => (submit && attr(submit, "form" + name)) ?? attr(form, name) ?? "";
   return {
     action: URL.parse(setting("action"), document.baseURI)?.href ?? "",
+    own_action: URL.parse(attr(form, "action") ?? "", document.baseURI)?.href ?? "",
     method: setting("method").toLowerCase() || "get",
     submit: submit ? nameOf(submit, "button") : "",
     fields: fields.filter((field) => !isButton(field)).slice(0, 100).map((field) => squash(kindOf(field).join(" "))),
