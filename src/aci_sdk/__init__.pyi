@@ -78,8 +78,8 @@ from .sdk.hosted import HostedRun as HostedRun
 from .sdk.plans import PlanRun as PlanRun
 from .sdk.run import Run as Run
 from .sdk.skills import Skill as Skill, Skills as Skills
-from .sdk.workflow import Workflow as Workflow
 from .sdk.study import explore as explore, image as image, timeline as timeline
+from .sdk.workflow import Workflow as Workflow
 from .toolcalls import ToolResult as ToolResult
 from .toolset.classify import classify_computer_action as classify_computer_action
 

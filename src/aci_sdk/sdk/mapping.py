@@ -37,7 +37,7 @@ class _Batch:
     ) -> None:
         self._workflow = workflow
         self._parent = parent
-        self._options = options | {"approve": options["approve"] or _nobody}
+        self._options: dict[str, Any] = options | {"approve": options["approve"] or _nobody}
         login = block_on(parent.storage_state())
         self.shares_login = any(login.values())
         self._spec = parent._spec.model_copy(update={"storage_state": login, "profile": None, "cdp_url": None})

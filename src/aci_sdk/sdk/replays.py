@@ -120,6 +120,7 @@ class AsyncReplays:
 
     async def replay(
         self,
+        /,
         workflow: "Workflow | BrowserWorkflowSpec | AnyPath",
         inputs: Mapping[str, object] | None = None,
         *,

@@ -76,7 +76,7 @@ class Workflow:
     ) -> "pd.DataFrame":
         """Replay once a row, and return the frame with `state`, `error`, `run_id` and the values that were read.
 
-        Nobody watches, so give `approve`, or `ask`, with which any question is denied. An interrupt keeps what finished.
+        Nobody watches, so give `approve`, or `ask` alone, which denies any question. An interrupt keeps what finished.
 
         Args:
             rows: a column for each input. Other columns are carried along.

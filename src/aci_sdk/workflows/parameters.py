@@ -20,7 +20,7 @@ def as_text(name: str, value: object) -> str | None:
 
     if not pd.api.types.is_scalar(value) and not hasattr(value, "__fspath__"):
         raise InvalidInput(f"The input {name!r} must be text, a number or a date, not a {type(value).__name__}.")
-    if pd.isna(value):  # type: ignore[call-overload]
+    if pd.isna(value):
         return None
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()

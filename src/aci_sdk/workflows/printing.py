@@ -50,7 +50,7 @@ def _expression(value: Any, names: set[str], *, url: bool = False) -> str:
         return f"[{', '.join(_expression(item, names) for item in value)}]"
     if not isinstance(value, str) or not names_in(value) & names:
         return repr(value)
-    parts = []
+    parts: list[str] = []
     for position, part in enumerate(PLACEHOLDER.split(value)):
         if position % 2 and part in names:
             parts.append(f"quote({_variable(part)}, safe='')" if url and parts else _variable(part))

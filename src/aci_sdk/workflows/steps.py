@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from aci_sdk.errors import InvalidInput, Issue
 from aci_sdk.protocol import ActionIntent, BrowserWorkflowStep
@@ -60,7 +60,7 @@ class Hints(Value):
     output: str | None = None
     """The key of its value in the answer; empty if the value is the whole answer."""
     table: int | None = None
-    chosen_for: dict[str, str] = {}
+    chosen_for: dict[str, str] = Field(default={})
     """The inputs for which its target was picked from several."""
     notes: tuple[str, ...] = ()
 
