@@ -105,7 +105,7 @@ class Replay:
             except ElementNotFound as doubt:
                 if monotonic() >= deadline:
                     self._check_login(step, page)
-                    raise ReplayFailed(f"{step} was not done: {doubt}.") from None
+                    raise ReplayFailed(f"{fill(str(step), self.inputs.shown)} was not done: {doubt}.") from None
             await computer._send(act.Wait(seconds=min(pause, max(0, deadline - monotonic()))))
             pause = min(2 * pause, _LONGEST_PAUSE)
 
