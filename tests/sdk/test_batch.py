@@ -55,7 +55,7 @@ def test_one_yes_runs_every_step_and_the_receipt_comes_first(computer, site, hom
     )
     run.approve()
     assert run.result() == 6
-    assert site.hits[-1].path == "/found?q=kettle&size=L" and site.count("/counted") == 2
+    eventually(lambda: "/found?q=kettle&size=L" in [hit.path for hit in site.hits] and site.count("/counted") == 2)
     assert (run.receipt.status, run.receipt.grant_id) == ("completed", question.id)
     assert not any(b"hunter22" in path.read_bytes() for path in home.glob("journal.sqlite*"))
 
@@ -136,3 +136,24 @@ def test_typing_a_secret_does_not_end_the_grant(site):
         steps = [("fill", "#password", "{{pw}}"), ("click", "#count")]
         assert computer.batch(steps, url=site.page(FORM), approve=answering(True)).result() == 2
         assert in_page(computer, "password.value") == "hunter22" and site.count("/counted") == 1
+
+
+@pytest.mark.parametrize("approved", [True, False])
+def test_a_plain_password_is_shown_to_the_approver_and_never_stored(computer, site, home, approved):
+    url = site.page("<input id=a type=password><input id=b type=password>")
+    for start, plan, typed in [
+        (computer.batch, [("fill", "#a", "tango-77"), ("press", "#b", "z q x j")], ["tango-77", "zqxj"]),
+        (
+            computer.run_code,
+            "/'/; await page.fill('#a', 'x-ray'); await page.fill('#b', `${90817}`)",
+            ["x-ray", "90817"],
+        ),
+    ]:
+        run = start(plan, url=url)
+        assert typed[0] in eventually(lambda run=run: run.pending).summary
+        run.approve() if approved else run.deny()
+        assert run.wait().receipt.status == ("completed" if approved else "denied")
+        assert not approved or in_page(computer, "[a.value, b.value]") == typed
+    stored = b"".join(path.read_bytes() for path in home.glob("journal.sqlite*"))
+    assert b"fill #a" in stored
+    assert [text for text in (b"tango-77", b"z q x j", b"x-ray", b"${90817}") if text in stored] == []

@@ -37,6 +37,11 @@ class Approvals:
     def waiting(self) -> bool:
         return any(hold.result is None for hold in self._holds.values())
 
+    def in_full(self, stored: Question) -> Question:
+        """The store has no plan's text, and whoever answers must see it."""
+        hold = self._holds.get(stored.id)
+        return stored.model_copy(update=hold.question.model_dump(include={"input", "summary"})) if hold else stored
+
     def ask(self, step: Step, question: Question, request: Request, seconds: float) -> None:
         step.hold(question)
         late = Answer(approval_id=question.id, approved=False, by="timeout", reason=f"nobody answered in {seconds:g} s")
@@ -51,11 +56,8 @@ class Approvals:
         hold.timer.cancel()
         hold.step.waited += monotonic() - hold.asked
         status = "approved" if answer.approved else "expired" if answer.by == "timeout" else "denied"
-        refusal = (
-            None
-            if answer.approved
-            else f"Denied: {hold.question.summary}{f' ({answer.reason})' if answer.reason else ''}"
-        )
+        summary = hold.step.recorded(hold.question).summary
+        refusal = None if answer.approved else f"Denied: {summary}{f' ({answer.reason})' if answer.reason else ''}"
         try:
             hold.step.answered(answer.approval_id, status, answer.by, answer.reason, refusal)
         except StoreError as error:

@@ -285,6 +285,8 @@ class Engine:
         info = queries.run_info(self._journal, run_id)
         if ending := self._unrecorded.get(run_id):
             return info.model_copy(update={"state": RunState(ending.state), "ending": ending, "pending": None})
+        if info.pending and (live := self._runs.get(run_id)):
+            return info.model_copy(update={"pending": live.approvals.in_full(info.pending)})
         return info
 
     async def run(self, run_id: str, after: int | None = None) -> RunInfo:

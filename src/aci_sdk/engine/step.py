@@ -27,7 +27,7 @@ from aci_sdk.protocol.actions import ReceiptOutcome
 from aci_sdk.protocol.scalars import timestamp
 from aci_sdk.safety import grants
 from aci_sdk.safety.grants import Grant
-from aci_sdk.safety.masking import for_the_record
+from aci_sdk.safety.masking import for_the_approver, for_the_record
 from aci_sdk.safety.policy import Verdict, destination
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.summaries import summarise, target_of
@@ -89,7 +89,7 @@ class Step:
 
     @property
     def action(self) -> Action:
-        """The action as it may be stored and shown."""
+        """The action as it may be stored."""
         return for_the_record(self._action, self.element, self._vault)
 
     @property
@@ -98,10 +98,11 @@ class Step:
 
     @property
     def summary(self) -> str:
+        return self._summary_of(self.action)
+
+    def _summary_of(self, action: Action) -> str:
         scrub = self._vault.scrub
-        return summarise(
-            self.action, scrub(self.element), scrub(self.url), dialog=scrub(self.dialog), onto=scrub(self.onto)
-        )
+        return summarise(action, scrub(self.element), scrub(self.url), dialog=scrub(self.dialog), onto=scrub(self.onto))
 
     @property
     def asks(self) -> bool:
@@ -114,13 +115,14 @@ class Step:
 
     def proposal(self) -> Proposal:
         assert self.verdict
+        shown = for_the_approver(self._action, self.element, self._vault)
         return Proposal(
             action=self._action.kind,
             action_class=self.verdict.action_class,
-            input=self.action.arguments(),
+            input=shown.arguments(),
             target=self.target,
             url=self._columns()["url"],
-            summary=self.summary,
+            summary=self._summary_of(shown),
             side_effect=self.verdict.side_effect,
             element=self._vault.scrub(self.element),
         )
@@ -215,8 +217,15 @@ class Step:
             approval_id=approval_id,
         )
 
+    def recorded(self, question: Question) -> Question:
+        """The question as it may be stored."""
+        if question.action != "plan":
+            return question
+        return question.model_copy(update={"input": self.action.arguments(), "summary": self.summary})
+
     def hold(self, question: Question) -> None:
         assert self.verdict
+        question = self.recorded(question)
         self.questions += 1
         screenshot = question.picture and self._journal.artifacts.put(question.picture)
         with self._writing() as tx:
