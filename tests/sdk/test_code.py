@@ -1,4 +1,5 @@
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -16,7 +17,11 @@ def yes(question):
 
 
 def sandboxes():
-    return [p for p in psutil.Process().children() if p.status() != "zombie" and p.cmdline()[-1].endswith("child.py")]
+    found = []
+    for child in psutil.Process().children():
+        with suppress(psutil.NoSuchProcess):  # one that is ending may be gone, or have no command line
+            found += [child for last in child.cmdline()[-1:] if last.endswith("child.py")]
+    return found
 
 
 @pytest.mark.parametrize(
