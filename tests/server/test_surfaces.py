@@ -25,6 +25,23 @@ def test_a_paired_device_works_until_it_is_revoked(desk):
         laptop.presence()
 
 
+def test_revoking_a_device_cuts_its_streams_and_the_tokens_that_it_issued(desk, gateway):
+    pairing, kept = desk.pair_device("Laptop"), desk.issue_token("kept")
+    worker = aci.Gateway(desk.url, aci.Gateway(desk.url, pairing.token).issue_token("worker").token)
+    with desk.computer() as computer, gateway.client(pairing.token) as http:
+        run, workers = computer.as_agent("Stay").run, worker.computer()
+        theirs = workers.as_agent("Work").run
+        with http.stream("GET", f"/api/aci/stream/{run.id}") as stream:
+            desk.revoke_device(pairing.device)
+            assert stream.status_code == 200 and b'"done"' not in stream.read()
+        assert (run.state, desk.attach(theirs.id).state) == ("running", "cancelled")
+    with pytest.raises(aci.Unauthorized):
+        worker.presence()
+    assert aci.Gateway(desk.url, kept.token).announce().status == "online"
+    with pytest.raises(aci.NotFound):
+        desk.revoke_token("owner")
+
+
 def test_a_handed_run_goes_on_there_and_refuses_its_old_lease(desk, site):
     laptop = aci.Gateway(desk.url, desk.pair_device("Laptop").token)
     computer = desk.computer()

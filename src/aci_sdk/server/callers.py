@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from aci_sdk.engine.ids import new_id
-from aci_sdk.errors import NotFound
 from aci_sdk.store.gateway_token import new_token, owner_token, token_file
 from aci_sdk.store.home import store_errors
 
@@ -67,9 +66,12 @@ class Callers:
         rows = self._sql("SELECT id, role, device FROM tokens WHERE digest = ?", digest)
         return Caller(*rows[0]) if rows else None
 
-    def issue(self, name: str, role: Role = "agent", device: str | None = None) -> tuple[Caller, str]:
+    def issue(
+        self, name: str, role: Role = "agent", device: str | None = None, *, by: Caller = OWNER
+    ) -> tuple[Caller, str]:
         """A new caller and its token, which can't be read again."""
         caller, token = Caller(new_id("token"), role, device), new_token()
+        self._sql("INSERT INTO issuers VALUES (?, ?)", caller.id, by.id)
         self._sql("INSERT INTO tokens VALUES (?, ?, ?, ?, ?)", caller.id, _digest(token), name, role, device)
         return caller, token
 
@@ -78,9 +80,11 @@ class Callers:
         rows = self._sql("SELECT id, role, device, name FROM tokens ORDER BY rowid")
         return [(Caller(id, role, device), name) for id, role, device, name in rows]
 
-    def revoke(self, caller_id: str) -> None:
-        if not self._sql("DELETE FROM tokens WHERE id = ? RETURNING id", caller_id):
-            raise NotFound(f"There is no token with the id {caller_id!r}.")
+    def revoke(self, caller_id: str) -> list[str]:
+        """Withdraw a token and those that it issued. Returns all their ids."""
+        theirs = "SELECT token FROM issuers WHERE issuer = ?"
+        rows = self._sql(f"DELETE FROM tokens WHERE id = ? OR id IN ({theirs}) RETURNING id", caller_id, caller_id)
+        return [id for (id,) in rows]
 
     def claim(self, caller: Caller, run_id: str) -> None:
         self._sql("INSERT OR IGNORE INTO runs VALUES (?, ?)", run_id, caller.id)

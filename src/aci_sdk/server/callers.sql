@@ -9,6 +9,8 @@ CREATE TABLE IF NOT EXISTS tokens (
     device TEXT
 );
 
+CREATE TABLE IF NOT EXISTS issuers (token TEXT PRIMARY KEY, issuer TEXT NOT NULL);
+
 CREATE TABLE IF NOT EXISTS runs (run_id TEXT PRIMARY KEY, caller TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS runs_by_caller ON runs (caller);
 

@@ -1,6 +1,7 @@
 """What every request passes before a route sees it, and before its body is read."""
 
 from dataclasses import replace
+from functools import partial
 from time import monotonic
 
 from starlette.datastructures import Headers
@@ -48,7 +49,10 @@ class Guard:
             self._check_size(size)
             return message
 
-        return await self._app(scope, receive_within_limit, send)
+        try:
+            await self._state.revocations.serve(caller.id, partial(self._app, scope, receive_within_limit), send)
+        except Unauthorized as error:
+            await Refusal.of(error).response(scope["path"])(scope, receive, send)
 
     def _check_address(self, headers: Headers) -> None:
         """A web page can reach loopback, by its own name rebound or by a cross-site request."""

@@ -11,7 +11,7 @@ from aci_sdk.backend import Ask, ComputerInfo, ComputerSpec, Ending, RunInfo, Ru
 from aci_sdk.engine import local_engine
 from aci_sdk.engine.approver_origins import serving_ports
 from aci_sdk.engine.ids import new_id
-from aci_sdk.errors import AtCapacity, ComputerClosed, NotFound, NotPermitted
+from aci_sdk.errors import AtCapacity, ComputerClosed, NotFound, NotPermitted, Unauthorized
 from aci_sdk.safety.sites import Sites
 from aci_sdk.server.callers import Caller, Callers
 from aci_sdk.server.devices import Devices
@@ -19,6 +19,7 @@ from aci_sdk.server.heartbeats import Heartbeats
 from aci_sdk.server.holds import Holds
 from aci_sdk.server.leases import Leases
 from aci_sdk.server.presence import Presence
+from aci_sdk.server.revocations import Revocations
 from aci_sdk.server.settings import Settings
 from aci_sdk.threads import on_engine, spawn
 
@@ -53,6 +54,7 @@ class State:
         self.settings = settings
         self.engine = local_engine(settings.home)
         self.callers = Callers(settings.home)
+        self.revocations = Revocations()
         self.heartbeats = Heartbeats(self.engine, settings.heartbeat_seconds)
         self.devices = Devices(settings.home, self.callers)
         self.presence = Presence()
@@ -101,6 +103,11 @@ class State:
             self._opening -= 1
         self.computers[info.id] = Hosted(info, spec, caller.id, copies=copies, sites_are_owners=caller.is_owner)
         self.callers.claim_computer(caller, info.id)
+        try:
+            self.revocations.check(caller.id)
+        except Unauthorized:  # while the browser was starting
+            await self.close_computer(info.id)
+            raise
         return info
 
     def computer(self, caller: Caller, computer_id: str) -> Hosted:
@@ -143,10 +150,12 @@ class State:
             raise NotPermitted(f"An agent token can't {what}. That needs the owner's token.")
 
     async def revoke(self, caller_id: str) -> None:
-        """Withdraw a token, and close its computers."""
-        self.callers.revoke(caller_id)
-        self.presence.forget(caller_id)
-        for computer_id in [id for id, hosted in self.computers.items() if hosted.owner == caller_id]:
+        """Withdraw a token and those that it issued, cut their streams, and close their computers."""
+        revoked = self.callers.revoke(caller_id)
+        self.revocations.add(revoked)
+        for id in revoked:
+            self.presence.forget(id)
+        for computer_id in [id for id, hosted in self.computers.items() if hosted.owner in revoked]:
             await self.close_computer(computer_id, "Its token was revoked.")
 
     async def close_idle(self) -> None:

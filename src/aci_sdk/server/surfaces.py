@@ -42,7 +42,7 @@ async def list_devices(state: Shared, _: Owner) -> list[Document]:
 
 @router.delete("/devices/{device_id}", status_code=204)
 async def revoke_device(state: Shared, caller: Owner, device_id: str) -> None:
-    """Its token stops working, and its computers close."""
+    """Its token and those that it issued stop working, and their computers close."""
     _not_a_device(caller)
     await state.revoke(state.devices.token_id(device_id))
 
