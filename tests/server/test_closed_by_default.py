@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 import aci_sdk as aci
 from aci_sdk.remote import backend, calls
+from aci_sdk.server.copies import Copies
 from aci_sdk.store.gateway_token import token_file
 from tests.support.gateway import Served
 from tests.support.probes import eventually, start_python
@@ -51,6 +52,18 @@ def test_an_upload_cannot_climb_out_of_an_agents_folder(gateway):
         request = {"run_id": run_id, "action": {"kind": "file.upload", "target": [5, 5], "paths": [outside]}}
         refusal = http.post("/sdk/v1/act", json={"computer_id": computer.id, "request": request})
         assert (refusal.status_code, refusal.json()["error_type"]) == (403, "ActionDenied")
+
+
+def test_a_start_deletes_the_uploads_of_a_killed_gateway_and_of_no_other(tmp_path):
+    with Served(tmp_path) as served:
+        computer = aci.Gateway(served.url, served.token).computer()
+        copy = Path(served.http.put(f"/sdk/v1/uploads/{computer.id}/a.txt", content=b"a").json())
+        Copies(tmp_path)
+        assert copy.exists()
+        served.process.kill()
+        served.stop()
+        served.start()
+        assert not any((tmp_path / "gateway" / "copies").iterdir())
 
 
 def test_an_agent_token_acts_but_only_the_owner_approves(gateway, site):

@@ -10,10 +10,10 @@ from typing import get_args
 from aci_sdk.backend import Ask, ComputerInfo, ComputerSpec, Ending, RunInfo, RunSpec
 from aci_sdk.engine import local_engine
 from aci_sdk.engine.approver_origins import serving_ports
-from aci_sdk.engine.ids import new_id
 from aci_sdk.errors import AtCapacity, ComputerClosed, NotFound, NotPermitted, Unauthorized
 from aci_sdk.safety.sites import Sites
 from aci_sdk.server.callers import Caller, Callers
+from aci_sdk.server.copies import Copies
 from aci_sdk.server.devices import Devices
 from aci_sdk.server.heartbeats import Heartbeats
 from aci_sdk.server.holds import Holds
@@ -63,6 +63,7 @@ class State:
         self.computers: dict[str, Hosted] = {}
         self.closing = asyncio.Event()
         """Set once shutdown has ended every run. A stream that is still open should end."""
+        self._copies = Copies(settings.home)
         self._opening = 0
         self._stopping = False
 
@@ -82,7 +83,7 @@ class State:
             spec = spec.model_copy(update={"allowed_sites": sites.names})
         hosts = [f"[{name}]" if ":" in name else name for name in (self.settings.host, *self.settings.names)]
         own = [f"{scheme}://{host}:{port}" for scheme in ("http", "https") for host in hosts for port in serving_ports]
-        copies = self.settings.home / "gateway" / "copies" / new_id("files") if takes_copies else None
+        copies = self._copies.new_folder() if takes_copies else None
         uploads = (*spec.uploads, str(copies / "agents")) if copies else spec.uploads
         spec = spec.model_copy(update={"approver_urls": (*spec.approver_urls, *own), "uploads": uploads})
         if self._stopping:
