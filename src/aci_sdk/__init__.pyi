@@ -15,7 +15,7 @@ from .backend import (
     Secret as Secret,
     Tab as Tab,
 )
-from .conformance.kit import check_provider as check_provider
+from .conformance.kit import check_desktop as check_desktop, check_provider as check_provider
 from .errors import (
     AciError as AciError,
     ActionDenied as ActionDenied,

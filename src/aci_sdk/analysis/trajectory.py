@@ -3,11 +3,17 @@
 from typing import Any
 
 from aci_sdk.backend import RunInfo
-from aci_sdk.protocol import BrowserEvent, BrowserTrajectory
+from aci_sdk.errors import Unsupported
+from aci_sdk.protocol import BrowserEvent, BrowserTrajectory, ProviderKind
 from aci_sdk.protocol.scalars import timestamp
 
 
 def to_trajectory(run: RunInfo, events: list[BrowserEvent]) -> BrowserTrajectory:
+    if run.provider not in list(ProviderKind):
+        raise Unsupported(
+            f"A protocol trajectory must name one of the protocol's browser providers, and {run.provider!r} is none "
+            "of them. Use run.steps, or export another format."
+        )
     steps: dict[str, dict[str, Any]] = {}
     observations, receipts = [], []
     for event in events:

@@ -56,6 +56,8 @@ class ComputerSpec(Value):
     uploads: tuple[str, ...] = ()
     proxy: str | None = Field(default=None, pattern=r"^(https?|socks5)://[^/]+/?$", repr=False)
     cdp_url: str | None = Field(default=None, pattern=r"^(https?|wss?)://", repr=False)
+    screen: Literal["private", "own"] = "private"
+    launch: tuple[StrictStr, ...] = ()
     allowed_sites: tuple[str, ...] | None = None
     strict_sites: bool = False
     secrets: dict[Annotated[str, Field(pattern=r"^\w+$")], Secret] = Field(default={}, repr=False)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from aci_sdk.cli.progress import harmless
-from aci_sdk.conformance.kit import check_provider
+from aci_sdk.conformance.kit import check_desktop, check_provider
 from aci_sdk.errors import InvalidInput
 from aci_sdk.sdk.computer import Computer
 
@@ -31,7 +31,10 @@ def conformance(
     patience: Annotated[float, typer.Option(min=0, help="Seconds that an action's effect may take.")] = 10,
 ) -> None:
     """Check that a provider does what it advertises. Exits with 1 if it does not."""
-    table = check_provider(lambda: _computer(provider), patience=patience)
+    if provider == "desktop":
+        table = check_desktop(patience=patience)
+    else:
+        table = check_provider(lambda: _computer(provider), patience=patience)
     for name, result, detail in table.itertuples():
         print(harmless(f"{name:<22} {result:<15} {detail}".rstrip()))
     if (table.result == "failed").any():

@@ -1,9 +1,11 @@
 """Running the checks, and tabling what they found."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
-from aci_sdk.conformance import browser
+from aci_sdk.conformance import browser, desktop
+from aci_sdk.conformance.witness import Site
 from aci_sdk.errors import InvalidInput
 from aci_sdk.sdk.computer import Computer
 
@@ -15,6 +17,20 @@ def _made(make: Callable[[], Computer]) -> Computer:
     if not isinstance(computer := make() if callable(make) else None, Computer):
         raise InvalidInput("Give a function that returns a Computer, such as `lambda: aci.Computer(provider=Mine())`.")
     return computer
+
+
+def _tried(check: Callable[[], object]) -> tuple[str, str]:
+    try:
+        check()
+    except Exception as error:  # the provider is the user's code, and any fault of its own is a finding
+        return "failed", f"{type(error).__name__}: {error}"
+    return "passed", ""
+
+
+def _table(rows: dict[str, tuple[str, str]]) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame.from_dict(rows, orient="index", columns=["result", "detail"]).rename_axis("capability")
 
 
 def check_provider(make: Callable[[], Computer], *, patience: float = 10) -> "pd.DataFrame":
@@ -30,21 +46,32 @@ def check_provider(make: Callable[[], Computer], *, patience: float = 10) -> "pd
     Example:
         aci.check_provider(lambda: aci.Computer(provider=MyProvider()))
     """
-    import pandas as pd
-
     computer, spoiled = _made(make), False
     try:
-        advertised = computer.capabilities.capabilities if computer.capabilities else ()
+        if computer.capabilities is None:
+            raise InvalidInput("This computer is no browser, and advertises nothing. Use aci.check_desktop().")
+        advertised = computer.capabilities.capabilities
         rows = dict.fromkeys(browser.CHECKS, ("not advertised", ""))
         for name in [name for name in rows if name in advertised]:
             if spoiled:
                 computer.close()
                 computer, spoiled = _made(make), False
-            try:
-                browser.check(name, computer, patience)
-                rows[name] = ("passed", "")
-            except Exception as error:  # the provider is the user's code, and any fault of its own is a finding
-                rows[name], spoiled = ("failed", f"{type(error).__name__}: {error}"), True
+            rows[name] = _tried(partial(browser.check, name, computer, patience))
+            spoiled = rows[name][0] == "failed"
     finally:
         computer.close()
-    return pd.DataFrame.from_dict(rows, orient="index", columns=["result", "detail"]).rename_axis("capability")
+    return _table(rows)
+
+
+def check_desktop(make: Callable[..., Computer] = Computer, *, patience: float = 10) -> "pd.DataFrame":
+    """Try the 17 computer members on a Tk program at 1920x1080, and return a table like `check_provider`'s.
+
+    Args:
+        make: what takes `Computer`'s options, such as the `computer` of a gateway on this machine.
+        patience: how many seconds an action's effect may take to arrive.
+    """
+    with (
+        Site(patience) as site,
+        make(provider="desktop", viewport=desktop.SCREEN, launch=desktop.program(site)) as computer,
+    ):
+        return _table({name: _tried(check) for name, check in desktop.checks(computer, site).items()})

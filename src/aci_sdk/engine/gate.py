@@ -37,6 +37,8 @@ class Gate:
         try:
             if self._request.action.is_input:
                 self._computer.control.check(self._run, self._request.epoch)
+                if self._computer.spec.screen == "own":
+                    self._computer.control.check_held(self._run)
         except ActionDenied as error:
             raise self._refuse("control", error) from None
 
@@ -58,6 +60,7 @@ class Gate:
             reach=await computer.warden.reach(policy.destination(action) or here, run),
             trusted=origin_of(policy.destination(action) or here) in run.trusted,
             mandate=run.mandate,
+            own_screen=computer.spec.screen == "own",
             blind=not computer.provider.resolves_targets,
         )
         self._step.verdict = policy.decide(case)

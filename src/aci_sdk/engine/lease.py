@@ -63,6 +63,13 @@ class Control:
             with suppress(StoreError):  # a person can take over even when the disk is full
                 self.run.pause(taken_over=self.taken)
 
+    def check_held(self, run: LiveRun) -> None:
+        """The person's own screen takes input only from whoever holds the lease."""
+        if not self.taken and self.run is not run:
+            raise ControlledElsewhere(
+                "Take control first: input on your own screen needs `with computer.take_control():`, or a run."
+            )
+
     def check(self, run: LiveRun, epoch: int | None) -> None:
         """Raise unless `run` may give input now, on the strength of what it saw at `epoch`."""
         if self.taken and run.spec.actor != "person":

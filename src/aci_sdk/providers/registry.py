@@ -4,7 +4,7 @@ import concurrent.futures
 import sys
 
 from aci_sdk.backend import ComputerSpec
-from aci_sdk.errors import InvalidInput
+from aci_sdk.errors import InvalidInput, Unsupported
 from aci_sdk.protocol import BrowserProvider
 from aci_sdk.providers.interface import Folders, Provider
 from aci_sdk.threads import submit
@@ -22,6 +22,12 @@ def head_start(provider: object) -> None:
 
 
 async def open_provider(spec: ComputerSpec, folders: Folders, driver: BrowserProvider | None) -> Provider:
+    if spec.provider == "desktop":
+        from aci_sdk.providers.desktop.provider import DesktopProvider
+
+        return await DesktopProvider.open(spec)
+    if spec.launch or spec.screen == "own":
+        raise Unsupported('launch= and screen= go with provider="desktop".')
     if driver is not None:
         from aci_sdk.providers.published import PublishedProvider
 
@@ -30,7 +36,9 @@ async def open_provider(spec: ComputerSpec, folders: Folders, driver: BrowserPro
         from aci_sdk.providers.playwright.provider import PlaywrightProvider
 
         return await PlaywrightProvider.open(spec, folders)
-    raise InvalidInput(f"There is no provider {spec.provider!r}. Use 'local-playwright', or a BrowserProvider.")
+    raise InvalidInput(
+        f"There is no provider {spec.provider!r}. Use 'local-playwright', 'desktop', or a BrowserProvider."
+    )
 
 
 async def stop_providers() -> None:

@@ -64,6 +64,7 @@ class Case:
     trusted: bool = False
     """Whether the person allowed risky actions on this site for this run."""
     mandate: Mandate | None = None
+    own_screen: bool = False
     blind: bool = False
     """Whether the provider can't tell what an action would hit."""
 
@@ -119,6 +120,8 @@ def decide(case: Case) -> Verdict:
     action_class, side_effect = judge(case.action, case.element, dialog=case.dialog, onto=case.onto)
     if isinstance(case.action, act.Plan) and case.action.needs_grant:
         side_effect = _PLAN_EFFECT
+    if case.own_screen and action_class == "reversible" and isinstance(case.action, act.Type | act.Press):
+        action_class, side_effect = "risky", "The keys go to whichever window has the keyboard on your own screen."
     for rule, reason in _denials(case):
         return Verdict.of("deny", rule, reason, action_class, side_effect)
     if case.reach == "private" and case.actor != "person" and origin_of(destination(case.action) or ""):

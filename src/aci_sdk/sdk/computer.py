@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from aci_sdk.agents.seat import Situation
 from aci_sdk.backend import (
@@ -93,6 +93,8 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
         uploads: AnyPath | Sequence[AnyPath] = (),
         proxy: str | None = None,
         cdp_url: str | None = None,
+        screen: Literal["private", "own"] = "private",
+        launch: Sequence[str] = (),
         allowed_sites: str | Sequence[str] | None = None,
         strict_sites: bool = False,
         secrets: Mapping[str, Secret] | None = None,
@@ -113,6 +115,8 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
             uploads: the folders whose files agents may upload.
             proxy: such as `"http://user:password@host:3128"`.
             cdp_url: attach to a running Chrome, such as `"http://127.0.0.1:9222"`, instead of starting one.
+            screen: for `provider="desktop"`: a virtual screen, or `"own"` for the one that you are looking at.
+            launch: for a private desktop: the program to start on it, as in `["xterm", "-fs", "14"]`.
             allowed_sites: the hosts, each with its subdomains, whose pages may be opened.
             strict_sites: also keep those pages from reaching any other host, as for images and scripts.
             secrets: values by name, which are typed as `"{{name}}"` and never stored or shown.
@@ -135,6 +139,8 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
             uploads=all_absolute(uploads),
             proxy=proxy,
             cdp_url=cdp_url,
+            screen=screen,
+            launch=launch,
             allowed_sites=_site_names(allowed_sites),
             strict_sites=strict_sites,
             secrets=secrets or {},

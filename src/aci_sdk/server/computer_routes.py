@@ -32,6 +32,8 @@ class NewComputer(Body):
     kind: Literal["cloud_desktop", "local"]
     name: str = Field(default="Computer", max_length=120)
     resolution: str = Field(default="1280x720", pattern=r"^[0-9]{3,4}x[0-9]{3,4}$")
+    provider: Literal["browser", "desktop"] = "browser"
+    launch: tuple[str, ...] = Field(default=(), description="A desktop's program and its arguments.")
 
 
 def _described(api: Published, machine: Machine) -> Json:
@@ -41,7 +43,7 @@ def _described(api: Published, machine: Machine) -> Json:
         "id": record.id,
         "sandbox_id": record.id,
         "kind": record.kind,
-        "provider": "browser",
+        "provider": record.provider,
         "status": api.fleet.status(machine),
         "owner_type": "user",
         "owner_id": record.owner,
@@ -63,9 +65,18 @@ async def list_computers(api: Api, caller: AnyCaller) -> Json:
 @router.post("", status_code=201)
 @router.post("/", status_code=201, include_in_schema=False)
 async def create_computer(api: Api, caller: AnyCaller, body: NewComputer) -> Json:
-    """Of either kind it is a browser, with a profile and a folder of its own."""
+    """Of either kind it is a browser with a profile and a folder of its own, unless the owner asks for a desktop."""
+    if body.provider == "desktop" and not caller.is_owner:
+        raise NotPermitted("Only the owner's token can create a desktop.")
+    if body.launch and body.provider != "desktop":
+        raise InvalidInput('launch goes with the provider "desktop".')
     screen = tuple(map(int, body.resolution.split("x")))
-    return _described(api, await api.fleet.create(caller, name=body.name, kind=body.kind, screen=screen))
+    return _described(
+        api,
+        await api.fleet.create(
+            caller, screen=screen, **body.model_dump(include={"name", "kind", "provider", "launch"})
+        ),
+    )
 
 
 @router.get("/{computer_id}")

@@ -38,6 +38,8 @@ class Record(Value):
     name: str
     kind: Literal["cloud_desktop", "local"] = "cloud_desktop"
     screen: tuple[Side, Side] = (1280, 720)
+    provider: Literal["browser", "desktop"] = "browser"
+    launch: tuple[str, ...] = ()
     account_id: str | None = None
     metadata: dict[str, JsonValue] = {}  # noqa: RUF012
     created_at: datetime
@@ -134,6 +136,8 @@ class Fleet:
         spec = ComputerSpec(
             viewport=record.screen, profile=record.id, downloads=files, uploads=(files,), ask=self._state.settings.ask
         )
+        if record.provider == "desktop":
+            spec = ComputerSpec(provider="desktop", viewport=record.screen, launch=record.launch, ask=spec.ask)
         async with machine.changing:
             if self.status(machine) == "stopped":
                 info = await open_for(self._state, Caller(record.owner, "agent"), spec)

@@ -1,0 +1,208 @@
+"""A whole screen. It knows pixels and windows but no elements, so each of an agent's risky actions asks."""
+
+import asyncio
+import base64
+import io
+import math
+import sys
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from time import monotonic
+from typing import Any, Self
+
+from pydantic import JsonValue
+
+from aci_sdk.backend import ComputerSpec, ConsoleEntry, Frame, NetworkEntry, Observation, Picture
+from aci_sdk.errors import ActionFailed, SetupError, Unsupported
+from aci_sdk.extras import require
+from aci_sdk.providers.desktop.display import Display
+from aci_sdk.providers.desktop.driver import Driver, Peer
+from aci_sdk.providers.interface import Fence, Resolved, refuse_options
+from aci_sdk.toolset import actions as act, keys
+from aci_sdk.toolset.computer_members import WHEEL_CLICK
+from aci_sdk.toolset.coordinates import Size
+
+_POINTING = (act.Click, act.Drag, act.MouseDown, act.MouseUp, act.Hover, act.Scroll)
+_POSSIBLE = (*_POINTING, act.Type, act.Press, act.Wait, act.Observe, act.Screenshot, act.CursorPosition)
+_FRAME_SECONDS, _PAINT_SECONDS, _SETTLE_SECONDS, _LAUNCH_SECONDS = 0.15, 0.03, 1, 30
+_AT_A_TIME = 50
+"""Characters or wheel clicks in one call, which can't be cancelled."""
+
+
+def _as_jpeg(picture: Picture) -> Picture:
+    picture.open().convert("RGB").save(file := io.BytesIO(), "JPEG", quality=80)
+    return Picture(data=file.getvalue())
+
+
+class DesktopProvider:
+    name = "desktop"
+    resolves_targets = guards_network = lost = False
+    capabilities = None
+
+    def __init__(self, spec: ComputerSpec, display: Display, driver: Driver, hands: Peer) -> None:
+        self.screen = self.image_size = Size(*spec.viewport)
+        self.url = f"desktop://{spec.screen}"
+        self._display, self._driver, self._hands = display, driver, hands
+        self._latest: act.Action | None = None
+        self._asked_about: act.Action | None = None
+        self._acted = self._closed = False
+
+    @classmethod
+    async def open(cls, spec: ComputerSpec) -> Self:
+        own = spec.screen == "own"
+        allowed = {"approver_ports", "approver_urls", *(("screen",) if own else ("viewport", "launch"))}
+        refuse_options(spec, "Your own screen" if own else "A desktop", allowed)
+        if spec.ask == "writes":
+            raise Unsupported("A desktop shows us no requests, so it can't enforce ask='writes'.")
+        if sys.platform != "linux":
+            raise Unsupported("The desktop provider needs Linux and X11.")
+        for module in ("cua_driver", "Xlib"):
+            require(module, "desktop")
+        display = Display()
+        try:
+            display.claim_own() if own else await display.start_private(*spec.viewport)
+            hands = await Peer.start(display, sys.executable, "-P", str(Path(__file__).with_name("holding.py")))
+            desktop = cls(spec, display, await Driver.open(display, watched=own), hands)
+            if spec.launch:
+                await desktop._launch(spec.launch)
+            await desktop._capture()
+        except BaseException:
+            await display.close()
+            raise
+        return desktop
+
+    async def _launch(self, command: Sequence[str]) -> None:
+        with (log := self._display.folder / "program.log").open("wb") as errors:
+            program = await self._display.spawn(*command, stderr=errors)
+        deadline, self._acted = monotonic() + _LAUNCH_SECONDS, True
+        while not (await self._capture()).text:
+            if program.returncode or monotonic() > deadline:
+                raise SetupError(f"{command[0]} opened no window. {log.read_text(errors='replace')[-500:]}".strip())
+            await asyncio.sleep(_FRAME_SECONDS)
+
+    async def _capture(self) -> Observation:
+        result = await self._driver.call("get_desktop_state")
+        picture = Picture(data=base64.b64decode(next(part["data"] for part in result["content"] if "data" in part)))
+        self.screen = self.image_size = Size(*picture.open().size)
+        windows = [window for window in result["structuredContent"].get("windows", ()) if window["is_on_screen"]]
+        text = "\n".join(f"window {window['title']!r}" for window in windows)
+        return Observation(url=self.url, title="Desktop", text=text, picture=picture)
+
+    async def resolve(self, action: act.Action) -> Resolved:
+        if not isinstance(action, _POSSIBLE) or action.tab or (isinstance(action, act.Wait) and action.text):
+            raise Unsupported(f"A desktop has no pages, tabs or text for {action.kind}. Use the pointer and the keys.")
+        if any(isinstance(aim, str) for aim in (action.aim, *getattr(action, "path", ()))):
+            raise Unsupported("A desktop has no refs. Give (x, y) in the screenshot.")
+        if isinstance(action, act.Type) and action.aim:
+            raise Unsupported("A desktop can't replace a field's text. Click it, select the text, and then type.")
+        if isinstance(action, act.Observe) and (action.format == "dom" or action.query):
+            raise Unsupported("A desktop has no markup or outline to search. Look at its screenshot.")
+        self._latest = action
+        return Resolved(self.url, point=action.aim if isinstance(action.aim, tuple) else None)
+
+    async def _pointer(self) -> tuple[float, float]:
+        at = (await self._driver.call("get_cursor_position"))["structuredContent"]
+        return at["x"], at["y"]
+
+    async def _at(self, tool: str, point: Any, **arguments: object) -> None:
+        x, y = (min(round(n), side - 1) for n, side in zip(point, self.screen, strict=True))
+        await self._driver.call(tool, scope="desktop", x=x, y=y, **arguments)
+
+    @asynccontextmanager
+    async def _holding(self, held: Sequence[str]) -> AsyncIterator[None]:
+        try:
+            await self._hands.ask("hold", keys=held)
+            yield
+        finally:
+            await self._hands.ask("hold", keys=[])
+
+    async def perform(self, action: act.Action, resolved: Resolved) -> JsonValue:
+        if isinstance(action, act.CursorPosition):
+            return list(await self._pointer())
+        # To answer, the person may have moved the pointer and the focus to their notebook.
+        asked_about, self._asked_about, self._acted = self._asked_about, None, True
+        if action == asked_about:
+            await self._hands.ask("go_back")
+        if isinstance(action, act.Type):
+            text = action.text.replace("\r\n", "\n").replace("\r", "\n")
+            for start in range(0, len(text), _AT_A_TIME):
+                await self._driver.call("type_text", scope="desktop", text=text[start : start + _AT_A_TIME])
+        elif isinstance(action, act.Press):
+            for chord in keys.chords(action.keys) * action.repeat:
+                async with self._holding((*chord.modifiers, *chord.keys)):
+                    await asyncio.sleep(action.hold)
+        else:
+            async with self._holding(getattr(action, "modifiers", ())):
+                await self._point(action, resolved.point or await self._pointer())
+        return None
+
+    async def _point(self, action: act.Action, point: tuple[float, float]) -> None:
+        await self._at("move_cursor", point)
+        match action:
+            case act.Click():
+                await self._at("click", point, button=action.button, count=action.count)
+            case act.MouseDown() | act.MouseUp():
+                await self._hands.ask("button", down=isinstance(action, act.MouseDown))
+            case act.Scroll():
+                clicks = math.ceil((0.8 * self.screen.height if action.amount is None else action.amount) / WHEEL_CLICK)
+                for left in range(clicks, 0, -_AT_A_TIME):
+                    await self._at("scroll", point, direction=action.direction, amount=min(left, _AT_A_TIME))
+            case act.Drag():
+                try:
+                    await self._hands.ask("button", down=True)
+                    for stop in action.path:
+                        await self._at("move_cursor", stop)
+                finally:
+                    await self._hands.ask("button", down=False)
+
+    async def screenshot(self, tab_id: str | None) -> Observation:
+        """After input, no program says when it has finished, so wait until the screen holds still."""
+        page, deadline = await self._capture(), monotonic() + _SETTLE_SECONDS
+        while self._acted and monotonic() < deadline:
+            await asyncio.sleep(_PAINT_SECONDS)
+            before, page = page, await self._capture()
+            self._acted = page != before
+        self._acted = False
+        return page
+
+    async def observe(self, options: act.Observe, *, reuse: bool = False) -> Observation:
+        page = await self.screenshot(None)
+        left_out = {"accessibility": {"picture": None}, "screenshot": {"text": ""}}.get(options.format, {})
+        return page.model_copy(update={"format": options.format, **left_out})
+
+    async def hold(self, tab_id: str | None) -> Picture | None:
+        await self._hands.ask("mark")
+        self._asked_about = self._latest
+        return (await self._capture()).picture
+
+    async def frames(self) -> AsyncGenerator[Frame, None]:
+        shown = None
+        with suppress(ActionFailed):  # the screen has gone, which the next action will say
+            while not self._closed:
+                if (picture := (await self._capture()).picture) and picture != shown:
+                    shown = picture
+                    yield Frame(picture=await asyncio.to_thread(_as_jpeg, picture), url=self.url)
+                await asyncio.sleep(_FRAME_SECONDS)
+
+    async def guard(self, fence: Fence | None, secrets: str) -> None:
+        """It sees no requests, and the options that would need that were refused."""
+
+    async def resume(self) -> None:
+        """It holds no requests."""
+
+    async def was_lost(self) -> bool:
+        return False
+
+    async def recover(self) -> None:
+        """A program's state can't be brought back, so a lost desktop stays lost."""
+
+    async def storage_state(self) -> dict[str, JsonValue]:
+        raise Unsupported("A desktop has no cookies or site storage to give.")
+
+    def take_logs(self) -> tuple[list[NetworkEntry], list[ConsoleEntry]]:
+        return [], []
+
+    async def close(self) -> None:
+        self._closed = True
+        await self._display.close()
