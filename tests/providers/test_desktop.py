@@ -89,9 +89,11 @@ def test_ones_own_screen_needs_the_lease_and_typing_on_it_asks(own_screen, progr
         with computer.take_control():
             computer.click(field)
 
+        replies = iter([True, False])
+
         def answer(question):
             submit(provider._at("move_cursor", (5, 5))).result(20)  # as a person does, to reach the button
-            return question.input["text"] == "yes"
+            return next(replies)
 
         with computer.as_agent("Type", ask="irreversible", approve=answer) as me:
             me.type("yes")

@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+import time
 from typing import Any
 
 from Xlib import XK, X
@@ -21,6 +22,7 @@ class Hands:
         self._display = Display()
         self._held: list[int] = []
         self._button = False
+        self._borrowed: list[int] = []
         self._marked: Any = None
 
     def _codes(self, key: str) -> list[int]:
@@ -37,6 +39,20 @@ class Hands:
         self._held = list(dict.fromkeys(code for key in keys for code in self._codes(key)))
         for code in self._held:
             fake_input(self._display, X.KeyPress, code)
+
+    def bind(self, text: str) -> None:
+        """Give each character a key until we end. The driver would take it back before a busy program had read it."""
+        wanted = {ord(c) if ord(c) < 0x100 else 0x1000000 + ord(c) for c in text if not c.isascii()}
+        first, last = self._display.display.info.min_keycode, self._display.display.info.max_keycode
+        layout = dict(enumerate(self._display.get_keyboard_mapping(first, last - first + 1), first))
+        free = [code for code, keysyms in layout.items() if not any(keysyms)]
+        oldest = [code for code in self._borrowed if layout[code][0] not in wanted]
+        missing = wanted - {keysym for keysyms in layout.values() for keysym in keysyms[:2]}
+        if len(missing) > len(free):
+            time.sleep(0.2)  # for the program to read the keys that are about to change
+        for keysym, code in zip(missing, free + oldest, strict=False):
+            self._display.change_keyboard_mapping(code, [(keysym, keysym)])
+            self._borrowed = [*(other for other in self._borrowed if other != code), code]
 
     def button(self, down: bool) -> None:
         self._button = down
@@ -64,6 +80,8 @@ class Hands:
                 print(json.dumps({"id": request["id"], **answer}), flush=True)
         finally:
             self.hold([])
+            for code in self._borrowed:
+                self._display.change_keyboard_mapping(code, [(X.NoSymbol, X.NoSymbol)])
             if self._button:
                 self.button(False)
             self._display.sync()

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import io
 import math
+import re
 import sys
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -28,6 +29,8 @@ _POSSIBLE = (*_POINTING, act.Type, act.Press, act.Wait, act.Observe, act.Screens
 _FRAME_SECONDS, _PAINT_SECONDS, _SETTLE_SECONDS, _LAUNCH_SECONDS = 0.15, 0.03, 1, 30
 _AT_A_TIME = 50
 """Characters or wheel clicks in one call, which can't be cancelled."""
+_PIECES = re.compile(rf"[\x00-\x7f]{{1,{_AT_A_TIME}}}|[^\x00-\x7f]{{1,8}}")
+"""A keyboard has only a few spare keys for the characters that it lacks."""
 
 
 def _as_jpeg(picture: Picture) -> Picture:
@@ -126,8 +129,9 @@ class DesktopProvider:
             await self._hands.ask("go_back")
         if isinstance(action, act.Type):
             text = action.text.replace("\r\n", "\n").replace("\r", "\n")
-            for start in range(0, len(text), _AT_A_TIME):
-                await self._driver.call("type_text", scope="desktop", text=text[start : start + _AT_A_TIME])
+            for piece in _PIECES.findall(text):
+                await self._hands.ask("bind", text=piece)
+                await self._driver.call("type_text", scope="desktop", text=piece)
         elif isinstance(action, act.Press):
             for chord in keys.chords(action.keys) * action.repeat:
                 async with self._holding((*chord.modifiers, *chord.keys)):
@@ -168,8 +172,8 @@ class DesktopProvider:
 
     async def observe(self, options: act.Observe, *, reuse: bool = False) -> Observation:
         page = await self.screenshot(None)
-        left_out = {"accessibility": {"picture": None}, "screenshot": {"text": ""}}.get(options.format, {})
-        return page.model_copy(update={"format": options.format, **left_out})
+        left_out: dict[str, dict[str, Any]] = {"accessibility": {"picture": None}, "screenshot": {"text": ""}}
+        return page.model_copy(update={"format": options.format, **left_out.get(options.format, {})})
 
     async def hold(self, tab_id: str | None) -> Picture | None:
         await self._hands.ask("mark")
