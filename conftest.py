@@ -11,3 +11,11 @@ def pytest_configure(config):
     os.environ["ACI_BROWSER_ARGS"] = (
         "'--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost'"
     )
+
+
+def pytest_collection_modifyitems(items):
+    from tests.support.desktop import needs_a_desktop
+
+    for item in items:
+        if "desktop" in item.path.name:
+            item.add_marker(needs_a_desktop)

@@ -1,6 +1,5 @@
 import asyncio
 import os
-import shutil
 import subprocess
 from contextlib import aclosing
 from pathlib import Path
@@ -10,16 +9,10 @@ import pytest
 
 import aci_sdk as aci
 from aci_sdk.conformance import desktop, witness
-from aci_sdk.extras import is_installed
 from aci_sdk.providers.desktop.display import Display
 from aci_sdk.threads import submit
 from aci_sdk.toolset.computer_members import COMPUTER_MEMBERS
 from tests.support.probes import eventually, provider_of, start_python
-
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("Xvfb") and is_installed("_tkinter") and is_installed("cua_driver")),
-    reason="the desktop needs Xvfb, Tk (apt-get install xvfb python3-tk) and cua-driver",
-)
 
 
 @pytest.fixture

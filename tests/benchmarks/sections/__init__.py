@@ -3,6 +3,7 @@
 from .acting import actions, steps
 from .live_view import live
 from .model_loop import loop
+from .providers import providers
 from .remote import remote
 from .resources import idle, soak
 from .scaling import scale, size
@@ -18,6 +19,7 @@ SECTIONS = {
         steps,
         actions,
         remote,
+        providers,
         loop,
         size,
         idle,
