@@ -11,6 +11,8 @@ const MOTIONS = {
   classic: () => ({ ms: 260, bow: 0, pace: (t) => t }),
 };
 const PATH_POINTS = 24;
+// A viewer with no GPU redraws the screen for each frame of a ring, which slows an agent on the same machine.
+const RING_GAP_MS = 1000;
 
 function agentCursor(style) {
   const [arrow, ring] = [h("div", "arrow"), h("div", "ring")];
@@ -19,6 +21,7 @@ function agentCursor(style) {
   const [head, ...sparks] = [h("div", "mover", ring, arrow), ...tail.map((spark) => h("div", "mover", spark))];
   const el = Object.assign(h("div", "cursor", ...sparks, head), { hidden: true, ariaHidden: "true" });
   const at = (x, y) => `translate(${100 * x}%, ${100 * y}%)`;
+  let lastRing = -Infinity;
   let from = { x: 0.5, y: 0.5 };
 
   function moveTo({ x, y, click, ok }) {
@@ -37,7 +40,11 @@ function agentCursor(style) {
     for (const motion of el.getAnimations({ subtree: true })) motion.cancel();
     if (dx || dy) head.animate(path, ms);
     if (tail) sparks.forEach((spark, i) => spark.animate(path.map((p) => ({ ...p, opacity: 0.5 - i / 7 })), { duration: ms, delay: 25 * (i + 1) }));
-    if (click) ring.animate({ opacity: [0.8, 0], scale: [0.3, 1.3] }, { duration: 380, delay: dx || dy ? ms : 0 });
+    if (click && performance.now() - lastRing > RING_GAP_MS) {
+      lastRing = performance.now();
+      const timing = { duration: 300, delay: dx || dy ? ms : 0, easing: "steps(5)" };
+      ring.animate({ opacity: [0.8, 0], scale: [0.3, 1.3] }, timing);
+    }
   }
 
   return { el, moveTo };

@@ -11,7 +11,7 @@ from aci_sdk.threads import spawn
 from aci_sdk.widgets.scene import Card, Row, Scene, StepLine, last_words, rows, tally
 
 _STEPS_SHOWN = 50
-_UPDATE_SECONDS = 0.2
+_UPDATE_SECONDS = 0.3
 
 
 class Follower:
