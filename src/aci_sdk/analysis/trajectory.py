@@ -12,7 +12,7 @@ def to_trajectory(run: RunInfo, events: list[BrowserEvent]) -> BrowserTrajectory
     if run.provider not in list(ProviderKind):
         raise Unsupported(
             f"A protocol trajectory must name one of the protocol's browser providers, and {run.provider!r} is none "
-            "of them. Use run.steps, or export another format."
+            "of them. Use run.to_frame(), or export another format."
         )
     steps: dict[str, dict[str, Any]] = {}
     observations, receipts = [], []

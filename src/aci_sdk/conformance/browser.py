@@ -115,7 +115,7 @@ def _recorded(computer: Any, site: Site) -> Any:
 
 
 def _record(computer: Computer, site: Site) -> None:
-    actions = list(_recorded(computer, site).steps.action)
+    actions = list(_recorded(computer, site).to_frame().kind)
     expect({"navigate", "click"} <= set(actions), f"It recorded {actions}.")
 
 
