@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from aci_sdk.cli import conformance, demo, doctor, lab, mcp, run, serve
+from aci_sdk.cli import conformance, demo, doctor, extension, lab, mcp, run, serve
 from aci_sdk.cli.progress import harmless
 from aci_sdk.errors import AciError
 
@@ -20,6 +20,7 @@ app.command()(run.run)
 app.command()(serve.serve)
 app.command()(mcp.mcp)
 app.command()(conformance.conformance)
+app.command()(extension.extension)
 app.command()(doctor.doctor)
 
 

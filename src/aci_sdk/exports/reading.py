@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from aci_sdk.errors import InvalidInput, ProtocolError
+from aci_sdk.exports import browser_use
 from aci_sdk.exports.trajectories import Trajectories
 from aci_sdk.files import AnyPath, all_absolute
 from aci_sdk.protocol import BrowserTrajectory
@@ -22,6 +23,7 @@ def read_trajectories(paths: AnyPath | Iterable[AnyPath]) -> Trajectories:
 
     Args:
         paths: a file, a folder or a pattern, or several. A file holds one document, an array, or one on each line.
+            A history that browser-use saved is read as a trajectory too.
 
     Example:
         aci.read_trajectories("logs/**/*.jsonl").to_frame().groupby("kind").size()
@@ -48,7 +50,11 @@ def _read(file: Path) -> Iterator[BrowserTrajectory]:
         try:
             if not isinstance(document, dict):
                 raise InvalidInput(f"{file}, line {_line(text, start)}: expected a trajectory, which is a JSON object.")
-            yield BrowserTrajectory.parse(document)
+            yield (
+                browser_use.to_trajectory(document)
+                if browser_use.is_history(document)
+                else BrowserTrajectory.parse(document)
+            )
         except ProtocolError as error:
             line = _line(text, _locate(text, start, error.issues[0].path))
             raise ProtocolError(f"{file}, line {line}: not a valid trajectory", error.issues) from None

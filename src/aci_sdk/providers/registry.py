@@ -5,6 +5,7 @@ import sys
 
 from aci_sdk.backend import ComputerSpec
 from aci_sdk.errors import InvalidInput, Unsupported
+from aci_sdk.extras import require
 from aci_sdk.protocol import BrowserProvider
 from aci_sdk.providers.interface import Folders, Provider
 from aci_sdk.threads import submit
@@ -36,8 +37,18 @@ async def open_provider(spec: ComputerSpec, folders: Folders, driver: BrowserPro
         from aci_sdk.providers.playwright.provider import PlaywrightProvider
 
         return await PlaywrightProvider.open(spec, folders)
+    if spec.provider in ("browser-use", "stagehand"):
+        from aci_sdk.providers.peers.provider import PeerProvider
+
+        return await PeerProvider.open(spec, folders)
+    if spec.provider == "extension-tab":
+        require("websockets", "extension")
+        from aci_sdk.providers.extension.provider import ExtensionProvider
+
+        return await ExtensionProvider.open(spec)
     raise InvalidInput(
-        f"There is no provider {spec.provider!r}. Use 'local-playwright', 'desktop', or a BrowserProvider."
+        f"There is no provider {spec.provider!r}. Use 'local-playwright', 'desktop', 'extension-tab', "
+        "'browser-use', 'stagehand', or a BrowserProvider."
     )
 
 

@@ -35,6 +35,7 @@ from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.control import AsyncTakeOver, TakeOver
 from aci_sdk.sdk.display import Displayed
 from aci_sdk.sdk.login import sign_in
+from aci_sdk.sdk.peers import cdp_address
 from aci_sdk.sdk.plans import AsyncPlans
 from aci_sdk.sdk.policies import Policy, listed, name_of
 from aci_sdk.sdk.replays import AsyncReplays, Replays
@@ -92,7 +93,7 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
         downloads: AnyPath | None = None,
         uploads: AnyPath | Sequence[AnyPath] = (),
         proxy: str | None = None,
-        cdp_url: str | None = None,
+        cdp_url: str | object | None = None,
         screen: Literal["private", "own"] = "private",
         launch: Sequence[str] = (),
         allowed_sites: str | Sequence[str] | None = None,
@@ -138,7 +139,7 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
             downloads=downloads and absolute(downloads),
             uploads=all_absolute(uploads),
             proxy=proxy,
-            cdp_url=cdp_url,
+            cdp_url=cdp_address(cdp_url),
             screen=screen,
             launch=launch,
             allowed_sites=_site_names(allowed_sites),

@@ -19,6 +19,11 @@ from aci_sdk.providers.playwright.downloads import limit_size
 from aci_sdk.providers.playwright.launcher import launcher
 from aci_sdk.threads import in_thread
 
+_HOW_TO_START = (
+    "Start Chrome with --remote-debugging-port=9222 --user-data-dir=<a folder>, "
+    "and pass cdp_url='http://127.0.0.1:9222'."
+)
+
 
 def _options(spec: ComputerSpec) -> dict[str, Any]:
     options: dict[str, Any] = {
@@ -85,17 +90,18 @@ async def profile(spec: ComputerSpec, folder: Path) -> AsyncIterator[BrowserCont
 
 
 @asynccontextmanager
-async def attached(cdp_url: str) -> AsyncIterator[BrowserContext]:
+async def attached(cdp_url: str, owner: str | None = None) -> AsyncIterator[BrowserContext]:
+    """If another library is the browser's `owner`, its settings and its downloads are left alone."""
     try:
-        browser = await (await launcher().playwright()).chromium.connect_over_cdp(cdp_url, timeout=15_000)
+        chromium = (await launcher().playwright()).chromium
+        browser = await chromium.connect_over_cdp(cdp_url, timeout=15_000, no_defaults=bool(owner))
     except Error as error:
         cause = error.message.splitlines()[0].replace(cdp_url, "")
-        raise SetupError(
-            f"Can't attach to a browser at {urlsplit(cdp_url).netloc.rpartition('@')[2]} ({cause}). Start Chrome with "
-            "--remote-debugging-port=9222 --user-data-dir=<a folder>, and pass cdp_url='http://127.0.0.1:9222'."
-        ) from None
+        place = urlsplit(cdp_url).netloc.rpartition("@")[2]
+        advice = f"Check that the {owner} session is still running." if owner else _HOW_TO_START
+        raise SetupError(f"Can't attach to a browser at {place} ({cause}). {advice}") from None
     try:
-        await limit_size(browser)
+        await limit_size(None if owner else browser)
         yield browser.contexts[0]
     finally:
         with suppress(Error):

@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import re
 from collections.abc import Awaitable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 
 from playwright.async_api import Browser, BrowserContext, Dialog, Download, Error, Page
 from pydantic import JsonValue
@@ -88,18 +88,17 @@ class PlaywrightProvider(CdpProvider):
             raise
         return provider
 
+    def _opening_context(self, spec: ComputerSpec) -> AbstractAsyncContextManager[BrowserContext]:
+        if spec.cdp_url:
+            return contexts.attached(spec.cdp_url)
+        return contexts.profile(spec, self._folders.profile) if self._folders.profile else contexts.fresh(spec)
+
     async def _new_context(self) -> BrowserContext:
         await self._resources.aclose()
         spec = self._spec
         if self._tunnel:
             spec = spec.model_copy(update={"proxy": await self._resources.enter_async_context(self._tunnel.serving())})
-        if spec.cdp_url:
-            opening = contexts.attached(spec.cdp_url)
-        elif self._folders.profile:
-            opening = contexts.profile(spec, self._folders.profile)
-        else:
-            opening = contexts.fresh(spec)
-        context = await self._resources.enter_async_context(opening)
+        context = await self._resources.enter_async_context(self._opening_context(spec))
         context.on("page", self._appeared)
         context.on("dialog", self._dialog_opened)
         context.on("close", lambda _: setattr(self, "lost", self.lost or self._context is context))

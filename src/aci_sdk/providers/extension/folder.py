@@ -1,0 +1,7 @@
+"""Where the extension is, and what Chrome calls it."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).with_name("chrome")
+ORIGIN = "chrome-extension://hcoifibbdaepaicggonpoibgpeoalldg"
+"""Chrome derives it from the manifest's public key, wherever the folder is."""

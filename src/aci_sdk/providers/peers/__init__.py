@@ -1,0 +1,1 @@
+"""Attachments to a browser that browser-use or Stagehand started. Neither library is imported."""
