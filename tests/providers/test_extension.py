@@ -27,8 +27,7 @@ def chrome():
 
 def test_a_shared_tab_does_all_that_it_advertises(chrome):
     table = aci.check_provider(lambda: chrome.share()[1])
-    left_out = {"tabs", "files.download", "record", "replay"}
-    assert set(table.index[table.result != "passed"]) <= left_out, table.to_dict()
+    assert set(table.index[table.result != "passed"]) == {"tabs", "files.download"}, table.to_dict()
     assert "failed" not in set(table.result), table.to_dict()
 
 

@@ -14,7 +14,7 @@ from tests.support.probes import eventually
 def test_an_attachment_conforms_gates_our_actions_and_leaves_the_browser_to_its_owner(site, other_site):
     with closing(OwnChrome(get_browser())) as chrome:
         table = aci.check_provider(lambda: aci.Computer(provider="stagehand", cdp_url=chrome.cdp_url))
-        assert set(table.index[table.result != "passed"]) <= {"files.download", "record", "replay"}, table.to_dict()
+        assert set(table.index[table.result != "passed"]) == {"files.download"}, table.to_dict()
 
         session = SimpleNamespace(cdp_url=chrome.cdp_url)
         computer = aci.Computer(provider="browser-use", cdp_url=session, allowed_sites=[site.host])

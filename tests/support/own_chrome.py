@@ -7,7 +7,7 @@ import re
 import shlex
 import subprocess
 import tempfile
-from contextlib import contextmanager, redirect_stderr, suppress
+from contextlib import closing, contextmanager, redirect_stderr, suppress
 from pathlib import Path
 
 import httpx
@@ -20,6 +20,8 @@ from aci_sdk.providers.playwright.discovery import find_browser
 from aci_sdk.threads import in_thread
 
 from .probes import eventually
+
+PROVIDERS = ("extension-tab", "browser-use", "stagehand")
 
 
 def full_browser():
@@ -110,3 +112,11 @@ def waiting_computer(**options):
     with redirect_stderr(io.StringIO()) as said:
         opening = in_thread(lambda: aci.Computer(provider="extension-tab", **options), "pairing")
         return eventually(lambda: re.search(r"\d+(-\w{4}){4}", said.getvalue()))[0], opening
+
+
+@contextmanager
+def visiting(provider):
+    """A maker of computers on a plain Chromium. `make test-peers` has the real libraries start it."""
+    with closing(OwnChrome(full_browser())) as chrome:
+        shared = provider == "extension-tab"
+        yield lambda: chrome.share()[1] if shared else aci.Computer(provider=provider, cdp_url=chrome.cdp_url)

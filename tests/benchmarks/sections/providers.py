@@ -1,11 +1,13 @@
 """A step on each provider. To add one, give `PROVIDERS` a context manager that yields a click and its check."""
 
 from contextlib import contextmanager
+from functools import partial
 from time import perf_counter
 
 import aci_sdk as aci
 from aci_sdk.conformance import desktop
 from aci_sdk.conformance.witness import Site
+from tests.support import own_chrome
 
 from ..bench import Timing
 from ..report import table
@@ -25,8 +27,15 @@ def private_desktop(site, screen):
         yield lambda: computer.click((210 * scale, 110 * scale)), "up 1 at 10,5"
 
 
+@contextmanager
+def visited(site, provider):
+    with own_chrome.visiting(provider) as make, browser(site, make) as step:
+        yield step
+
+
 PROVIDERS = {
     "local-playwright": browser,
+    **{name: partial(visited, provider=name) for name in own_chrome.PROVIDERS},
     "desktop, 1280x720": lambda site: private_desktop(site, (1280, 720)),
     "desktop, 1920x1080": lambda site: private_desktop(site, (1920, 1080)),
 }
