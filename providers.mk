@@ -3,5 +3,5 @@
 .PHONY: provider-table
 
 provider-table: setup
-	$(BIN)/python scripts/provider_table.py
+	$(BIN)/python -m scripts.provider_table
 	git diff --exit-code docs/providers.md

@@ -2,14 +2,25 @@
 
 import re
 import sys
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 import aci_sdk as aci
+from tests.support import own_chrome
 
 PAGE = Path(__file__).parents[1] / "docs/providers.md"
-BROWSERS = {"local-playwright": lambda: aci.check_provider(aci.Computer)}
+
+
+def visited(provider):
+    with own_chrome.visiting(provider) as make:
+        return aci.check_provider(make)
+
+
+BROWSERS = {"local-playwright": lambda: aci.check_provider(aci.Computer)} | {
+    name: partial(visited, name) for name in own_chrome.PROVIDERS
+}
 """A column each."""
 
 
