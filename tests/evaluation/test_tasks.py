@@ -73,6 +73,18 @@ def test_an_agent_has_changed_if_what_it_rests_on_has(edit):
     assert fingerprint(defined_by(CELL.replace(*edit))) != fingerprint(defined_by(CELL))
 
 
+@pytest.mark.parametrize(
+    "value",
+    ["re.compile('1')", "string.Template('1')", "types.SimpleNamespace(depth=1)", "datetime.timedelta(1)",
+     "pandas.DataFrame({'shots': [1]})", "numpy.array([1])", "numpy.int64(1)"],
+)  # fmt: skip
+def test_an_agent_has_changed_if_a_librarys_value_that_it_names_has(value):
+    cell = "import {}\nSETTING = {}\ndef agent(computer, goal): return SETTING"
+    cells = [cell.format(value.partition(".")[0], value.replace("1", digit)) for digit in "112"]
+    first, same, other = (fingerprint(defined_by(cell)) for cell in cells)
+    assert first == same != other
+
+
 def test_partials_and_models_differ_by_their_arguments():
     agent = defined_by(CELL)
     assert fingerprint(partial(agent, tries=1)) != fingerprint(partial(agent, tries=2))

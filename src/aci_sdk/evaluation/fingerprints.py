@@ -7,17 +7,25 @@ numbers and comments are no part of it. Neither is state: what the code itself c
 import dis
 import hashlib
 import inspect
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from datetime import date, time, timedelta
+from enum import Enum
 from functools import partial
+from numbers import Number
 from pathlib import PurePath
-from types import CodeType, FunctionType, MethodType
+from string import Template
+from types import CodeType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from aci_sdk.evaluation.tasks import Sandbox
 
-_PLAIN = (str, bytes, int, float, type(None), PurePath)
-_MUTABLE = (list, dict, set)
+_PLAIN = (str, bytes, Number, type(None), PurePath, date, time, timedelta, Enum, range, np.generic)
+_MUTABLE = (list, dict, set, np.ndarray, pd.DataFrame, pd.Series)
 _MUTATORS = {"append", "extend", "insert", "add", "update", "setdefault", "pop", "remove", "discard", "clear"}
 _REBINDS = {"STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR"}
 
@@ -42,6 +50,17 @@ def _named_by(function: FunctionType, code: list[dis.Instruction]) -> dict[str, 
     return named
 
 
+def _contents(value: object) -> object:
+    """Of the values whose `repr` is cut short."""
+    if isinstance(value, re.Pattern):
+        return value.pattern, value.flags
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return value.to_csv()
+    if isinstance(value, np.ndarray):
+        return value.shape, value.tolist() if value.dtype.hasobject else hashlib.sha256(value.tobytes()).hexdigest()
+    return None
+
+
 class _Reader:
     def __init__(self, module: str | None, containers: bool) -> None:
         self._module = module
@@ -59,6 +78,8 @@ class _Reader:
     def _read(self, value: Any) -> object:
         if isinstance(value, _PLAIN):
             return repr(value)
+        if (contents := _contents(value)) is not None:
+            return contents
         if isinstance(value, set | frozenset):
             return sorted(repr(self._read(item)) for item in value)
         if isinstance(value, tuple):
@@ -77,7 +98,7 @@ class _Reader:
         if callable(value) and not isinstance(value, type) and hasattr(value, "prepare"):
             return repr(value.prepare())
         kind = value if isinstance(value, type) else type(value)
-        if kind.__module__ != self._module and not isinstance(value, Sandbox):
+        if kind.__module__ != self._module and not isinstance(value, Sandbox | SimpleNamespace | Template):
             return kind.__qualname__
         members = {k: v for base in kind.__mro__[-2::-1] for k, v in vars(base).items() if k[:2] != "__" or callable(v)}
         return self._variables(members | ({} if value is kind else getattr(value, "__dict__", {})))
