@@ -36,10 +36,12 @@ def compile_run(
 ) -> BrowserWorkflowSpec:
     values = _checked(inputs)
     start, deeds = committed(events)
+    # A batch's answer is only how many steps it had.
+    is_batch = run.spec.agent == "batch" and any(isinstance(deed.action, act.Plan) for deed in deeds)
     deeds = list(filter(_is_repeatable, deeds))
     if not deeds:
         raise InvalidInput("This run did nothing that could be repeated: it has no committed action or read.")
-    compiler = _Compiler(values, deeds, run.ending.answer if run.ending else None)
+    compiler = _Compiler(values, deeds, run.ending.answer if run.ending and not is_batch else None)
     steps = [compiler.step(index) for index in range(len(deeds))]
     first = deeds[0].action
     if start.startswith("http") and not (isinstance(first, act.Navigate) and first.url not in act.HISTORY_MOVES):
@@ -91,10 +93,10 @@ def _checked(inputs: Mapping[str, object]) -> dict[str, str]:
 
 
 def _is_repeatable(deed: Deed) -> bool:
-    """False for a click on the page's background. Raises for a step that only pixels or a tab's id could repeat."""
+    """False for a grant, or a click on the background. Raises for what only pixels or a tab's id could repeat."""
     action, element = deed.action, deed.element
     at_point = isinstance(action.aim, tuple) and not isinstance(action, act.Scroll)
-    if at_point and element and element.role == "page":
+    if isinstance(action, act.Plan) or (at_point and element and element.role == "page"):
         return False
     if (
         isinstance(action, act.Drag | act.MouseDown | act.MouseUp)
@@ -226,7 +228,9 @@ class _Compiler:
         kin = [ref for ref in deed.before.refs if ref.role in family(element.role) and ref.ref != element.ref]
         twinned = bool(element.name) and any(folded(ref.name) == folded(element.name) for ref in kin)
         name = template(element.name, values)
-        needs_row = twinned or (place.in_row and not names_in(name) and not isinstance(deed.action, act.Read))
+        # A run that went by pixels or selectors does not show whether the element had twins.
+        may_have_twins = place.in_row or not deed.before.refs
+        needs_row = twinned or (may_have_twins and not names_in(name) and not isinstance(deed.action, act.Read))
         alike = sorted(kin, key=lambda ref: not set(words(ref.name).split()) & set(words(element.name).split()))
         return Likeness(
             role=element.role,

@@ -9,7 +9,7 @@ from aci_sdk.protocol import ActionIntent, BrowserEvent
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.intents import from_intent
 
-_ONLY_LOOKS = (act.Observe, act.Screenshot, act.CursorPosition, act.ReadConsole, act.ReadNetwork)
+_ONLY_LOOKS = (act.Observe, act.Screenshot, act.CursorPosition, act.ReadConsole, act.ReadNetwork, act.Locate)
 
 
 @dataclass(frozen=True)

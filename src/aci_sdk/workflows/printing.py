@@ -59,6 +59,15 @@ def _expression(value: Any, names: set[str], *, url: bool = False) -> str:
     return " + ".join(parts)
 
 
+def _focusing(step: Step, names: set[str]) -> str:
+    """A computer has no `focus`, and a click stands for it only in a text field."""
+    target = step.hints.target
+    if not target or target.role not in ("textbox", "searchbox"):
+        return f"raise NotImplementedError({f'Give the focus to {step.label}'!r})"
+    found = f"find({target.role!r}, {_expression(target.name or None, names)})"
+    return f"computer.click({found})\n    computer.press('ctrl+End')"
+
+
 def _statement(step: Step, names: set[str]) -> str:
     action = step.action(
         step.arguments | {"url": "about:blank"} if "url" in step.arguments else step.arguments, "ref_0"
@@ -66,6 +75,8 @@ def _statement(step: Step, names: set[str]) -> str:
     if step.kind == "tab.focus":
         prefix = _expression(step.hints.page.partition("*")[0], names)
         return f"computer.switch_tab(next(tab for tab in computer.tabs() if tab.url.startswith({prefix})))"
+    if step.kind == "focus":
+        return _focusing(step, names)
     given = action.arguments() | {key: step.arguments[key] for key in step.arguments.keys() & {"url"}}
     arguments = [
         f"{key}={_expression(value, set() if key == 'script' else names, url=key == 'url')}"
