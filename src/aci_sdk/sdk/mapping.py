@@ -55,7 +55,7 @@ class _Batch:
                 return
             try:
                 self._replay(position, row)
-            except AciError as error:
+            except Exception as error:  # whatever a cell holds, the other rows are kept
                 self.results[position] = self.results[position]._replace(state="failed", error=str(error))
             with self._counting:
                 bar.update()

@@ -58,7 +58,13 @@ class Compilable:
         replay = self._replay
         if not replay or not replay.repaired or cast("Run", self).state != "completed":
             return None
-        return self._compiled(replay.inputs.shown, replay.spec.safety.requires_approval_for)
+        old = replay.spec
+        new = self._compiled(replay.inputs.shown, old.safety.requires_approval_for)
+        written = {input.name: input for input in old.inputs}
+        inputs = [written.get(input.name, input) for input in new.spec.inputs]
+        return type(new)(
+            new.spec.model_copy(update={"title": old.title, "description": old.description, "inputs": inputs})
+        )
 
 
 class AsyncRecording:

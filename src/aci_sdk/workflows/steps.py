@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pydantic import Field, ValidationError
+from pydantic_core import to_json
 
 from aci_sdk.errors import InvalidInput, Issue
 from aci_sdk.protocol import ActionIntent, BrowserWorkflowStep
@@ -76,7 +77,7 @@ class Step:
     def read(cls, number: int, wire: BrowserWorkflowStep) -> "Step":
         arguments = dict(wire.input)
         try:
-            hints = Hints.model_validate(arguments.pop(HINTS, {}))
+            hints = Hints.model_validate_json(to_json(arguments.pop(HINTS, {})), strict=True)
         except ValidationError as error:
             raise InvalidInput(f"Invalid input.{HINTS} in step {number}", Issue.all_in(error)) from None
         aims = wire.kind not in ("navigate", "press", "wait", "screenshot") and not wire.kind.startswith(
