@@ -3,12 +3,14 @@
 import _thread
 import asyncio
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import aci_sdk as aci
+from aci_sdk.toolset.actions import Observe
 from tests.workflows.test_replay import FORM, note, replay, saved, yes  # noqa: F401
 
 
@@ -96,6 +98,19 @@ def test_a_run_that_never_read_the_page_does_not_click_a_twin(computer, site, ai
     computer.navigate(invoices(site, 18, 19, 17))
     replay(computer, workflow).result()
     assert [site.count(f"/open{n}") for n in (17, 18, 19)] == [0, 2, 0]
+
+
+@pytest.mark.parametrize("look", [{"query": "Open"}, {"controls_only": True}])
+def test_a_run_that_saw_only_controls_does_not_click_another_rows(computer, site, look):
+    def agent(handle, goal):
+        seen = handle.perform(Observe(**look), ("browser", "read_page"))
+        handle.click(re.findall(r'button "Open" \[(ref_\d+)', seen.text)[0])
+
+    computer.navigate(invoices(site, 18))
+    workflow = computer.run("Open", agent, approve=yes).wait().to_workflow()
+    computer.navigate(invoices(site, 17))
+    assert "Invoice 17" in (replay(computer, workflow).error or "")
+    assert site.count("/open17") == 0
 
 
 def test_an_interrupted_map_keeps_the_rows_that_finished(computer, site, note):  # noqa: F811

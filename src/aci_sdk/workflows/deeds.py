@@ -49,10 +49,15 @@ def committed(events: Iterable[BrowserEvent]) -> tuple[str, list[Deed]]:
             before = _sight_of(element, url, sights)
             after, signs_out = seen.get("url", url), "type=password" in seen.get("text", "")
             _add(deeds, Deed(action, url, element, before, after, fact.get("value"), grave, signs_out))
-        if seen.get("text"):
+        if seen.get("text") and not _is_narrowed(action):
             refs = tuple(Ref(ref=r["ref"], role=r.get("role", ""), name=r.get("name", "")) for r in seen["refs"])
             sights.append(Sight(seen["url"], seen["text"], refs))
     return (deeds[0].url if deeds else ""), deeds
+
+
+def _is_narrowed(action: act.Action) -> bool:
+    """Such a look leaves out an element's row or its twins, and so can't show that it has none."""
+    return isinstance(action, act.Observe) and any((action.controls_only, action.query, action.target, action.depth))
 
 
 def _sight_of(element: Element | None, url: str, sights: list[Sight]) -> Sight:
