@@ -36,3 +36,8 @@ def test_links_between_pages_lead_somewhere():
 @pytest.mark.parametrize("name", ["runs", "steps", "approvals", "audit", "events"])
 def test_the_documented_columns_are_the_real_ones(name):
     assert f"`{' '.join(getattr(aci.history(), name)().columns)}`" in (ROOT / "docs/history.md").read_text()
+
+
+def test_the_api_reference_is_current():
+    printed = run_python("import runpy; runpy.run_path('scripts/api_reference.py', run_name='__main__')", cwd=ROOT)
+    assert printed == (ROOT / "docs/api.md").read_text().strip(), "run scripts/api_reference.py > docs/api.md"

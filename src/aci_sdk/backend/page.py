@@ -117,6 +117,8 @@ class Element(Ref):
 
 
 class Tab(Value):
+    """An open tab. Pass it, or its `id`, to `switch_tab` or `close_tab`."""
+
     id: str
     title: str
     url: str

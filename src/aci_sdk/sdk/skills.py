@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Skill:
+    """A published workflow, with its manifest and its file."""
+
     manifest: BrowserSkillManifest
     workflow: Workflow
     path: Path

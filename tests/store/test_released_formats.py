@@ -1,0 +1,41 @@
+"""Each `format-*` folder was written by a release. Never write one again: add a folder, and a migration."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+import aci_sdk as aci
+
+each_format = pytest.mark.parametrize(
+    "folder", sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name
+)
+
+
+def assert_whole(run):
+    steps = run.to_frame()
+    assert (run.state, run.answer) == ("completed", "Added a kettle")
+    assert steps.kind.tolist() == ["observe", "observe", "click", "log"]
+    assert [Image.open(path).size for path in steps.screenshot.dropna()] == [(320, 200)] * 3
+    assert [step.status for step in run.trajectory.steps] == ["committed"] * 3
+    assert (len(run.model_calls()), run.approvals().status.tolist(), run.labels().label.tolist()) == (
+        3,
+        ["approved"],
+        ["good"],
+    )
+
+
+@each_format
+def test_a_released_store_opens_whole_and_takes_new_runs(folder, home):
+    shutil.unpack_archive(folder / "store.zip", home)
+    history = aci.history()
+    assert_whole(history.run(history.runs().query("goal == 'Add a kettle'").run_id.item()))
+    with aci.Computer() as computer:
+        computer.observe()
+    assert len(history.runs()) == 3
+
+
+@each_format
+def test_a_released_saved_run_loads_whole(folder):
+    assert_whole(aci.load(folder / "run.aci"))
