@@ -3,6 +3,7 @@ from typer.testing import CliRunner
 
 import aci_sdk as aci
 from aci_sdk.cli import app
+from aci_sdk.conformance import browser
 from aci_sdk.protocol import Capability
 from tests.providers.test_published import MyProvider
 
@@ -23,6 +24,14 @@ def test_the_default_provider_does_all_that_it_advertises(computer):
     table = aci.check_provider(lambda: computer)
     assert list(table.index) == list(Capability)
     assert set(table.index[table.result == "passed"]) == advertised, table.to_dict()
+
+
+@pytest.mark.parametrize("viewport", [(1920, 1080), (375, 667)])
+def test_the_kit_finds_its_marks_at_any_viewport(viewport, monkeypatch):
+    with aci.Computer(viewport=viewport) as computer:
+        browser.check("observe.screenshot", computer, 10)
+        monkeypatch.setattr(aci.Observation, "find_all", lambda *_: [])  # as with no outline, which takes a point
+        browser.check("interact.pointer", computer, 10)
 
 
 def test_a_provider_that_only_says_it_typed_fails_that_row_and_the_command():

@@ -12,7 +12,12 @@ from aci_sdk.sdk.computer import Computer
 if TYPE_CHECKING:
     from PIL import Image
 
-_BUTTON, _SWATCH = (80, 50), (360, 50)
+_BUTTON, _SWATCH = (0.15, 0.08), (0.75, 0.08)
+"""Shares of the viewport, as the page lays them out, since a large screen's picture is reduced."""
+
+
+def _point(share: tuple[float, float], size: tuple[int, int]) -> tuple[int, int]:
+    return round(share[0] * size[0]), round(share[1] * size[1])
 
 
 def expect_colour(image: "Image.Image", point: tuple[int, int], colour: tuple[int, ...]) -> None:
@@ -22,7 +27,9 @@ def expect_colour(image: "Image.Image", point: tuple[int, int], colour: tuple[in
 
 def _button(computer: Computer) -> Target:
     """A provider with no outline is given a point."""
-    return next(iter(computer.observe().find_all("button", "Go")), _BUTTON)
+    page = computer.observe()
+    size = page.picture.open().size if page.picture else computer.size
+    return next(iter(page.find_all("button", "Go")), _point(_BUTTON, size))
 
 
 def _navigate(computer: Computer, site: Site) -> None:
@@ -41,7 +48,8 @@ def _accessibility(computer: Computer, site: Site) -> None:
 
 
 def _screenshot(computer: Computer, site: Site) -> None:
-    expect_colour(computer.screenshot(), _SWATCH, site.colour)
+    image = computer.screenshot()
+    expect_colour(image, _point(_SWATCH, image.size), site.colour)
 
 
 def _pointer(computer: Computer, site: Site) -> None:
