@@ -15,6 +15,7 @@ from aci_sdk.providers.extension.folder import ORIGIN
 from aci_sdk.threads import in_thread, submit
 from tests.support.own_chrome import OwnChrome, full_browser, waiting_computer
 from tests.support.probes import eventually, provider_of
+from tests.support.secret_keeping import check_secrets
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +30,10 @@ def test_a_shared_tab_does_all_that_it_advertises(chrome):
     table = aci.check_provider(lambda: chrome.share()[1])
     assert set(table.index[table.result != "passed"]) == {"tabs", "files.download"}, table.to_dict()
     assert "failed" not in set(table.result), table.to_dict()
+
+
+def test_a_shared_tab_keeps_secrets(chrome, site, other_site):
+    check_secrets(lambda **options: chrome.share(**options)[1], site, other_site)
 
 
 def test_an_agent_in_a_shared_tab_is_gated_until_the_person_stops_sharing(chrome, site, other_site):

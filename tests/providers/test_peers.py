@@ -1,6 +1,7 @@
 """Attaching, with a plain browser as the owner's. `make test-peers` runs the real libraries."""
 
 from contextlib import closing
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +10,7 @@ import aci_sdk as aci
 from aci_sdk.providers.playwright.discovery import get_browser
 from tests.support.own_chrome import OwnChrome
 from tests.support.probes import eventually
+from tests.support.secret_keeping import check_secrets
 
 
 def test_an_attachment_conforms_gates_our_actions_and_leaves_the_browser_to_its_owner(site, other_site):
@@ -39,6 +41,12 @@ def test_an_attachment_conforms_gates_our_actions_and_leaves_the_browser_to_its_
 
     with computer:
         assert eventually(told)
+
+
+def test_an_attachment_keeps_secrets(site, other_site):
+    with closing(OwnChrome(get_browser())) as chrome:
+        for name in ("browser-use", "stagehand"):
+            check_secrets(partial(aci.Computer, provider=name, cdp_url=chrome.cdp_url), site, other_site)
 
 
 @pytest.mark.parametrize(
