@@ -68,6 +68,29 @@ def test_a_models_run_is_gated_shown_live_and_stored_under_the_true_name(program
         aci.export(run, tmp_path / "run.json")
 
 
+def test_the_question_shows_what_will_be_typed_and_the_store_does_not():
+    asked = []
+
+    def refuse(question):
+        asked.append((question.summary, me.run.pending.summary))
+        return False
+
+    def no_removing(proposal):
+        return "deny" if "rm " in proposal.summary else "ask"
+
+    with (
+        aci.Computer(provider="desktop") as computer,
+        computer.as_agent("Type", approve=refuse, policies=no_removing) as me,
+    ):
+        for text in ("open sesame", "rm sesame"):
+            with pytest.raises(aci.ActionDenied):
+                me.type(text)
+    assert asked == [('Type "open sesame" into the focused window on the private desktop',) * 2]
+    stored = b"".join(file.read_bytes() for file in Path(os.environ["ACI_HOME"]).glob("*.*") if file.is_file())
+    assert b"into the focused window" in stored
+    assert b"sesame" not in stored
+
+
 def test_ones_own_screen_needs_the_lease_and_typing_on_it_asks(own_screen, program, monkeypatch):
     monkeypatch.setenv("ALLTERNIT_CUA_CURSOR_MOTION", "comet_swoop")
     monkeypatch.setenv("ALLTERNIT_CUA_REDUCED_MOTION", "on")
@@ -86,6 +109,7 @@ def test_ones_own_screen_needs_the_lease_and_typing_on_it_asks(own_screen, progr
 
         def answer(question):
             submit(provider._at("move_cursor", (5, 5))).result(20)  # as a person does, to reach the button
+            assert question.summary.endswith("into the focused window on your own screen")
             return next(replies)
 
         with computer.as_agent("Type", ask="irreversible", approve=answer) as me:

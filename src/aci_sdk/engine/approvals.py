@@ -38,7 +38,7 @@ class Approvals:
         return any(hold.result is None for hold in self._holds.values())
 
     def in_full(self, stored: Question) -> Question:
-        """The store has no plan's text, and whoever answers must see it."""
+        """The store has no text for a plan or an unseen field, and whoever answers must see it."""
         hold = self._holds.get(stored.id)
         return stored.model_copy(update=hold.question.model_dump(include={"input", "summary"})) if hold else stored
 

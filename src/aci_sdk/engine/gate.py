@@ -81,7 +81,12 @@ class Gate:
         if review is None or review.digest != proposal.digest():
             return proposal
         assert self._step.verdict
-        self._step.verdict = policy.with_opinions(self._step.verdict, self._computer.vault.scrub(review.opinions))
+        # A reason is stored, and it quotes the summary, which may show what the record masks.
+        opinions = [
+            opinion.model_copy(update={"reason": opinion.reason.replace(proposal.summary, self._step.summary)})
+            for opinion in review.opinions
+        ]
+        self._step.verdict = policy.with_opinions(self._step.verdict, self._computer.vault.scrub(tuple(opinions)))
         self._raise_if_denied()
         return None
 
@@ -130,7 +135,7 @@ class Gate:
         proposal = step.proposal()
         if held:
             method, url = held.request.method, self._computer.vault.scrub(held.request.url)
-            summary = f"Send {method} {url[:500]}, after: {proposal.summary}"
+            summary = f"Send {method} {url[:500]}, after: {step.summary}"
             about = {"action": "request", "input": {"method": method, "url": url}, "url": url, "summary": summary}
             proposal = proposal.model_copy(update=about)
         question = Question(

@@ -219,7 +219,7 @@ class Step:
 
     def recorded(self, question: Question) -> Question:
         """The question as it may be stored."""
-        if question.action != "plan":
+        if question.action == "request":
             return question
         return question.model_copy(update={"input": self.action.arguments(), "summary": self.summary})
 

@@ -20,9 +20,9 @@ def with_text(action: act.Action, text: str) -> act.Action:
 
 
 def for_the_approver(action: act.Action, element: Element | None, vault: Vault) -> act.Action:
-    """The action as it is shown while it waits. A yes is to all of a plan, so only evident passwords are hidden."""
+    """The action as it is shown while it waits. A yes is to all of it, so only evident passwords are hidden."""
     if not isinstance(action, act.Plan):
-        return for_the_record(action, element, vault)
+        return for_the_record(action, element, vault) if element else vault.scrub(action)
     steps = [
         _masked_step(step, vault) if step.method in ("fill", "type") and _SECRET_FIELD.search(step.selector) else step
         for step in action.steps

@@ -12,6 +12,7 @@ from aci_sdk.toolset.classify import presses_enter
 
 _LONGEST_TEXT = 600
 _LONGEST_SCRIPT = 4000
+_DESKTOPS = {"desktop://own": "your own screen", "desktop://private": "the private desktop"}
 _VERBS = {
     "mouse.down": "Press the mouse button on",
     "mouse.up": "Release the mouse button on",
@@ -90,10 +91,14 @@ def summarise(
     action: act.Action, element: Element | None, url: str, *, dialog: Dialog | None = None, onto: Element | None = None
 ) -> str:
     """What will happen, to what, on which site. `dialog` and `onto` are as for `judge`."""
-    target = target_of(action, element) or "the page"
+    desktop = _DESKTOPS.get(url)
+    unaimed = "the focused window" if isinstance(action, act.Type | act.Press) else "what is under the pointer"
+    target = target_of(action, element) or (unaimed if desktop else "the page")
     if element and element.context not in ("", element.name) and needs_context(element):
         target += f" beside {_quoted(element.context, 200)}"
     match action:
+        case _ if desktop and not action.is_input:
+            what = action.kind.replace(".", " ").capitalize()
         case act.Navigate(url=move) if move in act.HISTORY_MOVES:
             what = "Reload the page" if move == "reload" else f"Go {move} from the page"
         case act.Navigate(url=address) | act.OpenTab(url=str(address)):
@@ -127,4 +132,4 @@ def summarise(
             what = f"Accept the dialog {question}{f' with the answer {_quoted(action.text)}' if action.text else ''}"
         case _:
             what = f"{_VERBS.get(action.kind, action.kind.replace('.', ' ').capitalize())} {target}"
-    return _visible(f"{what} on {site_of(element.url if element else url)}{_submission(action, element)}")
+    return _visible(f"{what} on {desktop or site_of(element.url if element else url)}{_submission(action, element)}")
