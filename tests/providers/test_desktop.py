@@ -1,5 +1,6 @@
 import asyncio
 import os
+import re
 import subprocess
 from contextlib import aclosing
 from pathlib import Path
@@ -72,6 +73,7 @@ def test_the_question_shows_what_will_be_typed_and_the_store_does_not():
     asked = []
 
     def refuse(question):
+        assert not re.search("page|site", question.side_effect)
         asked.append((question.summary, me.run.pending.summary))
         return False
 
@@ -82,10 +84,10 @@ def test_the_question_shows_what_will_be_typed_and_the_store_does_not():
         aci.Computer(provider="desktop") as computer,
         computer.as_agent("Type", approve=refuse, policies=no_removing) as me,
     ):
-        for text in ("open sesame", "rm sesame"):
+        for text in ("open sesame\n", "rm sesame\n"):
             with pytest.raises(aci.ActionDenied):
                 me.type(text)
-    assert asked == [('Type "open sesame" into the focused window on the private desktop',) * 2]
+    assert asked == [('Type "open sesame" into the focused window and press Enter on the private desktop',) * 2]
     stored = b"".join(file.read_bytes() for file in Path(os.environ["ACI_HOME"]).glob("*.*") if file.is_file())
     assert b"into the focused window" in stored
     assert b"sesame" not in stored

@@ -120,6 +120,8 @@ def decide(case: Case) -> Verdict:
     action_class, side_effect = judge(case.action, case.element, dialog=case.dialog, onto=case.onto)
     if isinstance(case.action, act.Plan) and case.action.needs_grant:
         side_effect = _PLAN_EFFECT
+    if case.url.startswith("desktop://") and action_class == "risky":
+        side_effect = "It may do anything that the program there can do."
     if case.own_screen and action_class == "reversible" and isinstance(case.action, act.Type | act.Press):
         action_class, side_effect = "risky", "The keys go to whichever window has the keyboard on your own screen."
     for rule, reason in _denials(case):
