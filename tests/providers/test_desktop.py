@@ -13,6 +13,7 @@ from aci_sdk.conformance import desktop, witness
 from aci_sdk.providers.desktop.display import Display
 from aci_sdk.threads import submit
 from aci_sdk.toolset.computer_members import COMPUTER_MEMBERS
+from aci_sdk.widgets.scene import Card
 from tests.support.probes import eventually, provider_of, start_python
 
 
@@ -74,6 +75,7 @@ def test_the_question_shows_what_will_be_typed_and_the_store_does_not():
 
     def refuse(question):
         assert not re.search("page|site", question.side_effect)
+        assert Card.of(question).site is None  # a yes can't extend to a whole desktop
         asked.append((question.summary, me.run.pending.summary))
         return False
 

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from aci_sdk.backend import Dialog, Ending, Picture, Question, Tab, Table
-from aci_sdk.safety.sites import site_name
+from aci_sdk.safety.sites import origin_of, site_name
 from aci_sdk.toolset.value import Value
 
 Row = dict[str, Any]
@@ -65,7 +65,9 @@ class Card(Value):
         return cls(
             **question.model_dump(include={"id", "summary", "side_effect", "action_class"}),
             expires=question.expires_at.timestamp(),
-            site=site_name(question.site_url) if question.action_class == "risky" else None,
+            site=site_name(question.site_url)
+            if question.action_class == "risky" and origin_of(question.site_url)
+            else None,
             outline=outline,
         )
 
