@@ -33,7 +33,7 @@ def reference():
     lines = [
         "# API reference",
         "",
-        "Everything here is `aci_sdk.<name>`. An argument with `=` may be left out; `name?` in a notebook explains each.",
+        "Everything here is `aci_sdk.<name>`. An argument with `=` is optional; `name?` in a notebook explains each.",
         "A class named `Async...` has the methods of its twin, awaitable. `help(aci.errors)` draws the tree of errors.",
         "`scripts/api_reference.py` writes this page.",
         "",

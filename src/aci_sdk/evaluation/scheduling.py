@@ -83,8 +83,11 @@ class Schedule:
             return Decision(False, "the evaluation was stopped")
         lasting = question.action_class == "irreversible" or question.action == "request"
         if answer.approved and lasting and not job.task.sandbox:
-            self._ledger.add(Commitment(key=job.key, summary=question.summary))
-            self._committed[job.key] = question.summary
+            # A live question shows what is typed, which may be a password.
+            enters_text = question.action in ("type", "press", "select")
+            summary = f"Enter text in {question.target or 'the page'}" if enters_text else question.summary
+            self._ledger.add(Commitment(key=job.key, summary=summary))
+            self._committed[job.key] = summary
         return Decision(answer.approved, answer.reason)
 
     def _finish(self, future: Future[Episode]) -> None:

@@ -124,3 +124,24 @@ class Provider(Protocol):
         """The live screen. Nothing is captured while nobody reads."""
 
     async def close(self) -> None: ...
+
+
+class BlindProvider:
+    """The answers of a provider that sees no elements, requests or logs, and that can't be started again."""
+
+    resolves_targets = guards_network = lost = False
+
+    async def guard(self, fence: Fence | None, secrets: str) -> None:
+        """The options that would need this were refused."""
+
+    async def resume(self) -> None:
+        """It holds no requests."""
+
+    async def was_lost(self) -> bool:
+        return False
+
+    async def recover(self) -> None:
+        """It is never known to be lost."""
+
+    def take_logs(self) -> tuple[list[NetworkEntry], list[ConsoleEntry]]:
+        return [], []

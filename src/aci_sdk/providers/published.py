@@ -13,11 +13,11 @@ from urllib.request import urlopen
 
 from pydantic import JsonValue
 
-from aci_sdk.backend import ComputerSpec, ConsoleEntry, Frame, NetworkEntry, Observation, Picture, Ref
+from aci_sdk.backend import ComputerSpec, Frame, Observation, Picture, Ref
 from aci_sdk.errors import ActionFailed, InvalidInput, Unsupported
 from aci_sdk.protocol import ActionIntent, BrowserEvent, BrowserObservation, BrowserProvider, ProviderCapabilities
 from aci_sdk.protocol.base import WireModel
-from aci_sdk.providers.interface import Fence, Resolved, refuse_options
+from aci_sdk.providers.interface import BlindProvider, Resolved, refuse_options
 from aci_sdk.threads import new_loop
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.coordinates import Size
@@ -49,9 +49,7 @@ def _picture(seen: BrowserObservation) -> Picture | None:
     return None
 
 
-class PublishedProvider:
-    resolves_targets = guards_network = lost = False
-
+class PublishedProvider(BlindProvider):
     def __init__(self, driver: BrowserProvider, spec: ComputerSpec) -> None:
         if not isinstance(driver, BrowserProvider):
             raise InvalidInput("A provider needs `capabilities`, `observe`, `execute` and `close`.")
@@ -131,18 +129,6 @@ class PublishedProvider:
     async def hold(self, tab_id: str | None) -> Picture | None:
         return (await self.observe(act.Observe())).picture
 
-    async def guard(self, fence: Fence | None, secrets: str) -> None:
-        """It sees no requests, and the options that would need that were refused."""
-
-    async def resume(self) -> None:
-        """It holds no requests."""
-
-    async def was_lost(self) -> bool:
-        return False
-
-    async def recover(self) -> None:
-        """The driver sees to its own browser."""
-
     async def storage_state(self) -> dict[str, JsonValue]:
         raise Unsupported("The protocol has no way to ask a provider for its login state.")
 
@@ -150,9 +136,6 @@ class PublishedProvider:
         painted, self._frame, self._painted = self._painted, frame, asyncio.Event() if frame else None
         if painted:
             painted.set()
-
-    def take_logs(self) -> tuple[list[NetworkEntry], list[ConsoleEntry]]:
-        return [], []
 
     async def frames(self) -> AsyncGenerator[Frame, None]:
         while painted := self._painted:

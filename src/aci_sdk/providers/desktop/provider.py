@@ -14,12 +14,12 @@ from typing import Any, Self
 
 from pydantic import JsonValue
 
-from aci_sdk.backend import ComputerSpec, ConsoleEntry, Frame, NetworkEntry, Observation, Picture
+from aci_sdk.backend import ComputerSpec, Frame, Observation, Picture
 from aci_sdk.errors import ActionFailed, SetupError, Unsupported
 from aci_sdk.extras import require
 from aci_sdk.providers.desktop.display import Display
 from aci_sdk.providers.desktop.driver import Driver, Peer
-from aci_sdk.providers.interface import Fence, Resolved, refuse_options
+from aci_sdk.providers.interface import BlindProvider, Resolved, refuse_options
 from aci_sdk.toolset import actions as act, keys
 from aci_sdk.toolset.computer_members import WHEEL_CLICK
 from aci_sdk.toolset.coordinates import Size
@@ -38,9 +38,8 @@ def _as_jpeg(picture: Picture) -> Picture:
     return Picture(data=file.getvalue())
 
 
-class DesktopProvider:
+class DesktopProvider(BlindProvider):
     name = "desktop"
-    resolves_targets = guards_network = lost = False
     capabilities = None
 
     def __init__(self, spec: ComputerSpec, display: Display, driver: Driver, hands: Peer) -> None:
@@ -189,23 +188,8 @@ class DesktopProvider:
                     yield Frame(picture=await asyncio.to_thread(_as_jpeg, picture), url=self.url)
                 await asyncio.sleep(_FRAME_SECONDS)
 
-    async def guard(self, fence: Fence | None, secrets: str) -> None:
-        """It sees no requests, and the options that would need that were refused."""
-
-    async def resume(self) -> None:
-        """It holds no requests."""
-
-    async def was_lost(self) -> bool:
-        return False
-
-    async def recover(self) -> None:
-        """A program's state can't be brought back, so a lost desktop stays lost."""
-
     async def storage_state(self) -> dict[str, JsonValue]:
         raise Unsupported("A desktop has no cookies or site storage to give.")
-
-    def take_logs(self) -> tuple[list[NetworkEntry], list[ConsoleEntry]]:
-        return [], []
 
     async def close(self) -> None:
         self._closed = True
