@@ -180,6 +180,7 @@ def test_the_address_bar_passes_the_keys_on_a_drag_lands_and_no_message_stays_pe
     view.get_by_label("Address").fill(url)
     nb.page.keyboard.press("Enter")
     nb.page.keyboard.type("hi")
+    view.locator("canvas").evaluate("(screen) => screen.scrollIntoView({block: 'center', behavior: 'instant'})")
     box, mouse = view.locator("canvas").bounding_box(), nb.page.mouse
     left, top, scale = box["x"], box["y"], box["width"] / 1280
     mouse.move(left + 10 * scale, top + 100 * scale)
