@@ -46,3 +46,8 @@ def test_a_type_checker_sees_the_sync_signatures(tmp_path):
     assert 'Argument "viewport"' in said
     assert 'has incompatible type "int"; expected "str"' in said
     assert '"Observation" has no attribute "titel"' in said
+
+
+def test_the_engine_and_the_toolsets_load_only_once_a_browser_is_starting():
+    late = ("aci_sdk.engine.local", "aci_sdk.toolset.members", "aci_sdk.agents.adapter")
+    assert run_python(f"import sys, aci_sdk; aci_sdk.Computer; print(sys.modules.keys() & {late})") == "set()"

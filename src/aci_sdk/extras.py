@@ -3,7 +3,6 @@
 import importlib.util
 import json
 import sys
-from importlib import metadata
 
 from aci_sdk.errors import SetupError
 
@@ -12,6 +11,8 @@ _DISTRIBUTION = "aci-notebook"
 
 def install_command(extra: str) -> str:
     """The command that adds an extra to this copy. It names our source, since we are on no package index."""
+    from importlib import metadata
+
     try:
         origin = json.loads(metadata.distribution(_DISTRIBUTION).read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:

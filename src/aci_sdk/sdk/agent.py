@@ -32,7 +32,6 @@ from aci_sdk.threads import block_on, blocking, in_thread, on_engine, settled
 from aci_sdk.toolcalls import ToolResult
 from aci_sdk.toolset.actions import Action
 from aci_sdk.toolset.intents import from_intent
-from aci_sdk.toolset.members import ToolsetName, member_action
 
 AgentFunction = Callable[[Any, str], Any]
 """Any callable, sync or async, that takes a handle and the goal, and returns the answer."""
@@ -126,7 +125,7 @@ class AsyncAgentHandle(AsyncControls):
 
     async def call_tool(
         self,
-        toolset: ToolsetName,
+        toolset: Literal["computer", "browser"],
         member: str,
         input: Mapping[str, Any] | None = None,
         *,
@@ -146,6 +145,8 @@ class AsyncAgentHandle(AsyncControls):
         Example:
             result = me.call_tool("browser", "left_click", {"target": {"type": "ref", "ref": "ref_7"}})
         """
+        from aci_sdk.toolset.members import member_action
+
         if coordinate_space not in ("pixels", "normalized_1000"):
             raise InvalidInput("coordinate_space must be 'pixels' or 'normalized_1000'.")
         try:

@@ -4,7 +4,6 @@ import asyncio
 import json
 from typing import TYPE_CHECKING, Any
 
-from aci_sdk.agents import transcript
 from aci_sdk.agents.seat import Situation
 from aci_sdk.backend import Backend, Observation, Picture
 from aci_sdk.controls import AsyncControls
@@ -78,6 +77,8 @@ def with_requests(calls: "pd.DataFrame", backend: Backend, images: bool) -> "pd.
             return block_on(on_engine(backend.artifact(name))) if images else None
         except NotFound:  # it was pruned
             return None
+
+    from aci_sdk.agents import transcript
 
     requests: Any = list(transcript.requests(calls["request"], load))
     return calls.assign(request=requests, response=[json.loads(text) for text in calls["response"]])

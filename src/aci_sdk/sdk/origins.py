@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from aci_sdk.backend import Backend, TableName
 from aci_sdk.engine import local_engine
-from aci_sdk.engine.local import Engine
 from aci_sdk.threads import block_on, on_engine
 
 if TYPE_CHECKING:
@@ -20,6 +19,7 @@ _origins: dict[str, Backend | Path] = {}
 
 def read_frame(backend: Backend, name: TableName, run_id: str | None = None) -> "pd.DataFrame":
     from aci_sdk.analysis.frames import to_frame
+    from aci_sdk.engine.local import Engine
 
     frame = to_frame(block_on(on_engine(backend.table(name, run_id))))
     origin = backend.home if type(backend) is Engine else backend
