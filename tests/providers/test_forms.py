@@ -78,6 +78,22 @@ def test_the_state_of_an_app_that_owns_its_field_holds_the_text(computer, show, 
         assert in_page(computer, "state") == text
 
 
+def test_code_keeps_its_indentation_in_an_editor_that_indents_and_a_last_line_break_presses_enter(computer, show):
+    page = show("""<div id=f contenteditable style="white-space:pre; font-family:monospace">old</div><script>enters = 0;
+        f.onkeydown = e => e.key != "Enter" || (enters++, document.execCommand("insertText", false, "\\n  "), false)
+        </script>""")
+    code = "def f():\n    return 1\nf()"
+    computer.type(code, into=page.find("textbox"))
+    assert in_page(computer, "[f.innerText, enters]") == [code, 0]
+    computer.type(code + "\n", into=page.find("textbox"))
+    assert in_page(computer, "enters") == 1
+
+
+def test_an_editor_with_no_label_keeps_its_name_as_its_text_is_coloured(computer, show):
+    page = show("<div class=source contenteditable><span class=keyword>def</span></div>")
+    assert page.find("textbox").name == "source"
+
+
 def test_dates_and_times_take_their_value_or_say_which_they_take(computer, show):
     values = {"date": "2027-03-09", "time": "14:05", "month": "2027-03", "datetime-local": "2027-03-09T14:05"}
     page = show("".join(f"<input type={kind} aria-label={kind} onchange='seen = this.value'>" for kind in values))

@@ -163,7 +163,10 @@ class Hands:
             await tab.guarded(keyboard.press(tab.session, [keys.chords(chord)[0] for chord in clear]))
             if todo == "select":
                 await tab.settle(world)  # a rich editor learns of the selection a task later
-        await self._send_text(text[len(line) :] if todo == "set" else text, editable=True)
+        is_code = "\n" in line and await tab.guarded(world.call("isCodeEditor", field))
+        if is_code:
+            await tab.guarded(keyboard.insert(tab.session, line))
+        await self._send_text(text[len(line) :] if todo == "set" or is_code else text, editable=True)
         if {"\r", "\n"} & set(text):
             await tab.settle(world)  # Enter may rightly empty the field
         else:

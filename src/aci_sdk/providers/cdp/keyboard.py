@@ -109,5 +109,10 @@ def _typing(text: str, editable: bool, at_once: bool) -> Iterator[Params]:
             yield from _tap(Chord((), (run,))) if run.isascii() and run.isprintable() else [{"text": run}]
 
 
+async def insert(session: Session, text: str) -> None:
+    """In one piece, with no key pressed for its line breaks."""
+    await _send(session, [{"text": re.sub(r"\r\n?", "\n", text)}])
+
+
 async def type_text(session: Session, text: str, editable: bool, at_once: bool) -> None:
     await _send(session, _typing(text, editable, at_once))

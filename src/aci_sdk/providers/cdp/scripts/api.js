@@ -17,6 +17,7 @@ const methods = {
   extend: () => void (horizon = performance.now() + PATIENCE),
   frameBox: (id) => contentBox(byId(id)),
   isChecked: (id) => isChecked(byId(id)),
+  isCodeEditor: (id) => isCodeEditor(byId(id)),
   options: (id) => optionLabels(byId(id), 250),
   status: () => performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0,
   reach: (id) => reach(byId(id)),

@@ -93,6 +93,13 @@ function isPlainTextArea(el) {
   return width > 50 && height > 30 && spotsOn(el).some((spot) => elementAt(...spot) === el);
 }
 
+/** An editor in which Enter would indent the next line, or accept a completion. */
+function isCodeEditor(el) {
+  const { fontFamily, whiteSpaceCollapse } = getComputedStyle(el);
+  const keepsSpaces = whiteSpaceCollapse === "preserve" || whiteSpaceCollapse === "break-spaces";
+  return !isField(el) && keepsSpaces && fontFamily.includes("monospace");
+}
+
 async function takeFocus(el, text) {
   if (el.maxLength >= 0 && text.length > el.maxLength) throw new Refusal(`it takes at most ${el.maxLength} characters`);
   if (el.type === "number" && !Number.isFinite(+text)) throw new Refusal("it takes only a number");

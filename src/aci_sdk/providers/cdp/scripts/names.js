@@ -96,7 +96,8 @@ function guessName(el, role) {
     const beside = textBeside(el, toggle ? "nextSibling" : "previousSibling");
     if (beside) return beside;
   }
-  const icon = queryAll(el, "img, use, i, svg, span")[0];
+  // What is inside an editor is its text, which must not change its name.
+  const icon = isEditingHost(el) ? null : queryAll(el, "img, use, i, svg, span")[0];
   const file = (source) => (source?.startsWith("data:") ? "" : source?.split(/[?]/)[0].split(/[/#]/).pop());
   const hints = [el, icon].filter(Boolean).flatMap((node) => [
     attr(node, "title"), attr(node, "name"), attr(node, "data-icon"), attr(node, "data-tooltip"),
