@@ -137,6 +137,32 @@ def test_a_row_is_found_by_its_text_and_its_twin_is_never_clicked(computer, site
     assert [site.count(f"/open{n}") for n in (17, 18, 19)] == [0, 2, 0]
 
 
+@pytest.mark.parametrize("box", ["", "<div>"])
+def test_twins_outside_rows_are_told_apart_by_their_headings(computer, site, box):
+    def launcher(*kinds):
+        cards = (f"<h2>{kind}</h2><button onclick=\"fetch('/new{kind}')\">Python</button>" for kind in kinds)
+        return site.page(box + "".join(cards), "/launcher")
+
+    workflow = record_click(computer, launcher("Notebook", "Console"), "button", "Python")
+    launcher("Console", "Terminal", "Notebook")
+    replay(computer, workflow).result()
+    launcher("Console")
+    assert "stands under 'Console'" in replay(computer, workflow).error
+    assert [site.count(f"/new{kind}") for kind in ("Notebook", "Console", "Terminal")] == [2, 0, 0]
+
+
+def test_a_refused_form_with_a_password_field_is_quoted_and_is_no_expired_login(computer, site):
+    site.page("<h1>Added</h1>", "/added")
+    form = """<p id=p></p><input id=u aria-label=User><input type=password aria-label=Password>
+        <button onclick="u.value == 'root' ? p.append('That name is taken.') : location = '/added'">Save</button>"""
+    with computer.record("Add a user") as run:
+        page = computer.type("maria", into=computer.navigate(site.page(form, "/add")).find("textbox", "User"))
+        computer.read(computer.click(page.find("button")).find("heading"))
+    error = replay(computer, run.to_workflow({"user": "maria"}), {"user": "root"}).error
+    assert "That name is taken." in error
+    assert "expired" not in error
+
+
 def test_live_view_input_is_recorded_with_lasting_targets(computer, site):
     x, y, *_ = computer.navigate(site.page(FORM, "/form")).find("textbox").box
     recording = computer.record("Note")

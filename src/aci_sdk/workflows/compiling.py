@@ -224,13 +224,16 @@ class _Compiler:
         return placeholder(name) + "\n" * text.endswith("\n")
 
     def _likeness(self, deed: Deed, element: Element, values: dict[str, str]) -> Likeness:
-        place = pages.places(deed.before.text).get(element.ref, pages.Place())
+        places = pages.places(deed.before.text)
+        place = places.get(element.ref, pages.Place())
         kin = [ref for ref in deed.before.refs if ref.role in family(element.role) and ref.ref != element.ref]
-        twinned = bool(element.name) and any(folded(ref.name) == folded(element.name) for ref in kin)
+        twins = [places.get(ref.ref, pages.Place()) for ref in kin if folded(ref.name) == folded(element.name)]
+        twinned = bool(element.name and twins)
         name = template(element.name, values)
         # A run that went by pixels or selectors does not show whether the element had twins.
         may_have_twins = place.in_row or not deed.before.refs
         needs_row = twinned or (may_have_twins and not names_in(name) and not isinstance(deed.action, act.Read))
+        by_heading = twinned and pages.only_headings_differ(place, twins, element)
         alike = sorted(kin, key=lambda ref: not set(words(ref.name).split()) & set(words(element.name).split()))
         return Likeness(
             role=element.role,
@@ -243,7 +246,7 @@ class _Compiler:
             secret=element.secret,
             multiline=element.editable and element.tag != "input",
             heading=template(place.heading, values),
-            row=template(element.context, values) if needs_row else "",
+            row=template(element.context, values) if needs_row and not by_heading else "",
             twinned=twinned,
             others=tuple(dict.fromkeys(ref.name for ref in alike[:_MOST_OTHERS] if ref.name != element.name)),
             sole=bool(deed.before.refs) and not any(ref.role == element.role for ref in kin),

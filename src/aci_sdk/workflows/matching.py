@@ -126,6 +126,9 @@ class Search:
             return f"stands by {element.context[:60]!r}"
         if was.twinned and element.href and not names_in(was.row) and self._leads and leads != self._leads:
             return f"leads to {leads}, not {self._leads}"
+        by_heading = was.twinned and bool(self._heading) and not (was.row or was.leads)
+        if by_heading and folded(place.heading) != folded(self._heading):
+            return f"stands under {place.heading!r}"
         if not same_link and not was.row and self._in_another_section(place):
             return f"stands under {place.heading!r}"
         return None

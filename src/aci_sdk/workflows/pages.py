@@ -8,9 +8,11 @@ from urllib.parse import unquote, urlsplit
 
 from aci_sdk.backend import Element, Observation
 from aci_sdk.workflows.parameters import fill_url, template_url
-from aci_sdk.workflows.wording import mentions
+from aci_sdk.workflows.wording import mentions, words
 
 _LINE = re.compile(r'( *)- (\w+)(?: ("(?:[^"\\]|\\.)*"))?(?: \[(ref_\d+)\])?(?: level=(\d))?')
+_TEXT = re.compile(r"^ *- text: (.*)", re.MULTILINE)
+_LONGEST_QUOTE = 300
 _ROWS = ("row", "listitem", "article")
 
 
@@ -36,6 +38,18 @@ def places(outline: str) -> dict[str, Place]:
             _, heading, level = headings[-1] if headings else (0, "", 0)
             found[line[4]] = Place(heading, level, any(parent in _ROWS for parent in parents[:-1]))
     return found
+
+
+def only_headings_differ(place: Place, twins: list[Place], element: Element) -> bool:
+    """Whether each twin has a heading of its own, of one rank, and no address or row tells them apart."""
+    alone = words(element.context) == words(element.name)
+    return (
+        bool(place.heading)
+        and not leads_to(element)
+        and len({words(each.heading) for each in (place, *twins)}) == 1 + len(twins)
+        and all(twin.level == place.level for twin in twins)
+        and (alone or any(mentions(element.context, twin.heading) for twin in twins))
+    )
 
 
 def leads_to(element: Element) -> str:
@@ -77,6 +91,13 @@ def same_route(first: str, second: str) -> bool:
     """Whether two links differ at most in ids and queries."""
     one, other = (["*" if re.search(r"\d", part) else part for part in _parts(url)] for url in (first, second))
     return one == other
+
+
+def news(before: Observation, after: Observation) -> str:
+    """A sentence that quotes the text which has appeared, such as a form's complaint, or nothing."""
+    old = set(_TEXT.findall(before.text))
+    new = " ".join(line for line in _TEXT.findall(after.text) if line not in old)
+    return f" The page now says {new[:_LONGEST_QUOTE]!r}." if new else ""
 
 
 def asks_for_password(page: Observation) -> bool:

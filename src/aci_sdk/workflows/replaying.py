@@ -51,6 +51,9 @@ class Replay:
         self._model = model
         self.repaired: list[int] = []
         self._acted_on = self._left_heading = ""
+        self._before: Observation | None = None
+        """The page on which the last step was done, unless that was a navigation or a wait."""
+        self._refused_password = False
         for step in self._steps:
             if (refusal := self.inputs.refusal(step)) and not model:
                 raise InvalidInput(f"{step} can't be repeated: {refusal}. With model=, a model picks one.")
@@ -65,7 +68,7 @@ class Replay:
             try:
                 page, ref = await self._wait_for(computer, step)
             except ReplayFailed as failure:
-                needs_us = step.output is not None or self.inputs.is_guarded(step)
+                needs_us = step.output is not None or self.inputs.is_guarded(step) or self._refused_password
                 if self._model is None or isinstance(failure, LoginExpired) or needs_us:
                     raise
                 await repair(self._model, computer, self.spec, step, self.inputs.shown, failure)
@@ -104,18 +107,22 @@ class Replay:
                 return page, await self._locate(computer, step, page)
             except ElementNotFound as doubt:
                 if monotonic() >= deadline:
-                    self._check_login(step, page)
-                    raise ReplayFailed(f"{fill(str(step), self.inputs.shown)} was not done: {doubt}.") from None
+                    raise self._failure(step, page, doubt) from None
             await computer._send(act.Wait(seconds=min(pause, max(0, deadline - monotonic()))))
             pause = min(2 * pause, _LONGEST_PAUSE)
 
-    def _check_login(self, step: Step, page: Observation) -> None:
-        hints = step.hints
-        if pages.asks_for_password(page) and not (hints.page and pages.fits(page.url, hints.page, self.inputs.shown)):
-            raise LoginExpired(
-                f"At step {step.number} the site asks for a password, at {page.url}: the login has expired or is "
-                "missing. Sign in again, as with computer.login(url), and replay."
-            )
+    def _failure(self, step: Step, page: Observation, doubt: ElementNotFound) -> ReplayFailed:
+        before = self._before if page.url == self._acted_on else None
+        if self._wants_a_password(step, page):
+            if not (before and pages.asks_for_password(before)):
+                return _expired(step, page)
+            self._refused_password = True  # the form had that field all along, so it is no new sign-in
+        news = pages.news(before, page) if before else ""
+        return ReplayFailed(f"{fill(str(step), self.inputs.shown)} was not done: {doubt}.{news}")
+
+    def _wants_a_password(self, step: Step, page: Observation) -> bool:
+        recorded = step.hints.page
+        return pages.asks_for_password(page) and not (recorded and pages.fits(page.url, recorded, self.inputs.shown))
 
     async def _locate(self, computer: Handle, step: Step, page: Observation) -> str | None:
         hints, values = step.hints, self.inputs.shown
@@ -152,7 +159,7 @@ class Replay:
 
     async def _act(self, computer: Handle, step: Step, page: Observation, ref: str | None) -> Outcome:
         action = step.action(self.inputs.arguments(step), ref)
-        target = step.hints.target
+        target, self._before = step.hints.target, page if step.hints.page else None
         self._acted_on, self._left_heading = page.url, words(fill(target.heading, self.inputs.shown)) if target else ""
         if step.hints.start and page.url == fill_url(step.arguments.get("url", ""), self.inputs.shown):
             return Outcome(page=page)
@@ -163,10 +170,19 @@ class Replay:
         deadline = monotonic() + self._patience
         while step.hints.leaves and page.url == before.url:
             if monotonic() >= deadline:
-                raise ReplayFailed(f"{step} was done, but the page stayed on {page.url}, where the recording went on.")
+                stayed = f"{step} was done, but the page stayed on {page.url}, where the recording went on."
+                raise ReplayFailed(stayed + pages.news(before, page))
             page = (await computer._send(act.Wait(seconds=_LONGEST_PAUSE / 2))).page or page
-        if not step.hints.ends_signed_out and HINTS in step.wire.input and page.url != before.url:
-            self._check_login(step, page)
+        went_on = not step.hints.ends_signed_out and HINTS in step.wire.input and page.url != before.url
+        if went_on and self._wants_a_password(step, page):
+            raise _expired(step, page)
+
+
+def _expired(step: Step, page: Observation) -> LoginExpired:
+    return LoginExpired(
+        f"At step {step.number} the site asks for a password, at {page.url}: the login has expired or is "
+        "missing. Sign in again, as with computer.login(url), and replay."
+    )
 
 
 def _value(step: Step, value: Any) -> Any:
