@@ -19,9 +19,13 @@ _EXTRAS = {
     "anthropic": "anthropic",
     "openai": "openai",
     "gemini": "google.genai",
+    "server": "fastapi",
     "mcp": "mcp",
+    "code": "quickjs_rs",
     "dask": "distributed",
     "miniwob": "miniwob",
+    "desktop": "cua_driver",
+    "extension": "websockets",
 }
 
 

@@ -166,7 +166,10 @@ class Results:
             case "success":
                 return plots.rates(self.summary(), ax)
             case "tasks":
-                return plots.tasks(self.summary("task")["success_rate"].unstack("agent", sort=False), ax)
+                # Not unstack(sort=False), with which pandas 2.2 puts values under the wrong labels.
+                rates = self.summary("task")["success_rate"]
+                tasks, agents = rates.index.unique("task"), rates.index.unique("agent")
+                return plots.tasks(rates.unstack("agent").reindex(index=tasks, columns=agents), ax)
             case "pass_k":
                 return plots.reliability(self.pass_k(), ax)
         raise InvalidInput(f"The plots are 'success', 'tasks' and 'pass_k', not {kind!r}.")
