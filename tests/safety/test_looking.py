@@ -31,3 +31,16 @@ def test_a_search_cannot_test_guesses_at_a_secret_on_the_page(site):
 )
 def test_only_a_whole_word_in_the_path_marks_a_write_as_analytics(path, dropped):
     assert is_telemetry(WebRequest("POST", f"https://a.example{path}", "fetch"), "https://a.example/") == dropped
+
+
+def test_a_credential_in_an_address_reaches_the_site_and_not_the_store(computer, site, home):
+    token, url = "a1b2c3d4e5f6a7b8c9d0", site.page("<h1>bitcoin</h1>")
+    with computer.record("Open") as run:
+        computer.navigate(f"{url}?token={token}")
+    computer.navigate(url.replace("//", "//me:swordfish@"))
+    assert "bitcoin" in computer.navigate(f"{url}?token=bitcoin").text
+    assert site.hits[0].path.endswith(token)
+    stored = b"".join(path.read_bytes() for path in home.glob("journal.sqlite*"))
+    assert (token.encode() in stored, b"swordfish" in stored, b"token=bitcoin" in stored) == (False, False, True)
+    with pytest.raises(aci.Unsupported, match="held a credential"):
+        run.to_workflow()

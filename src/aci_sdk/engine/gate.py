@@ -28,6 +28,8 @@ class Gate:
         self._run = run
         self._request = request
         self._step = step
+        if url := policy.destination(request.action):
+            computer.vault.learn_from_address(url)  # before anything of the step is written
 
     def _refuse(self, rule: str, error: ActionDenied) -> ActionDenied:
         self._step.refuse(rule, str(error))

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pydantic import BaseModel
 
@@ -17,6 +17,9 @@ T = TypeVar("T")
 
 MASK = "••••••••"
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_CREDENTIAL = re.compile(r"((access|auth|id)_?)?token|api_?key|(client_?)?secret|password", re.IGNORECASE)
+_SHORTEST_TOKEN = 16
+"""A shorter value, as in `?token=bitcoin`, may be an ordinary word of the page."""
 _SHORTEST_PASSWORD = 6
 _SHORTEST_FRAGMENT = 5
 _SHORTEST_CUT_TEXT = 80
@@ -61,6 +64,14 @@ class Vault:
         if long_enough and password.lower() != "password" and not self.names_in(password):
             self._stand_ins.setdefault(password, MASK)
             self._compile()
+
+    def learn_from_address(self, url: str) -> None:
+        """Hide the password in `user:password@`, and a token in the query or the fragment."""
+        parts = urlsplit(url)
+        fields = parse_qsl(f"{parts.query}&{parts.fragment}")
+        tokens = [value for name, value in fields if _CREDENTIAL.fullmatch(name) and len(value) >= _SHORTEST_TOKEN]
+        for credential in (unquote(parts.password or ""), *tokens):
+            self.learn(credential)
 
     def names_in(self, text: str) -> set[str]:
         """The secrets that typing this would enter, by placeholder or by value."""

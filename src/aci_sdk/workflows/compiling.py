@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
+from urllib.parse import unquote
 from uuid import uuid4
 
 from aci_sdk.backend import Element, RunInfo
@@ -28,6 +29,15 @@ _SHORT = 3
 _MOST_OTHERS = 40
 
 
+def _replayable(url: str) -> str:
+    if MASK in unquote(url):
+        raise Unsupported(
+            "An address in the run held a credential, which was not recorded. Open that link first, and record from "
+            "a page whose address has none."
+        )
+    return url
+
+
 def compile_run(
     run: RunInfo,
     events: Iterable[BrowserEvent],
@@ -45,7 +55,7 @@ def compile_run(
     steps = [compiler.step(index) for index in range(len(deeds))]
     first = deeds[0].action
     if start.startswith("http") and not (isinstance(first, act.Navigate) and first.url not in act.HISTORY_MOVES):
-        opening = {"url": template_url(start, compiler.values_at(0)), HINTS: {"start": True}}
+        opening = {"url": template_url(_replayable(start), compiler.values_at(0)), HINTS: {"start": True}}
         steps.insert(0, {"kind": "navigate", "input": opening, "reason": "Open the page on which the run began"})
     if unused := values.keys() - names_in(steps):
         raise InvalidInput(
@@ -205,7 +215,7 @@ class _Compiler:
                 arguments[key] = self._without_secrets(text, deed.element)
             arguments[key] = each_text(arguments[key], lambda text: template(text, values))
         if "url" in arguments:
-            arguments["url"] = template_url(arguments["url"], values)
+            arguments["url"] = template_url(_replayable(arguments["url"]), values)
         if MASK[0] in arguments.get("key", ""):
             raise Unsupported("A password was entered with press(), so it can't be replayed. Enter it with type().")
         return arguments
