@@ -19,7 +19,7 @@ def observer(computer, goal):
 
 def passed(agent, tasks, repeats=1):
     """How many of the tasks succeeded every time."""
-    episodes = aci.evaluate(agent, tasks, repeats=repeats, concurrency=2, progress=False).to_frame()
+    episodes = aci.evaluate(agent, tasks, repeats=repeats, concurrency=1, progress=False).to_frame()
     missed = episodes[episodes.outcome != "success"]
     for episode in missed.itertuples():
         print(f"  {episode.task}, seed {episode.seed}: {episode.explanation} {episode.error}", flush=True)
