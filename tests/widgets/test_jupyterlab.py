@@ -170,7 +170,7 @@ def test_login_waits_for_done_names_a_blocked_host_and_keeps_the_login(nb, site,
 
 
 def test_the_address_bar_passes_the_keys_on_a_drag_lands_and_no_message_stays_pending(nb, site):
-    url = site.page("""<input autofocus id=words><input type=range value=0 style="position:fixed;left:0;top:50px;
+    url = site.page("""<input autofocus id=words oninput="fetch(`/typed/${value}`)"><input type=range value=0 style="position:fixed;left:0;top:50px;
         width:640px;height:100px" onchange="fetch(`/slid/${words.value}/${this.value > 70}`)">""")
     view = nb.run("page = computer.login('about:blank')")
     expect(button(view, "Done")).to_be_visible()
@@ -180,6 +180,7 @@ def test_the_address_bar_passes_the_keys_on_a_drag_lands_and_no_message_stays_pe
     view.get_by_label("Address").fill(url)
     nb.page.keyboard.press("Enter")
     nb.page.keyboard.type("hi")
+    eventually(lambda: site.count("/typed/hi"))
     view.locator("canvas").evaluate("(screen) => screen.scrollIntoView({block: 'center', behavior: 'instant'})")
     box, mouse = view.locator("canvas").bounding_box(), nb.page.mouse
     left, top, scale = box["x"], box["y"], box["width"] / 1280
