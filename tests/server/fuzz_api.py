@@ -1,7 +1,8 @@
 """Generated requests for the published routes. Its arguments go to `schemathesis run`.
 
 Whatever is generated, nothing leaves: the browser resolves no name or address, the one allowed site can't exist, the
-gateway has no vendor's key, and `/sdk`, which takes proxies and paths, is left out.
+gateway has no vendor's key, and `/sdk`, which takes proxies and paths, is left out. Nor does a generated program run:
+the gateway's PATH is empty, so it finds no Xvfb and starts no desktop.
 """
 
 import os
@@ -10,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from aci_sdk.providers.playwright.discovery import find_browser
 from tests.support.gateway import Served
 from tests.support.vendor_stand_ins import ChatStandIn
 
@@ -51,7 +53,7 @@ def main():
             "--max-computers",
             3,
         ]
-        with Served(folder / "home", *options) as gateway:
+        with Served(folder / "home", *options, env={"PATH": "", "ACI_BROWSER": find_browser()}) as gateway:
             computer = gateway.http.post("/v1/computers").json()["id"]
             run = gateway.http.post("/api/aci/run", json={"goal": "Go"}).json()["sessionId"]
             real = fuzz(gateway, folder, f"{ENDLESS}|{ENDING}", computer_id=computer, run_id=run)
