@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field, JsonValue, StrictBool, StrictStr, ValidationError
 
 from aci_sdk.backend.page import Element, Observation, Picture
-from aci_sdk.errors import InvalidInput, Issue
+from aci_sdk.errors import InvalidInput, Issue, RunEnded
 from aci_sdk.protocol import PolicyDecision, ProviderCapabilities, RunState
 from aci_sdk.protocol.scalars import timestamp
 from aci_sdk.toolset.actions import ActionClass, AnyAction, Text
@@ -253,6 +253,14 @@ class Ending(Value):
     answer: JsonValue = None
     error: str | None = None
     error_type: str | None = None
+
+    @classmethod
+    def stopped(cls, why: str = "The run was stopped.") -> "Ending":
+        return cls(state="cancelled", reason="stopped", error=why, error_type="RunCancelled")
+
+    def refusal(self) -> RunEnded:
+        """The error for whoever asks more of a run that ended so."""
+        return RunEnded(f"The run is over ({self.state}). {self.error or 'Start a new one.'}")
 
 
 class RunInfo(Value):

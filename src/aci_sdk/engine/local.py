@@ -104,7 +104,7 @@ class Engine:
         if run_id in self._runs:
             return self._runs[run_id]
         if ending := self._info(run_id).ending:
-            raise RunEnded(f"The run is over ({ending.state}). {ending.error or 'Start a new one.'}")
+            raise ending.refusal()
         raise ControlledElsewhere("That run belongs to another process. Control it from there.")
 
     async def open(self, spec: ComputerSpec, driver: BrowserProvider | None = None) -> ComputerInfo:

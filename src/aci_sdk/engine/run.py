@@ -10,7 +10,6 @@ from aci_sdk.engine.approvals import Approvals
 from aci_sdk.engine.ids import new_id
 from aci_sdk.engine.marks import LastScreen
 from aci_sdk.engine.step import Recorder, Step, TakeLogs
-from aci_sdk.errors import RunEnded
 from aci_sdk.protocol.runs import EventType
 from aci_sdk.safety.mandates import Mandate
 from aci_sdk.safety.secrets import Vault
@@ -98,7 +97,7 @@ class LiveRun:
 
     def check_open(self) -> None:
         if self.ending:
-            raise RunEnded(f"The run is over ({self.ending.state}). {self.ending.error or 'Start a new one.'}")
+            raise self.ending.refusal()
 
     async def do(self, work: Coroutine[Any, Any, T]) -> T:
         """Do `work`, which the run's end cuts short."""

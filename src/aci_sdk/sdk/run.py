@@ -35,10 +35,6 @@ def _now(work: Coroutine[Any, Any, T]) -> T:
     return block_on(on_engine(work))
 
 
-def _stopped(why: str) -> Ending:
-    return Ending(state="cancelled", reason="stopped", error=why, error_type="RunCancelled")
-
-
 class Run(Displayed, Exportable, Compilable):
     """An agent's work on one goal. As a cell's value, it shows the live screen, approvals and steps.
 
@@ -202,7 +198,7 @@ class Run(Displayed, Exportable, Compilable):
                     asked = info.pending.id
                     await self._put_to_person(info.pending)
         except (KeyboardInterrupt, asyncio.CancelledError):
-            submit(self._backend.finish(self.id, _stopped("The run was interrupted.")))
+            submit(self._backend.finish(self.id, Ending.stopped("The run was interrupted.")))
             raise
 
     async def _question_or_end(self, asked: str | None, deadline: float | None) -> RunInfo:
@@ -268,7 +264,7 @@ class Run(Displayed, Exportable, Compilable):
 
     def stop(self) -> None:
         """End the run at once. The agent can do nothing more."""
-        _now(self._backend.finish(self.id, _stopped("The run was stopped.")))
+        _now(self._backend.finish(self.id, Ending.stopped()))
 
     def _subject(self) -> tuple[Backend, str, str | None, str]:
         return self._backend, self._computer_id, self.id, f"<Run {self.goal!r}>"

@@ -32,7 +32,6 @@ router = APIRouter(prefix="/api/aci", tags=["runs"])
 
 _LIMITS = {"max_steps": 500, "max_cost": 5.0, "timeout": 1800}
 _RECORDED = {"open_links_in_browser", "auto_verify", "session_persistence", "bot_id", "thread_id", "rerun_of"}
-_STOPPED = Ending(state="cancelled", reason="stopped", error="The run was stopped.", error_type="RunCancelled")
 
 
 class NewRun(Body, alias_generator=to_camel):
@@ -154,5 +153,5 @@ async def stream_run(
 async def stop_run(state: Shared, caller: AnyCaller, run_id: str) -> Json:
     """A run that had ended already keeps its status."""
     await find_run(state, caller, run_id)
-    await on_engine(state.engine.finish(run_id, _STOPPED))
+    await on_engine(state.engine.finish(run_id, Ending.stopped()))
     return {"run_id": run_id, "status": (await find_run(state, caller, run_id)).state}

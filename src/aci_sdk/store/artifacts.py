@@ -1,6 +1,5 @@
 """Screenshots, stored once under their hash."""
 
-import hashlib
 import re
 from pathlib import Path
 
@@ -19,8 +18,7 @@ class Artifacts:
 
     def put(self, picture: Picture) -> str:
         """Store the picture for the next transaction to name, and return the name: its SHA-256 and an extension."""
-        extension = "png" if picture.media_type == "image/png" else "jpg"
-        name = f"{hashlib.sha256(picture.data).hexdigest()}.{extension}"
+        name = picture.name
         self._write(name, picture)
         self._unnamed[name] = picture
         return name

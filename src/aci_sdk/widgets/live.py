@@ -25,7 +25,6 @@ MOTIONS = ("signature_arc", "spring_settle", "magnetic", "comet_swoop", "adaptiv
 _ACK_SECONDS = 3.0
 _FRAME_SECONDS = 1 / 25
 _CURSOR_SECONDS = 0.1
-_STOPPED = Ending(state="cancelled", reason="stopped", error="The run was stopped.", error_type="RunCancelled")
 
 
 def _motion() -> str:
@@ -149,7 +148,7 @@ class LiveView(anywidget.AnyWidget):
             case {"type": "pause", "run": str(run), "paused": bool(paused)}:
                 await self._backend.pause(run, paused)
             case {"type": "stop", "run": str(run)}:
-                await self._backend.finish(run, _STOPPED)
+                await self._backend.finish(run, Ending.stopped())
             case {"type": "control", "move": "take" | "renew" | "release" as move}:
                 if move == "release":
                     await self._steering.finish()
