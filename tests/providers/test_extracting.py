@@ -66,3 +66,14 @@ def test_evaluate_returns_json_and_reports_what_a_script_throws(computer, show):
     assert [computer.evaluate(script) for script in scripts] == [{"a": [1]}, 4, "é", None, None]
     with pytest.raises(aci.ActionFailed, match="ReferenceError: nope"):
         computer.evaluate("nope")
+
+
+def test_a_cell_that_holds_only_an_icon_reads_as_what_the_icon_says(computer, show):
+    page = show("""<table aria-label=Users><tr><th>Name<th>Staff<th>Note
+        <tr><td>Ann<td><img alt=Yes width=9 height=9><td>
+        <tr><td>Bo<td><svg width=9 height=9><title>No</title></svg><td><i title=Locked>&#8203;</i>
+        <tr><td>Cy <img alt=Avatar><td><span aria-label=Maybe></span><td><img alt=Hidden hidden></table>""")
+    rows = [["Ann", "Yes", ""], ["Bo", "No", "Locked"], ["Cy", "Maybe", ""]]
+    assert computer.tables()[0].fillna("").to_numpy().tolist() == rows
+    lines = computer.read(page.find("table", "Users")).splitlines()
+    assert lines[1:] == ["\t".join(row).strip() for row in rows]

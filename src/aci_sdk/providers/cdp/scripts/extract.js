@@ -16,7 +16,8 @@ function descendants(el, test, stop = test, found = []) {
 function cellText(cell) {
   const text = squash(textOf(cell));
   const [field] = cell.firstElementChild ? queryAll(cell, "input:not([type=hidden]), select, textarea") : [];
-  if (!field || (text && field.localName !== "select")) return text;
+  if (!field) return text || iconText(cell);
+  if (text && field.localName !== "select") return text;
   return isToggle(field) ? String(field.checked) : (valueOf(field) ?? "");
 }
 
