@@ -1,10 +1,13 @@
 """Keeps the tests, and the kernels and commands that they start, away from the user's store and the network."""
 
 import os
+import signal
 import tempfile
 
 
 def pytest_configure(config):
+    # A shell's background job ignores interrupts, and so would each command that the tests start and interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     home = tempfile.TemporaryDirectory(prefix="aci-tests-", ignore_cleanup_errors=True)
     config.add_cleanup(home.cleanup)
     os.environ["ACI_HOME"] = home.name

@@ -4,6 +4,7 @@ import pty
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,7 @@ def test_a_run_shows_its_steps_asks_and_prints_the_answer(start, site, other_sit
 def test_an_interrupt_at_a_prompt_stops_the_run(start, site):
     process, read_until = start([CLICK])
     read_until(b"[y/N]")
+    time.sleep(0.5)  # Python's input() misses a signal that comes between its prompt and its read
     process.send_signal(signal.SIGINT)
     read_until(b"Cancelled")
     assert (process.stdout.read(), process.wait(), site.count("/paid")) == ("", 130, 0)
