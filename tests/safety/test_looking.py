@@ -3,7 +3,6 @@ import pytest
 import aci_sdk as aci
 from aci_sdk.backend import WebRequest
 from aci_sdk.safety.writes import is_telemetry
-from tests.support.probes import in_page
 
 
 def test_a_run_sees_nothing_of_a_tab_left_open_outside_its_sites(computer, site, other_site):
@@ -45,15 +44,3 @@ def test_a_credential_in_an_address_reaches_the_site_and_not_the_store(computer,
     assert (token.encode() in stored, b"swordfish" in stored, b"token=bitcoin" in stored) == (False, False, True)
     with pytest.raises(aci.Unsupported, match="held a credential"):
         run.to_workflow()
-
-
-def test_an_agent_cannot_paste_what_another_computer_copied(computer, show, site):
-    show("<input id=f autofocus value=mine>")
-    with aci.Computer() as other, computer.as_agent("Paste") as me:
-        other.navigate(site.page("<input autofocus value=theirs>"))
-        other.press("ctrl+a ctrl+c")
-        with pytest.raises(aci.ActionDenied, match="another computer copied"):
-            me.press("ctrl+v")
-        me.press("ctrl+a ctrl+c End")
-        me.press("ctrl+v")
-    assert in_page(computer, "f.value") == "minemine"

@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import ClassVar
 
 from aci_sdk.backend import Picture, Proposal, Question, Request
 from aci_sdk.engine.computer import OpenComputer
@@ -20,13 +19,9 @@ from aci_sdk.toolset import actions as act, keys
 _MOST_REPEATS = 5
 _COPIES = {"Control+c", "Meta+c", "Control+x", "Meta+x", "Control+Insert", "Shift+Delete"}
 _SELECTS = {"Control+a", "Meta+a"}
-_PASTES = {"Control+v", "Meta+v", "Control+Shift+v", "Shift+Meta+v", "Shift+Insert"}
 
 
 class Gate:
-    _last_copier: ClassVar[str | None] = None
-    """The computer that last pressed Copy. Those that share a browser share its clipboard."""
-
     def __init__(self, computer: OpenComputer, run: LiveRun, request: Request, step: Step) -> None:
         self._computer = computer
         self._run = run
@@ -121,11 +116,10 @@ class Gate:
                 vault.check_prompt(action.text or "")
             if chords & _COPIES:
                 vault.copied_on(here)
-            if chords & _PASTES and self._run.spec.actor != "person":
-                vault.check_paste(here, focus_may_move=bool(chords - _PASTES - _COPIES - _SELECTS))
+            if chords & keys.PASTES and self._run.spec.actor != "person":
+                vault.check_paste(here, focus_may_move=bool(chords - keys.PASTES - _COPIES - _SELECTS))
         except ActionDenied as error:
             raise self._refuse("secrets", error) from None
-        self._check_clipboard(chords)
         if element and element.secret:
             vault.learn(entered)
         elif not names:
@@ -133,14 +127,6 @@ class Gate:
         filled = masking.with_text(action, vault.fill(text)) if text and not literal else action
         # Key by key, a page that logs or looks up each prefix would spell the secret out.
         return filled.model_copy(update={"at_once": True}) if isinstance(filled, act.Type) else filled
-
-    def _check_clipboard(self, chords: set[str]) -> None:
-        mine = self._computer.id
-        if chords & _COPIES:
-            Gate._last_copier = mine
-        elif chords & _PASTES and self._run.spec.actor != "person" and Gate._last_copier not in (None, mine):
-            why = "The clipboard holds what another computer copied. Copy again with ctrl+c, or type the text."
-            raise self._refuse("clipboard", ActionDenied(why))
 
     def ask(self, picture: Picture | None, held: Held | None = None) -> Question:
         """Put the action, or a request that it caused, to whoever answers for the run."""

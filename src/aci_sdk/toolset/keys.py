@@ -8,6 +8,7 @@ from typing import NamedTuple
 from aci_sdk.errors import InvalidInput
 
 MODIFIERS = ("Control", "Alt", "Shift", "Meta")
+PASTES = {"Control+v", "Meta+v", "Control+Shift+v", "Shift+Meta+v", "Shift+Insert"}
 
 # The DOM's name, then the other names in use: xdotool's, OpenAI's, Gemini's and everyday ones.
 _NAMES = {

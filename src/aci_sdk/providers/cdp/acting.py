@@ -1,8 +1,9 @@
 """Performing each kind of input in a tab, and checking that it took effect."""
 
 import json
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, nullcontext, suppress
+from itertools import groupby
 
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp import keyboard, targets
@@ -18,16 +19,7 @@ _STEPS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 _SCROLLING_KEYS = {"PageUp", "PageDown", "Home", "End", "Space", "ArrowUp", "ArrowDown"}
 _CLICK_TRIES = 4
 _TOGGLES = ("checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio")
-_TRUTH = {
-    "true": True,
-    "on": True,
-    "yes": True,
-    "1": True,
-    "false": False,
-    "off": False,
-    "no": False,
-    "0": False,
-}
+_TRUTH = dict.fromkeys(("true", "on", "yes", "1"), True) | dict.fromkeys(("false", "off", "no", "0"), False)
 
 
 class Hands:
@@ -58,7 +50,8 @@ class Hands:
         tab, mouse = self._tab, self._mouse
         match action:
             case act.Click():
-                return await self._click(action, aimed)
+                async with self._own_clipboard(action.button == "middle"):  # which pastes, on Linux
+                    return await self._click(action, aimed)
             case act.Type() if aimed.element.tag == "select" and action.target is None and action.text.strip():
                 return await self._choose([action.text.strip()], aimed, typed=True)
             case act.Type():
@@ -68,7 +61,7 @@ class Hands:
                 return await self._select(action.value, aimed)
             case act.Press():
                 chords = keys.chords(action.keys) * action.repeat
-                await tab.guarded(keyboard.press(tab.session, chords, action.hold), HANG_SECONDS + action.hold)
+                await tab.guarded(self._press(chords, action.hold), HANG_SECONDS + action.hold)
                 scrolls = not aimed.element.editable and any(_SCROLLING_KEYS & set(c.keys) for c in chords)
                 await tab.settle(aimed.world, frame_first=scrolls)
                 return None
@@ -81,6 +74,20 @@ class Hands:
             case act.ScrollTo():
                 await tab.guarded(aimed.world.call("scrollTo", aimed.id))
         return _check_press(await tab.settle(aimed.world))
+
+    async def _press(self, chords: list[keys.Chord], hold: float) -> None:
+        for pastes, group in groupby(chords, lambda chord: str(chord) in keys.PASTES):
+            presses = list(group)
+            async with self._own_clipboard(pastes):
+                await keyboard.press(self._tab.session, presses, hold * len(presses) / len(chords))
+
+    @asynccontextmanager
+    async def _own_clipboard(self, may_paste: bool) -> AsyncIterator[None]:
+        tab = self._tab
+        if may_paste:
+            await tab.attach_frames()
+        async with tab.clipboard.pasting(tab.worlds.values()) if may_paste else nullcontext():
+            yield
 
     async def _click(self, action: act.Click, aimed: Aimed) -> None:
         tab, element = self._tab, aimed.element

@@ -9,6 +9,7 @@ from aci_sdk.backend import Dialog, Observation
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp.activity import NAVIGATION_SECONDS, Activity
 from aci_sdk.providers.cdp.camera import Camera
+from aci_sdk.providers.cdp.clipboard import Clipboard
 from aci_sdk.providers.cdp.files import Files
 from aci_sdk.providers.cdp.logs import Logs, Unrecorded
 from aci_sdk.providers.cdp.refs import Refs
@@ -34,6 +35,7 @@ class Window(Protocol):
     """What a tab needs from the set that it belongs to."""
 
     refs: Refs
+    clipboard: Clipboard
     unrecorded: Unrecorded
     open: dict[str, "Tab"]
 
@@ -51,6 +53,7 @@ class Tab:
         self.id = id
         self.host = host
         self.refs = window.refs
+        self.clipboard = window.clipboard
         self.url = "about:blank"
         self.title = ""
         self.status: int | None = None
@@ -108,6 +111,7 @@ class Tab:
             session.send("Page.enable"),
             session.send("Runtime.enable"),
             self.files.follow(session),
+            self.clipboard.follow(session),
             session.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=2000),
             session.send(add_script, source=page_script(), runImmediately=True),
             session.send(add_script, source=world_script(), worldName=WORLD_NAME, runImmediately=True),

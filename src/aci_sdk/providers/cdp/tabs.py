@@ -7,6 +7,7 @@ from contextlib import suppress
 from aci_sdk import backend
 from aci_sdk.backend import Change
 from aci_sdk.errors import ActionFailed
+from aci_sdk.providers.cdp.clipboard import Clipboard
 from aci_sdk.providers.cdp.logs import Unrecorded
 from aci_sdk.providers.cdp.refs import Refs
 from aci_sdk.providers.cdp.screencast import Screencast
@@ -17,6 +18,7 @@ from aci_sdk.providers.cdp.tab import Interrupted, Tab
 class Tabs:
     def __init__(self) -> None:
         self.refs = Refs()
+        self.clipboard = Clipboard()
         self.unrecorded = Unrecorded()
         self.screencast = Screencast()
         self.open: dict[str, Tab] = {}

@@ -28,6 +28,7 @@ _PARTS = (
     "extract",
     "locate",
     "conceal",
+    "clipboard",
 )
 
 

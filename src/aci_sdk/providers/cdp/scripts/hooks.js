@@ -1,6 +1,6 @@
 // The only code that runs in the page's own world. It reports what an isolated world can't see: the
-// timers that an action started, and which elements listen for clicks. The two worlds talk through
-// events on `performance`, which they share and which `document.open()` leaves alone.
+// timers that an action started, which elements listen for clicks, and what a Copy button copies. The two
+// worlds talk through events on `performance`, which they share and which `document.open()` leaves alone.
 
 const { apply } = Reflect;
 const { addEventListener, dispatchEvent } = EventTarget.prototype;
@@ -108,3 +108,17 @@ on("report", () => {
     apply(dispatchEvent, element, [new Signal(CHANNEL + kind, { composed: true })]);
   });
 });
+
+const Message = CustomEvent;
+const PLAIN_TEXT_OF = {
+  writeText: (text) => String(text),
+  write: async ([item]) => (item?.types.includes("text/plain") ? (await item.getType("text/plain")).text() : ""),
+};
+for (const [name, plainTextOf] of Object.entries(window.Clipboard ? PLAIN_TEXT_OF : {})) {
+  wrap(Clipboard.prototype, name, async (native, self, args) => {
+    // A headless browser refuses even after a click, and then the page would say that copying failed.
+    const byHand = navigator.userActivation.isActive;
+    await apply(native, self, args).catch((error) => (byHand && error.name === "NotAllowedError") || Promise.reject(error));
+    apply(dispatchEvent, bus, [new Message(CHANNEL + "copied", { detail: await plainTextOf(args[0]) })]);
+  });
+}
