@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, StrictBool, StrictStr, ValidationError
 
@@ -280,6 +280,10 @@ class Table(Value):
 
     columns: tuple[str, ...]
     rows: list[tuple[str | int | float | None, ...]]
+
+    def records(self) -> list[dict[str, Any]]:
+        """Each row, by column name."""
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
 
 class Frame(Value):

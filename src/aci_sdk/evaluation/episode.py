@@ -92,8 +92,7 @@ def described(error: BaseException) -> str:
 
 
 def _rows(run: Run, name: TableName) -> list[dict[str, Any]]:
-    table = block_on(on_engine(run._backend.table(name, run.id)))
-    return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+    return block_on(on_engine(run._backend.table(name, run.id))).records()
 
 
 def _outside_fault(run: Run, ending: Ending) -> str | None:

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from importlib import import_module
 
-from aci_sdk.agents.functions import page_text
 from aci_sdk.backend import Picture
-from aci_sdk.exports.calls import Call, call_of, tools_for
+from aci_sdk.exports.calls import Call, call_of, reply_to, tools_for
 from aci_sdk.exports.record import Json, Record, Step
 
 _METRICS = {"prompt_tokens": "input_tokens", "completion_tokens": "output_tokens", "cost_usd": "cost_usd"}
@@ -55,7 +54,7 @@ def _turn(step: Step) -> Json:
 
 
 def _action(record: Record, step: Step, call: Call, keep: Keep | None) -> Json:
-    text = f"{step.result}\n{page_text(step.page)}" if step.page else step.result
+    text = reply_to(step)
     content: str | list[Json] = text
     if keep and step.row["screenshot"]:
         picture = record.picture(step.row["screenshot"])

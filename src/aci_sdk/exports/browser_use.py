@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from aci_sdk.errors import Issue, ProtocolError
 from aci_sdk.protocol import BrowserTrajectory
+from aci_sdk.protocol.scalars import timestamp
 
 Json = dict[str, Any]
 Moment = Annotated[float, Field(ge=0, lt=1e11)]
@@ -59,8 +60,7 @@ class _Turn(BaseModel):
 
     @property
     def started_at(self) -> str:
-        moment = datetime.fromtimestamp(self.metadata.step_start_time if self.metadata else 0, UTC)
-        return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        return timestamp(datetime.fromtimestamp(self.metadata.step_start_time if self.metadata else 0, UTC))
 
 
 class _History(BaseModel):

@@ -3,7 +3,7 @@
 from typing import NamedTuple, get_args
 
 from aci_sdk.agents.adapter import Function, Kit
-from aci_sdk.agents.functions import FUNCTIONS, offered
+from aci_sdk.agents.functions import FUNCTIONS, offered, page_text
 from aci_sdk.errors import InvalidInput
 from aci_sdk.exports.record import Json, Step
 from aci_sdk.toolset.actions import AnyAction
@@ -40,6 +40,11 @@ def call_of(step: Step) -> Call:
     name = f"{kind.replace('.', '_')}_action"
     description = f"The {kind} action. {schema.get('description', '')}".strip()
     return Call(id, name, step.arguments, Function(name, description, parameters))
+
+
+def reply_to(step: Step) -> str:
+    """What a model would be told of its call."""
+    return f"{step.result}\n{page_text(step.page)}" if step.page else step.result
 
 
 def _flat(kind: str, given: Json) -> Json:

@@ -4,7 +4,7 @@ import json
 from importlib.resources import files
 
 from aci_sdk.agents.functions import page_text
-from aci_sdk.exports.calls import call_of, tools_for
+from aci_sdk.exports.calls import call_of, reply_to, tools_for
 from aci_sdk.exports.record import Json, Record, Step
 
 
@@ -33,9 +33,8 @@ def to_chat(record: Record, images: bool | None) -> Json | None:
     for step, call in zip(steps, calls, strict=True):
         function = {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)}
         tool_calls = [{"id": call.id, "type": "function", "function": function}]
-        result = f"{step.result}\n{page_text(step.page)}" if step.page else step.result
         messages.append({"role": "assistant", "content": step.row["reasoning"] or "", "tool_calls": tool_calls})
-        messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+        messages.append({"role": "tool", "tool_call_id": call.id, "content": reply_to(step)})
         if shown := screen(step):
             messages.append({"role": "user", "content": shown})
     if record.answer is not None:

@@ -4,12 +4,13 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from aci_sdk.backend import Observation, Picture, RunInfo, StepDetail, Table, TableName
 from aci_sdk.protocol import BrowserEvent
+from aci_sdk.store.journal import moment
 
 Json = dict[str, Any]
 
@@ -30,7 +31,7 @@ class Step:
 
     @property
     def started_at(self) -> datetime:
-        return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=self.row["started_at"])
+        return moment(self.row["started_at"])
 
     @property
     def caption(self) -> str:
@@ -60,10 +61,6 @@ def as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def rows(table: Table) -> list[Json]:
-    return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
-
-
 @dataclass(frozen=True)
 class Record:
     info: RunInfo
@@ -80,7 +77,7 @@ class Record:
         told: dict[str, Json] = defaultdict(dict)
         for event in self.events:
             told[event.payload.get("actionId", "").rpartition("_")[2]] |= event.payload
-        for row in rows(self.table("steps")):
+        for row in self.table("steps").records():
             facts, arguments = told[str(row["step"])], json.loads(row["input"])
             if ref := facts.get("action", {}).get("targetRef"):
                 arguments["target"] = ref

@@ -3,7 +3,7 @@
 from html import escape
 from importlib.resources import files
 
-from aci_sdk.exports.record import Json, Record, Scene, Step, rows
+from aci_sdk.exports.record import Json, Record, Scene, Step
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -97,7 +97,7 @@ def _step(record: Record, step: Step, questions: list[Json], labels: list[Json])
 
 
 def to_report(record: Record) -> bytes:
-    questions, labels, last = rows(record.table("approvals")), rows(record.table("labels")), record.last_screen
+    questions, labels, last = record.table("approvals").records(), record.table("labels").records(), record.last_screen
     head = _tag(
         "head",
         _tag("meta", charset="utf-8"),

@@ -6,6 +6,7 @@ import pandas as pd
 
 from aci_sdk.analysis.alignment import align
 from aci_sdk.errors import InvalidInput
+from aci_sdk.sdk.history import History
 from aci_sdk.sdk.origins import backend_of
 from aci_sdk.sdk.run import Run
 from aci_sdk.threads import block_on, on_engine
@@ -66,8 +67,7 @@ def _run(given: object) -> Run:
         return given
     if not isinstance(given, str):
         raise InvalidInput(f"compare takes two runs or their ids, not a {type(given).__name__}.")
-    backend = backend_of(given)
-    return Run(backend, block_on(on_engine(backend.run(given))))
+    return History(backend_of(given)).run(given)
 
 
 def compare(a: Run | str, b: Run | str) -> Comparison:

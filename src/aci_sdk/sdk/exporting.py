@@ -152,9 +152,9 @@ def _export(
     sources: list[tuple[Backend, str]], path: AnyPath, format: Format, images: bool | None, *, several: bool
 ) -> Path:
     from aci_sdk.exports import chat, gif, report
-    from aci_sdk.sdk.run import Run
+    from aci_sdk.sdk.history import History
 
-    runs = (Run(backend, block_on(on_engine(backend.run(id)))) for backend, id in sources)
+    runs = (History(backend).run(id) for backend, id in sources)
     records = (_record(*source) for source in sources)
     if format in ("csv", "parquet"):
         import pandas as pd

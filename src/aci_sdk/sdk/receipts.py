@@ -63,8 +63,7 @@ def outline_of(plan: Plan, per_step: bool = False) -> dict[str, Any]:
 
 
 async def _rows(backend: Backend, name: TableName, run_id: str) -> list[dict[str, Any]]:
-    table = await backend.table(name, run_id)
-    return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+    return (await backend.table(name, run_id)).records()
 
 
 def _status_of(index: int, reached: int, info: RunInfo) -> StepStatus:

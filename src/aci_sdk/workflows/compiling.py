@@ -197,7 +197,7 @@ class _Compiler:
             notes=tuple(notes),
             **self._outputs.get(index, {}),
         )
-        label = f'{target.role} "{target.name}"'.removesuffix(' ""') if target else ""
+        label = target.label if target else ""
         return {
             "kind": fields["kind"],
             **({"target": {"description": label}} if label else {}),

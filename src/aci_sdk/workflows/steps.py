@@ -43,6 +43,11 @@ class Likeness(Value):
     sole: bool = False
     """Whether it was the only one of its role."""
 
+    @property
+    def label(self) -> str:
+        """Such as `button "Save"`."""
+        return f'{self.role} "{self.name}"'.removesuffix(' ""').strip()
+
 
 class Hints(Value):
     page: str = ""
@@ -104,8 +109,7 @@ class Step:
 
     @property
     def label(self) -> str:
-        target = self.hints.target
-        return f'{target.role} "{target.name}"'.removesuffix(' ""').strip() if target else ""
+        return self.hints.target.label if self.hints.target else ""
 
     def action(self, arguments: dict[str, Any], ref: str | None) -> Action:
         ids = {"action_id": self.wire.id, "run_id": "replay", "session_id": "replay"}
