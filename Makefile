@@ -24,7 +24,7 @@ format: $(VENV)/ready
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-include $(wildcard *.mk)
+include bench.mk checks.mk
 
 setup: $(VENV)/ready
 	@$(BIN)/aci doctor --install

@@ -1,3 +1,5 @@
+# Timings, for docs/performance.md.
+
 # `make bench ARGS="--help"` lists the sections and options. The pages need Debian's python3.11-doc.
 
 .PHONY: bench soak
@@ -13,4 +15,18 @@ soak: setup
 build/browser-use/ready: bench.mk
 	sh scripts/make-venv.sh $(@D)
 	$(@D)/bin/pip install --quiet browser-use==0.13.14
+	@touch $@
+
+# Episodes a minute on MiniWoB++, beside two peers. It needs Debian's chromium-driver.
+
+.PHONY: bench-episodes
+
+bench-episodes: setup build/browsergym/ready build/miniwob-env/ready
+	$(BIN)/python -m tests.benchmarks.episodes $(ARGS)
+
+build/browsergym/ready: PEER := browsergym-miniwob==0.14.3
+build/miniwob-env/ready: PEER := miniwob==1.1.0
+build/browsergym/ready build/miniwob-env/ready: bench.mk
+	sh scripts/make-venv.sh $(@D)
+	$(@D)/bin/pip install --quiet $(PEER)
 	@touch $@
