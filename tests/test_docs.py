@@ -1,13 +1,20 @@
 import re
+import subprocess
+import sys
+from itertools import cycle
 from pathlib import Path
 
 import pytest
 
 import aci_sdk as aci
+from tests.support.claude import Claude, use
+from tests.support.desktop import needs_a_desktop
 from tests.support.probes import run_python
+from tests.support.vendor_stand_ins import ChatStandIn, GeminiStandIn, OpenAIStandIn
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+OLLAMA = "http://localhost:11434/v1"
 AS_A_CELL = """
     import ast, asyncio, sys
     names = {"__name__": "__main__"}
@@ -18,19 +25,89 @@ AS_A_CELL = """
 """
 
 
-def examples(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+def examples(page, language="python"):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
-def test_a_pages_examples_run_in_order(page, tmp_path):
-    assert run_python(AS_A_CELL, *examples(page), cwd=tmp_path).endswith("all ran")
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.DOTALL | re.MULTILINE)
 
 
-def test_links_between_pages_lead_somewhere():
-    for page in PAGES:
-        for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-            assert (page.parent / link).exists(), (page.name, link)
+def links(page):
+    """Each link within the repository, as a path and an anchor."""
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.fixture
+def local_model_url(monkeypatch):
+    """Points each vendor's SDK at a stand-in, and gives the address of one for a local server."""
+    with Claude() as claude, OpenAIStandIn() as openai, GeminiStandIn() as gemini, ChatStandIn() as chat:
+        claude.plays(cycle([use("screenshot", "browser"), "The Cove."]))
+        for api in (openai, gemini, chat):
+            api.turns += ["The Cove."] * 2
+        for name, api in {"ANTHROPIC": claude, "OPENAI": openai, "GOOGLE_GEMINI": gemini}.items():
+            monkeypatch.setenv(f"{name}_BASE_URL", api.url)
+            monkeypatch.setenv(f"{name.removeprefix('GOOGLE_')}_API_KEY", "test")
+        for name in ("GOOGLE_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GENAI_USE_ENTERPRISE"):
+            monkeypatch.delenv(name, raising=False)
+        yield chat.url
+
+
+@pytest.fixture
+def aci_serve(local_model_url, monkeypatch):
+    """The gateway that a page tells its reader to start, on a free port."""
+    command = [sys.executable, "-m", "aci_sdk", "serve", "--port", "0", "--model", "anthropic:claude-sonnet-5-5"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            monkeypatch.setenv("ACI_GATEWAY_URL", server.stdout.readline().split()[-1])
+            monkeypatch.delenv("ACI_TOKEN", raising=False)
+            yield
+        finally:
+            server.terminate()
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[needs_a_desktop] if page.name == "providers.md" else [])
+        for page in filter(examples, PAGES)
+    ],
+)
+def test_a_pages_examples_run_in_order(page, local_model_url, request, tmp_path):
+    cells = [example.replace(OLLAMA, local_model_url) for example in examples(page)]
+    if any("aci.Gateway()" in cell for cell in cells):
+        request.getfixturevalue("aci_serve")
+    assert run_python(AS_A_CELL, *cells, cwd=tmp_path).endswith("all ran")
+
+
+def test_only_the_example_that_needs_other_libraries_is_not_run():
+    """`make test-peers` makes the same calls, in environments that have those libraries."""
+    [example] = [example for page in PAGES for example in examples(page, "py")]
+    assert "browser_use" in example and "stagehand" in example
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_links_lead_to_files_and_headings_that_exist(page):
+    for path, anchor in links(page):
+        assert path.exists(), path
+        assert not anchor or anchor in anchors(path), (path.name, anchor)
+
+
+def test_the_readme_lists_every_page():
+    assert set(PAGES[1:]) <= {path for path, _ in links(PAGES[0])}
+
+
+def test_the_pages_that_other_files_name_exist():
+    for pattern in ("*.mk", "notebooks/*.ipynb", "scripts/*.py", "src/**/*.py", "tests/**/*.py"):
+        for file in ROOT.glob(pattern):
+            for page in re.findall(r"\bdocs/[\w-]+\.md", file.read_text("utf-8")):
+                assert (ROOT / page).exists(), (file.name, page)
 
 
 @pytest.mark.parametrize("name", ["runs", "steps", "approvals", "audit", "events"])
