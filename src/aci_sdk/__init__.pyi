@@ -70,11 +70,12 @@ from .sdk.capability import (
     ComputerUseCapability as ComputerUseCapability,
 )
 from .sdk.comparison import Comparison as Comparison, compare as compare
-from .sdk.computer import AsyncComputer as AsyncComputer, Computer as Computer, computers as computers
+from .sdk.computer import AsyncComputer as AsyncComputer, Computer as Computer
 from .sdk.exporting import export as export, load as load
 from .sdk.gateway import AgentToken as AgentToken, Gateway as Gateway
 from .sdk.history import History as History, history as history
 from .sdk.hosted import HostedRun as HostedRun
+from .sdk.lifetime import computers as computers
 from .sdk.plans import PlanRun as PlanRun
 from .sdk.run import Run as Run
 from .sdk.skills import Skill as Skill, Skills as Skills

@@ -1,34 +1,21 @@
-"""The handle that an agent acts through, and the thread that it runs on."""
+"""The handle that an agent acts through."""
 
-import inspect
-import json
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, Literal, Protocol, Self
-
-from pydantic_core import to_json
 
 from aci_sdk import toolcalls
 from aci_sdk.agents.seat import Situation
 from aci_sdk.backend import Ending, Outcome, Question, Request, RunSpec, Usage
 from aci_sdk.controls import AsyncControls, Controls
-from aci_sdk.errors import (
-    AciError,
-    ActionDenied,
-    ControlledElsewhere,
-    InvalidInput,
-    LimitReached,
-    Revoked,
-    RunEnded,
-    StaleEpoch,
-)
+from aci_sdk.errors import ControlledElsewhere, InvalidInput, Revoked, RunEnded, StaleEpoch
 from aci_sdk.protocol import ActionIntent
 from aci_sdk.sdk import approvers, models
 from aci_sdk.sdk.approvers import Approver
-from aci_sdk.sdk.authority import acting_as_agent
+from aci_sdk.sdk.endings import completed, failed
 from aci_sdk.sdk.gated import send_gated
 from aci_sdk.sdk.resuming import NOTHING_SEEN, look_like, means_the_same
 from aci_sdk.sdk.run import Run
-from aci_sdk.threads import block_on, blocking, in_thread, on_engine, settled
+from aci_sdk.threads import block_on, blocking, in_thread, on_engine
 from aci_sdk.toolcalls import ToolResult
 from aci_sdk.toolset.actions import Action
 from aci_sdk.toolset.intents import from_intent
@@ -39,41 +26,16 @@ AgentFunction = Callable[[Any, str], Any]
 _LOOK_AGAIN = "A person had control, and may have changed the page. Look again."
 
 
-def _as_json(answer: object) -> Any:
-    def fallback(value: Any) -> object:
-        if hasattr(value, "to_dict"):  # pandas
-            return value.to_dict("records") if hasattr(value, "columns") else value.to_dict()
-        return value.tolist() if hasattr(value, "tolist") else repr(value)
-
-    try:
-        return json.loads(to_json(answer, fallback=fallback, inf_nan_mode="null", bytes_mode="base64"))
-    except (ValueError, TypeError):
-        return ascii(answer)
-
-
-def _completed(answer: object) -> Ending:
-    return Ending(state="completed", reason="done", answer=_as_json(answer))
-
-
-def _failed(error: BaseException) -> Ending:
-    message = str(error) if isinstance(error, AciError) else f"{type(error).__name__}: {error}"
-    reason = (
-        "denied" if isinstance(error, ActionDenied) else error.limit if isinstance(error, LimitReached) else "error"
-    )
-    text = message.encode(errors="backslashreplace").decode()
-    return Ending(state="failed", reason=reason, error=text, error_type=type(error).__name__)
-
-
-class _Owner(Protocol):
+class Owner(Protocol):
     def _situation(self, run: RunSpec) -> Situation: ...
 
 
 class AsyncAgentHandle(AsyncControls):
     """The action methods, awaitable, with each one gated and recorded in `goal`'s run."""
 
-    def __init__(self, computer: _Owner, run: Run, approve: Approver | None) -> None:
+    def __init__(self, computer: Owner, run: Run, approve: Approver | None) -> None:
         self.goal = run.goal
-        self._computer = computer  # keeps it open
+        self._computer: Owner | None = computer  # keeps it open
         self._run = run
         self._approve = approve
         self._epoch: int | None = None
@@ -181,7 +143,14 @@ class AsyncAgentHandle(AsyncControls):
     @property
     def situation(self) -> Situation:
         """What a model should know of the computer and the run."""
+        if self._computer is None:
+            raise self._over(RunEnded("The run is over."))
         return self._computer._situation(self._run._spec)
+
+    async def _finish(self, ending: Ending, returned: object) -> None:
+        run = self._run
+        run._returned = run._returned or (ending, returned)
+        await on_engine(run._backend.finish(run.id, ending))
 
     async def _ended(self) -> None:
         ending = await on_engine(self._run._backend.ending(self._run.id))
@@ -217,48 +186,6 @@ class AgentHandle(Controls):
     execute = blocking(AsyncAgentHandle.execute)
 
 
-async def _end(run: Run, ending: Ending, returned: object) -> None:
-    run._returned = run._returned or (ending, returned)
-    await on_engine(run._backend.finish(run.id, ending))
-
-
-def _is_async(agent: object) -> bool:
-    return inspect.iscoroutinefunction(agent) or inspect.iscoroutinefunction(type(agent).__call__)
-
-
-class _Awaitable:
-    """What a sync handle becomes when its agent turns out to be a plain wrapper around an async function."""
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._twin, name)
-
-
-def _call(agent: AgentFunction, twin: AsyncAgentHandle) -> object:
-    handle: Any = twin if _is_async(agent) else AgentHandle(twin)
-    returned = agent(handle, twin.goal)
-    if inspect.isgenerator(returned) or inspect.isasyncgen(returned):
-        raise InvalidInput("An agent must return its answer, and this one yields.")
-    if inspect.isawaitable(returned) and handle is not twin:
-        handle.__class__ = _Awaitable
-    return settled(returned)
-
-
-def start_agent(agent: AgentFunction, handle: AsyncAgentHandle) -> None:
-    """Call the agent on a thread of its own, and end its run with whatever comes of that."""
-    run = handle._run
-
-    def drive() -> None:
-        try:
-            with acting_as_agent(True):
-                returned = _call(agent, handle)
-                ending = _completed(returned)
-        except BaseException as error:
-            returned, ending = error, _failed(error)
-        block_on(_end(run, ending, returned))
-
-    in_thread(drive, "aci-agent")
-
-
 class AsyncSteppedAgent(AsyncAgentHandle):
     """An agent that you step by hand, across cells. End it with `await finish(answer)` or an `async with` block."""
 
@@ -280,14 +207,14 @@ class AsyncSteppedAgent(AsyncAgentHandle):
 
     async def finish(self, answer: object = None) -> Run:
         """Complete the run with this answer, give the computer back, and return the run."""
-        await _end(self._run, _completed(answer), answer)
+        await self._finish(completed(answer), answer)
         return self._run
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
-        await _end(self._run, _failed(error) if error else _completed(None), error)
+        await self._finish(failed(error) if error else completed(None), error)
 
     def _ipython_display_(self) -> None:
         self._run._ipython_display_()

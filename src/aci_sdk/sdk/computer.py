@@ -1,13 +1,9 @@
 """A computer, for the person who owns it."""
 
 import functools
-import json
-import os
-import weakref
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Future
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from aci_sdk.agents.seat import Situation
 from aci_sdk.backend import (
@@ -25,11 +21,12 @@ from aci_sdk.backend import (
 from aci_sdk.controls import AsyncControls, Controls
 from aci_sdk.engine import head_start, local_engine
 from aci_sdk.errors import InvalidInput, NotPermitted
-from aci_sdk.files import AnyPath, absolute, all_absolute, read_json, write_private
+from aci_sdk.files import AnyPath, absolute, all_absolute
 from aci_sdk.protocol import BrowserProvider, ProviderCapabilities
 from aci_sdk.safety.sites import Sites
-from aci_sdk.sdk import approvers, models
-from aci_sdk.sdk.agent import AgentFunction, AsyncAgentHandle, AsyncSteppedAgent, SteppedAgent, start_agent
+from aci_sdk.sdk import approvers, lifetime, models, storage_states
+from aci_sdk.sdk.agent import AgentFunction, AsyncAgentHandle, AsyncSteppedAgent, SteppedAgent
+from aci_sdk.sdk.agent_thread import start_agent
 from aci_sdk.sdk.approvers import Approver
 from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.control import AsyncTakeOver, TakeOver
@@ -48,25 +45,7 @@ if TYPE_CHECKING:
     from aci_sdk.agents.model_agent import ModelAgent
     from aci_sdk.widgets.live import LiveView
 
-_open: "weakref.WeakKeyDictionary[AsyncComputer, Callable[[], Computer | None]]" = weakref.WeakKeyDictionary()
-
-
-def _close_soon(backend: Backend, opening: Future[ComputerInfo], process: int) -> None:
-    """The collector may call this on any thread, at any moment, so it waits for nothing."""
-
-    def close(opened: Future[ComputerInfo]) -> None:
-        if not opened.cancelled() and not opened.exception():
-            submit(backend.close(opened.result().id))
-
-    if process == os.getpid():
-        opening.add_done_callback(close)
-
-
-def _read_storage_state(state: AnyPath | Mapping[str, Any]) -> object:
-    read = dict(state) if isinstance(state, Mapping) else read_json(state)
-    if not isinstance(read, dict) or not {"cookies", "origins"} & read.keys():
-        raise InvalidInput("storage_state needs an object with 'cookies' and 'origins', as storage_state() writes.")
-    return read
+R = TypeVar("R", bound=Run)
 
 
 def _site_names(typed: str | Sequence[str] | None) -> tuple[str, ...] | None:
@@ -135,7 +114,7 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
             device_scale=device_scale,
             headless=headless,
             profile=profile,
-            storage_state=None if storage_state is None else _read_storage_state(storage_state),
+            storage_state=None if storage_state is None else storage_states.read(storage_state),
             downloads=downloads and absolute(downloads),
             uploads=all_absolute(uploads),
             proxy=proxy,
@@ -151,8 +130,8 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
         self._policies = listed(policies)
         self._backend, self._opening = self._connect(spec, None if isinstance(provider, str) else provider, home)
         self._current: Run | None = None
-        weakref.finalize(self, _close_soon, self._backend, self._opening, os.getpid()).atexit = False
-        _open[self] = lambda: None
+        self._info: ComputerInfo | None = None
+        lifetime.track(self)
 
     def _head_start(self, provider: object) -> None:
         head_start(provider)
@@ -168,11 +147,14 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
         return True
 
     async def _opened(self) -> ComputerInfo:
-        try:
-            return self._opening.result() if self._opening.done() else await wait_for(self._opening, cancel=False)
-        except Exception:
-            _open.pop(self, None)
-            raise
+        if self._info is None:
+            try:
+                self._info = await wait_for(self._opening, cancel=False)
+            except Exception:
+                lifetime.forget(self)
+                raise
+            lifetime.forget_replaced_by(self)
+        return self._info
 
     @property
     def id(self) -> str:
@@ -206,8 +188,9 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
         approve: Approver | None,
         policies: Policy | Iterable[Policy],
         allowed_sites: str | Sequence[str] | None,
+        kind: type[R],
         **settings: object,
-    ) -> Run:
+    ) -> R:
         person_only("start a run")
         attended, rules = approvers.checked(approve) is None, self._policies + listed(policies)
         if not (may_answer := await self._may_answer()) and not attended:
@@ -216,7 +199,7 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
             "run", allowed_sites=_site_names(allowed_sites), policies=tuple(map(name_of, rules)), **settings
         )
         info = await on_engine(self._backend.start_run((await self._opened()).id, spec))
-        run = Run(self._backend, info, attended=attended and may_answer, policies=rules)
+        run = kind(self._backend, info, attended=attended and may_answer, policies=rules)
         if spec.actor == "agent":
             self._current = run
         return run
@@ -269,18 +252,21 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
             raise InvalidInput(
                 "agent must be a function that takes (computer, goal). base_url= and output= go with model=."
             )
-        about = {
-            "agent_settings": agent.prepare() if hasattr(agent, "prepare") else {},
-            "background": await models.account_of(continue_from._backend, continue_from.id) if continue_from else "",
-        }
-        limits = {
-            "max_steps": max_steps,
-            "max_cost": max_cost,
-            "timeout": timeout,
-            "approval_timeout": approval_timeout,
-        }
-        name = name_of(agent)
-        run = await self._start(approve, policies, allowed_sites, goal=goal, agent=name, ask=ask, **limits, **about)
+        run = await self._start(
+            approve,
+            policies,
+            allowed_sites,
+            Run,
+            goal=goal,
+            agent=name_of(agent),
+            agent_settings=agent.prepare() if hasattr(agent, "prepare") else {},
+            background=await models.account_of(continue_from._backend, continue_from.id) if continue_from else "",
+            ask=ask,
+            max_steps=max_steps,
+            max_cost=max_cost,
+            timeout=timeout,
+            approval_timeout=approval_timeout,
+        )
         start_agent(agent, AsyncAgentHandle(self, run, approve and approvers.on_callers_loop(approve)))
         return run
 
@@ -303,7 +289,14 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
             run = me.finish("Found one")
         """
         run = await self._start(
-            approve, policies, allowed_sites, goal=goal, ask=ask, max_steps=max_steps, approval_timeout=approval_timeout
+            approve,
+            policies,
+            allowed_sites,
+            Run,
+            goal=goal,
+            ask=ask,
+            max_steps=max_steps,
+            approval_timeout=approval_timeout,
         )
         return AsyncSteppedAgent(self, run, approve)
 
@@ -352,11 +345,8 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
         """
         person_only("read the computer's logins")
         state = await on_engine(self._backend.storage_state((await self._opened()).id))
-        try:
-            if path is not None:
-                write_private(Path(absolute(path)), json.dumps(state).encode())
-        except OSError as error:
-            raise InvalidInput(f"Can't write {path}: {error.strerror}.") from None
+        if path is not None:
+            storage_states.write(state, path)
         return state
 
     async def action_events(self) -> list[dict[str, Any]]:
@@ -365,7 +355,7 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
 
     async def close(self) -> None:
         """Stop any run, and close the computer. What it recorded stays in `aci.history()`."""
-        if _open.pop(self, None):
+        if lifetime.forget(self):
             await on_engine(self._backend.close((await self._opened()).id))
 
     async def __aenter__(self) -> Self:
@@ -382,7 +372,7 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
         return self._backend, self.id, None, repr(self)
 
     def __repr__(self) -> str:
-        return f"<Computer: {'open' if self in _open else 'closed'}>"
+        return f"<Computer: {'open' if lifetime.is_open(self) else 'closed'}>"
 
 
 class Computer(Controls, Replays):
@@ -405,13 +395,12 @@ class Computer(Controls, Replays):
     def _adopt(self, twin: AsyncComputer) -> None:
         self._twin = twin
         block_on(twin._opened())
-        if twin in _open:
-            _open[twin] = weakref.ref(self)
+        lifetime.note_sync_form(self)
 
     @classmethod
     def _around(cls, twin: AsyncComputer) -> "Computer":
         """The sync form of a computer that exists already."""
-        computer = _open[twin]() if twin in _open else None
+        computer = lifetime.sync_form(twin)
         if computer is None:
             computer = object.__new__(cls)
             computer._adopt(twin)
@@ -464,8 +453,3 @@ class Computer(Controls, Replays):
 
     def __repr__(self) -> str:
         return repr(self._twin)
-
-
-def computers() -> list[Computer | AsyncComputer]:
-    """The computers that are open in this process."""
-    return [face() or twin for twin, face in list(_open.items())]

@@ -1,16 +1,15 @@
 """`computer.batch` and `computer.run_code`: many actions under one grant."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from aci_sdk.agents.code import sandbox, screening
-from aci_sdk.agents.seat import Situation
-from aci_sdk.backend import RunSpec
 from aci_sdk.errors import InvalidInput
 from aci_sdk.safety.mandates import MAX_CODE_ACTIONS
 from aci_sdk.safety.sites import Sites, origin_of, site_name
 from aci_sdk.sdk import approvers
-from aci_sdk.sdk.agent import AsyncAgentHandle, start_agent
+from aci_sdk.sdk.agent import AsyncAgentHandle, Owner
+from aci_sdk.sdk.agent_thread import start_agent
 from aci_sdk.sdk.approvers import Approver
 from aci_sdk.sdk.plan_agents import BatchAgent, CodeAgent
 from aci_sdk.sdk.policies import Policy
@@ -19,6 +18,7 @@ from aci_sdk.sdk.run import Run
 from aci_sdk.threads import block_on, on_engine
 from aci_sdk.toolset.actions import Navigate, Plan
 
+R = TypeVar("R", bound=Run)
 Step = Mapping[str, Any] | Sequence[str]
 SiteNames = str | Sequence[str]
 
@@ -26,16 +26,15 @@ CODE_SECONDS = 30
 _CODE_ACTIONS = 200
 
 
-class _Computer(Protocol):
-    def _situation(self, run: RunSpec) -> Situation: ...
-
+class _Computer(Owner, Protocol):
     async def _start(
         self,
         approve: Approver | None,
         policies: Policy | Iterable[Policy],
         allowed_sites: SiteNames | None,
+        kind: type[R],
         **settings: object,
-    ) -> Run: ...
+    ) -> R: ...
 
 
 class PlanRun(Run):
@@ -103,10 +102,7 @@ def run_settings(plan: Plan, max_actions: int = _CODE_ACTIONS, *, per_step: bool
 async def _start_plan(
     computer: _Computer, agent: BatchAgent | CodeAgent, approve: Approver | None, /, **settings: Any
 ) -> PlanRun:
-    run = await computer._start(approve, (), **settings)
-    # The computer holds this very object as its current run.
-    run.__class__ = PlanRun
-    assert isinstance(run, PlanRun)
+    run = await computer._start(approve, (), kind=PlanRun, **settings)
     run._agent = agent
     start_agent(agent, AsyncAgentHandle(computer, run, approve and approvers.on_callers_loop(approve)))
     return run

@@ -6,7 +6,8 @@ from typing import Any
 from aci_sdk.backend import ComputerSpec, Question, RunInfo, RunSpec
 from aci_sdk.errors import GrantExpired
 from aci_sdk.safety.grants import GRANT_SECONDS
-from aci_sdk.sdk.agent import AsyncAgentHandle, _completed, _failed
+from aci_sdk.sdk import endings
+from aci_sdk.sdk.agent import AsyncAgentHandle
 from aci_sdk.sdk.plan_agents import BatchAgent, CodeAgent
 from aci_sdk.sdk.run import Run
 from aci_sdk.sdk.surfaces import NoComputer
@@ -39,9 +40,9 @@ class Job(AsyncAgentHandle):
     async def _drive(self) -> None:
         try:
             try:
-                ending = _completed(await self.agent(self, self.goal))
+                ending = endings.completed(await self.agent(self, self.goal))
             except BaseException as error:
-                ending = _failed(error)
+                ending = endings.failed(error)
             await on_engine(self._state.engine.finish(self.run_id, ending))
             await self._state.close_computer(self._run._computer_id)
         finally:

@@ -13,7 +13,8 @@ from aci_sdk.agents.seat import Situation
 from aci_sdk.backend import ComputerInfo, ComputerSpec, Ending, Proposal, RunInfo, RunSpec
 from aci_sdk.errors import AciError, NotFound, Unsupported
 from aci_sdk.safety.sites import Sites
-from aci_sdk.sdk.agent import AsyncAgentHandle, start_agent
+from aci_sdk.sdk.agent import AsyncAgentHandle
+from aci_sdk.sdk.agent_thread import start_agent
 from aci_sdk.sdk.policies import Opinion, name_of
 from aci_sdk.sdk.run import Run
 from aci_sdk.server.access import AnyCaller, Shared

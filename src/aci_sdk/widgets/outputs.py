@@ -72,4 +72,5 @@ class Outputs:
 
     def _closed(self) -> None:
         self.view = None
-        _publish({"text/plain": ""}, f"{self._key}-view", update=True)
+        if self._shown:
+            _publish({"text/plain": ""}, f"{self._key}-view", update=True)
