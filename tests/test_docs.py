@@ -1,9 +1,13 @@
+import asyncio
+import json
+import os
 import re
 import subprocess
 import sys
 from itertools import cycle
 from pathlib import Path
 
+import mcp
 import pytest
 
 import aci_sdk as aci
@@ -60,6 +64,11 @@ def local_model_url(monkeypatch):
 
 
 @pytest.fixture
+def aci_on_the_path(monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+
+
+@pytest.fixture
 def aci_serve(local_model_url, monkeypatch):
     """The gateway that a page tells its reader to start, on a free port."""
     command = [sys.executable, "-m", "aci_sdk", "serve", "--port", "0", "--model", "anthropic:claude-sonnet-5-5"]
@@ -84,6 +93,45 @@ def test_a_pages_examples_run_in_order(page, local_model_url, request, tmp_path)
     if any("aci.Gateway()" in cell for cell in cells):
         request.getfixturevalue("aci_serve")
     assert run_python(AS_A_CELL, *cells, cwd=tmp_path).endswith("all ran")
+
+
+def test_the_aci_run_example_writes_its_answer(local_model_url, aci_on_the_path, shop, tmp_path):
+    [command] = examples(ROOT / "docs/mcp.md", "sh")
+    subprocess.run(["sh", "-ec", command.replace("https://shop.example", shop.url)], cwd=tmp_path, check=True)
+    assert (tmp_path / "answer.txt").read_text() == "The Cove.\n"
+
+
+def test_the_mcp_entry_serves_the_tools_that_the_manual_lists(aci_on_the_path):
+    [entry] = examples(ROOT / "docs/mcp.md", "json")
+    server = mcp.StdioServerParameters(**json.loads(entry)["mcpServers"]["browser"], env=dict(os.environ))
+
+    async def served():
+        async with mcp.Client(server) as client:
+            return {tool.name for tool in (await client.list_tools()).tools}
+
+    listed = prose(ROOT / "docs/tools.md").split("## The JSON tools")[1].split("##")[0]
+    assert asyncio.run(served()) == set(re.findall(r"`(\w+)`", listed))
+
+
+def test_the_tls_example_serves_a_client_that_has_its_certificate(aci_on_the_path, home, tmp_path):
+    [commands] = examples(ROOT / "docs/gateway.md", "sh")
+    on_loopback = commands.replace("browsers.example", "localhost").replace("0.0.0.0", "127.0.0.1 --port 0")
+    script = on_loopback.replace("aci serve", "exec aci serve")
+    with subprocess.Popen(["sh", "-ec", script], cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            port = int(server.stdout.readline().rpartition(":")[2])
+            token = (home / "gateway/token").read_text().strip()
+            gateway = aci.Gateway(f"https://localhost:{port}", token, certificate=tmp_path / "cert.pem")
+            assert gateway.history().runs().empty
+        finally:
+            server.terminate()
+
+
+def test_the_manual_names_every_make_target_and_no_other():
+    makefiles = "".join(file.read_text() for file in [ROOT / "Makefile", *ROOT.glob("*.mk")])
+    targets = set(" ".join(re.findall(r"^\.PHONY: (.*)", makefiles, re.MULTILINE)).split())
+    named = {name for page in PAGES for name in re.findall(r"`make ([a-z-]+)", page.read_text("utf-8"))}
+    assert named == targets - {"setup"}
 
 
 def test_only_the_example_that_needs_other_libraries_is_not_run():
