@@ -25,6 +25,13 @@ def test_a_name_is_private_if_any_of_its_addresses_is(monkeypatch):
     assert [warden._resolves_privately(host) for host in answers] == [True, False]
 
 
+def test_a_name_that_comes_to_lead_to_a_private_address_is_noticed_within_a_minute(monkeypatch):
+    for seconds, address, private in [(0, "8.8.8.8", False), (60, "10.0.0.1", True)]:
+        monkeypatch.setattr(warden, "monotonic", lambda seconds=seconds: seconds)
+        monkeypatch.setattr(socket, "getaddrinfo", lambda *_, address=address: [(0, 0, 0, "", (address, 0))])
+        assert warden._resolves_privately("vpn.example.com") is private
+
+
 @pytest.mark.parametrize("way", ["navigate", "link", "redirect", "popup"])
 def test_a_private_origin_asks_as_irreversible_once(computer, show, site, other_site, way):
     inside = other_site.page("Inside", "/inside")

@@ -1,8 +1,10 @@
 """A run's open questions, and the grants that answers turn them into."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field
 from time import monotonic
 
@@ -12,6 +14,9 @@ from aci_sdk.errors import ActionDenied, GrantExpired, NotFound, StoreError
 from aci_sdk.safety import grants
 from aci_sdk.safety.grants import Grant
 from aci_sdk.safety.sites import Origin, origin_of
+
+_REFUSALS_KEPT = 100
+"""A refusal waits for its request to be sent again. One that is forgotten is refused too, with no reason."""
 
 
 @dataclass
@@ -29,8 +34,9 @@ class _Hold:
 class Approvals:
     def __init__(self, changed: Callable[[], None]) -> None:
         self._holds: dict[str, _Hold] = {}
+        self._refused: deque[str] = deque()
         self._changed = changed
-        self.trusted: set[Origin | None] = set()
+        self.trusted: set[Origin] = set()
         """The sites on which the person has allowed risky actions."""
 
     @property
@@ -46,6 +52,7 @@ class Approvals:
         step.hold(question)
         late = Answer(approval_id=question.id, approved=False, by="timeout", reason=f"nobody answered in {seconds:g} s")
         timer = asyncio.get_running_loop().call_later(seconds, self.answer, late)
+        question = question.model_copy(update={"picture": None})  # the store has it
         self._holds[question.id] = _Hold(step, question, grants.action_hash(request), step.subject, timer)
         self._changed()
 
@@ -61,23 +68,30 @@ class Approvals:
         try:
             hold.step.answered(answer.approval_id, status, answer.by, answer.reason, refusal)
         except StoreError as error:
-            hold.result = error
+            self._refuse(hold, copy(error))
             hold.step.abandon()
             raise
         else:
-            expires = monotonic() + grants.GRANT_SECONDS
-            hold.result = (
-                ActionDenied(refusal)
-                if refusal
-                else Grant(answer.approval_id, answer.by, answer.reason, hold.subject, expires)
-            )
-            if answer.approved and answer.trust_site:
-                self.trusted |= {origin_of(hold.question.site_url)} - {None}
-            if answer.approved:
-                hold.timer = asyncio.get_running_loop().call_later(grants.GRANT_SECONDS, self._expire, hold)
+            if refusal:
+                self._refuse(hold, ActionDenied(refusal))
+            else:
+                self._grant(hold, answer)
         finally:
             hold.answered.set()
             self._changed()
+
+    def _grant(self, hold: _Hold, answer: Answer) -> None:
+        expires = monotonic() + grants.GRANT_SECONDS
+        hold.result = Grant(answer.approval_id, answer.by, answer.reason, hold.subject, expires)
+        hold.timer = asyncio.get_running_loop().call_later(grants.GRANT_SECONDS, self._expire, hold)
+        if answer.trust_site and (origin := origin_of(hold.question.site_url)):
+            self.trusted.add(origin)
+
+    def _refuse(self, hold: _Hold, error: ActionDenied | StoreError) -> None:
+        hold.result = error
+        self._refused.append(hold.question.id)
+        if len(self._refused) > _REFUSALS_KEPT:
+            self._holds.pop(self._refused.popleft(), None)
 
     def deny_held_requests(self, reason: str) -> None:
         for id, hold in list(self._holds.items()):
@@ -85,7 +99,7 @@ class Approvals:
                 self.answer(Answer(approval_id=id, approved=False, by="nobody", reason=reason))
 
     def _expire(self, hold: _Hold) -> None:
-        hold.result = GrantExpired(f"The approval was not used within {grants.GRANT_SECONDS:g} s. Ask again.")
+        self._refuse(hold, GrantExpired(f"The approval was not used within {grants.GRANT_SECONDS:g} s. Ask again."))
         with suppress(StoreError):  # then the end of the run closes the step
             hold.step.fail("cancelled", str(hold.result))
         hold.step.abandon()
@@ -96,13 +110,13 @@ class Approvals:
         hold = self._hold(request)
         await hold.answered.wait()
         if isinstance(hold.result, Exception):
-            raise hold.result
+            raise copy(hold.result)  # a raised error has its callers' frames, which the hold must not keep alive
 
     def spend(self, request: Request) -> tuple[Step, Grant]:
         """Take the grant. It never waits, so of two requests that carry one, only the first gets it."""
         hold = self._hold(request)
         if not isinstance(hold.result, Grant):
-            raise hold.result or ActionDenied("That approval is still waiting for an answer.")
+            raise copy(hold.result) or ActionDenied("That approval is still waiting for an answer.")
         del self._holds[hold.result.approval_id]
         hold.timer.cancel()
         return hold.step, hold.result

@@ -48,6 +48,11 @@ class OpenComputer:
     actions: deque[ActionEvent] = field(default_factory=lambda: deque(maxlen=1000))
     next_action: asyncio.Event = field(default_factory=asyncio.Event)
 
+    def __post_init__(self) -> None:
+        self.warden = Warden(self.spec, self.control)
+        self.warden.opened_by_person(self.provider.url)
+        self._guarded: tuple[Fence | None, str] = (None, "")
+
     def announce(self, request: Request, run: LiveRun, point: tuple[float, float] | None, ok: bool) -> None:
         toolset, member = request.member or ("browser", request.action.kind)
         x, y = (round(point[0]), round(point[1])) if point else (None, None)
@@ -68,11 +73,6 @@ class OpenComputer:
         self.actions.append(event)
         self.next_action.set()
         self.next_action = asyncio.Event()
-
-    def __post_init__(self) -> None:
-        self.warden = Warden(self.spec, self.control)
-        self.warden.opened_by_person(self.provider.url)
-        self._guarded: tuple[Fence | None, str] = (None, "")
 
     def settle_options(self, spec: RunSpec) -> RunSpec:
         """The run's options, with the computer's filled in. What the provider can't enforce is refused."""

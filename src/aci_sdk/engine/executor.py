@@ -16,7 +16,6 @@ from aci_sdk.providers.interface import Resolved
 from aci_sdk.safety import grants, policy
 from aci_sdk.safety.grants import Grant
 from aci_sdk.safety.mandates import Mandate
-from aci_sdk.safety.sites import origin_of, site_name
 from aci_sdk.safety.writes import fingerprint
 from aci_sdk.toolset import actions as act
 
@@ -87,16 +86,8 @@ class Execution:
             return Outcome(element=self._computer.vault.scrub(step.element))
         gate.check_control()
         step.audit(grant)
-        if isinstance(action, act.Plan):
-            self._run.mandate = Mandate(action, resolved.url) if grant else None
-        elif self._run.mandate:
-            self._run.mandate.spend(self._request.action)  # as it was shown, with no secret filled in
-        if grant and (origin := origin_of(policy.destination(action) or "")):
-            self._run.origins.add(origin)
-        # A yes to opening an address is no yes to whatever that page then sends.
-        approved = bool(grant) and not isinstance(action, act.Navigate | act.OpenTab)
-        url = policy.destination(action) or resolved.url
-        watch = Watch(self._run, approved, isinstance(action, act.Download), url) if action.is_input else None
+        self._update_permissions(action, resolved, grant)
+        watch = self._watch_for(action, resolved, grant)
         return await self._watched(step, gate, watch, lambda: self._act(step, action, resolved))
 
     async def _repeat(self, step: Step) -> Outcome | None:
@@ -119,6 +110,23 @@ class Execution:
         step.element = resolved.element and self._performer.view().ref(resolved.element)
         return resolved
 
+    def _update_permissions(self, action: act.Action, resolved: Resolved, grant: Grant | None) -> None:
+        """A yes to a plan or to an address lasts beyond this step, and each action uses up some of a plan's."""
+        if isinstance(action, act.Plan):
+            self._run.mandate = Mandate(action, resolved.url) if grant else None
+        elif self._run.mandate:
+            self._run.mandate.spend(self._request.action)  # as it was shown, with no secret filled in
+        if grant:
+            self._run.admit(policy.destination(action) or "")
+
+    def _watch_for(self, action: act.Action, resolved: Resolved, grant: Grant | None) -> Watch | None:
+        if not action.is_input:
+            return None
+        # A yes to opening an address is no yes to whatever that page then sends.
+        approved = bool(grant) and not isinstance(action, act.Navigate | act.OpenTab)
+        url = policy.destination(action) or resolved.url
+        return Watch(self._run, approved, impatient=isinstance(action, act.Download), url=url)
+
     async def _act(self, step: Step, action: act.Action, resolved: Resolved) -> Observation | None:
         if key := self._request.idempotency_key:
             self._computer.done[key] = Attempt(grants.action_hash(self._request))
@@ -132,8 +140,8 @@ class Execution:
         gate.check_control()
         step.audit(grant)
         held = watch.held.pop(0)
-        if held.verdict.action_class == "irreversible" and (origin := origin_of(held.request.url)):
-            self._run.origins.add(origin)
+        if held.verdict.action_class == "irreversible":
+            self._run.admit(held.request.url)
         watch.sent.add(fingerprint(held.request))
         watch.frozen.clear()
 
@@ -175,20 +183,15 @@ class Execution:
 
     async def _refuse_if_blocked(self, step: Step, watch: Watch, page: Observation | None) -> None:
         sites, url = self._run.sites, self._provider.url
-        if (
-            sites
-            and url != step.url
-            and sites.forbids(url)
-            and not isinstance(step.action, act.FocusTab | act.CloseTab)
-        ):
+        went_elsewhere = url != step.url and not isinstance(self._request.action, act.FocusTab | act.CloseTab)
+        if sites and went_elsewhere and sites.forbids(url):
             # A prefetched or cached page arrives with no request for us to stop.
             blank = act.Navigate(url="about:blank")
             await self._provider.perform(blank, await self._provider.resolve(blank))
-            watch.blocked, page = policy.Verdict.of("deny", "allowed_sites", sites.refusal(url), "risky", ""), None
+            watch.blocked, page = policy.Verdict.blocked("allowed_sites", sites.refusal(url)), None
         elif await self._computer.warden.reach(url, self._run, only_approver=True) == "approver":
             # Another tab may show it already.
-            why = policy.APPROVER_REFUSAL.format(site_name(url))
-            watch.blocked, page = policy.Verdict.of("deny", "approver", why, "risky", ""), None
+            watch.blocked, page = policy.Verdict.blocked("approver", policy.approver_refusal(url)), None
         # A page that loaded, and only then had a popup blocked, is no reason to fail the step.
         if watch.blocked and (page is None or url == step.url):
             self._computer.warden.notes.clear()

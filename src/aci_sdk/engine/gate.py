@@ -46,7 +46,7 @@ class Gate:
     async def judge(self, action: act.Action, resolved: Resolved) -> None:
         """Give the step the verdict of the built-in rules."""
         computer, run = self._computer, self._run
-        here = resolved.element.url if resolved.element else resolved.url
+        reached = policy.destination(action) or (resolved.element.url if resolved.element else resolved.url)
         case = policy.Case(
             action,
             resolved.url,
@@ -58,8 +58,8 @@ class Gate:
             sites=run.sites,
             sites_trusted=run.spec.sites_trusted,
             uploads=computer.spec.uploads,
-            reach=await computer.warden.reach(policy.destination(action) or here, run),
-            trusted=origin_of(policy.destination(action) or here) in run.trusted,
+            reach=await computer.warden.reach(reached, run),
+            trusted=origin_of(reached) in run.trusted,
             mandate=run.mandate,
             own_screen=computer.spec.screen == "own",
             blind=not computer.provider.resolves_targets,

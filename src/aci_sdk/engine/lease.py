@@ -24,9 +24,6 @@ class Control:
     def taken(self) -> bool:
         return self._person is not None
 
-    def acting_run(self) -> LiveRun | None:
-        return None if self.taken else self.run
-
     def lease(self) -> Lease:
         if self._person:
             return Lease(holder="person", epoch=self.epoch, expires_at=self._person[1])

@@ -1,47 +1,33 @@
 """The `Backend` that owns computers and their journal in this process."""
 
 import asyncio
-import atexit
-import os
-import threading
 from collections.abc import AsyncGenerator
 from contextlib import nullcontext, suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Literal
-from urllib.parse import urlsplit
-from weakref import WeakValueDictionary
 
 from pydantic import JsonValue
 
 from aci_sdk.backend import (
     ActionEvent,
     Answer,
-    Bundle,
     ComputerInfo,
     ComputerSpec,
     Ending,
     Frame,
-    Freed,
     Glance,
-    Label,
     Lease,
     Outcome,
-    Picture,
-    Pruning,
     Request,
     RunInfo,
     RunSpec,
-    StepDetail,
-    StepKey,
-    Table,
-    TableName,
     Usage,
 )
 from aci_sdk.engine.computer import OpenComputer
 from aci_sdk.engine.executor import Execution
 from aci_sdk.engine.ids import new_id
 from aci_sdk.engine.run import LiveRun, Setting
+from aci_sdk.engine.stored_runs import DIED, StoredRuns
 from aci_sdk.errors import (
     ComputerClosed,
     ControlledElsewhere,
@@ -51,49 +37,26 @@ from aci_sdk.errors import (
     RunInProgress,
     StoreError,
 )
-from aci_sdk.protocol import BrowserEvent, BrowserProvider, RunState
+from aci_sdk.protocol import BrowserProvider
 from aci_sdk.protocol.runs import EventType
 from aci_sdk.providers.interface import Folders
-from aci_sdk.providers.registry import open_provider, stop_providers
+from aci_sdk.providers.registry import open_provider
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.sites import Sites
-from aci_sdk.store import bundles, queries, records
-from aci_sdk.store.details import step_detail
-from aci_sdk.store.home import find_home
-from aci_sdk.store.journal import Journal
-from aci_sdk.store.labels import set_label
-from aci_sdk.store.owners import Owners
-from aci_sdk.store.pruning import prune
-from aci_sdk.threads import submit
+from aci_sdk.store import queries
 from aci_sdk.toolset.coordinates import fit
 
-_DIED = Ending(
-    state="failed",
-    reason="process_died",
-    error="The run's process ended before it did.",
-    error_type="RunFailed",
-)
 _CLOSED = Ending(state="cancelled", reason="closed", error="Its computer was closed.", error_type="RunCancelled")
 _OTHER_PROCESS_POLL_SECONDS = 0.2
 
 
-class Engine:
+class Engine(StoredRuns):
     def __init__(self, home: Path) -> None:
-        self.home = home
+        super().__init__(home)
         self._computers: dict[str, OpenComputer] = {}
         self._profiles = asyncio.Lock()
         """Held while a profile is opened or closed."""
         self._runs: dict[str, LiveRun] = {}
-        self._unrecorded: dict[str, Ending] = {}
-        """Endings that the journal could not take, as on a full disk."""
-
-    @cached_property
-    def _journal(self) -> Journal:
-        return Journal(self.home)
-
-    @cached_property
-    def _owners(self) -> Owners:
-        return Owners(self._journal.home)
 
     def _computer(self, computer_id: str) -> OpenComputer:
         if computer_id not in self._computers:
@@ -121,7 +84,11 @@ class Engine:
             await self._take_over_profile(spec.profile)
             provider = await open_provider(spec, folders, driver)
             computer = self._computers[id] = OpenComputer(id, spec, provider, vault, provider.image_size)
-        await computer.guard()
+        try:
+            await computer.guard()
+        except BaseException:  # the caller never learns its id, and so can't close it
+            await self.close(id)
+            raise
         return ComputerInfo(
             id=id, provider=provider.name, frame=fit(provider.image_size), capabilities=provider.capabilities
         )
@@ -200,18 +167,11 @@ class Engine:
             if computer.direct is run:
                 computer.direct = None
 
-        run = LiveRun(
-            Setting(
-                self._journal,
-                self._owners.me,
-                computer.vault,
-                computer.id,
-                computer.provider.name,
-                computer.provider.take_logs,
-            ),
-            spec,
-            ended,
+        provider = computer.provider
+        setting = Setting(
+            self._journal, self._owners.me, computer.vault, computer.id, provider.name, provider.take_logs
         )
+        run = LiveRun(setting, spec, ended)
         self._runs[run.id] = run
         return run
 
@@ -241,8 +201,12 @@ class Engine:
         if spec.recording and spec.actor == "person":
             computer.direct = run
         if spec.actor == "agent":
-            computer.control.give(run)
-            await computer.guard()
+            try:
+                computer.control.give(run)
+                await computer.guard()
+            except BaseException:  # the caller never gets the run, and so can't stop it
+                run.end(Ending.stopped("The run could not start."))
+                raise
         return self._info(run.id)
 
     async def answer(self, run_id: str, answer: Answer) -> None:
@@ -267,27 +231,11 @@ class Engine:
         with suppress(RunEnded):
             self._live(run_id).end(ending)
 
-    def _reap(self) -> None:
-        """End the runs whose process has died, and those whose ending we could not write before."""
-        journal, owners = self._journal, self._owners
-        others = journal.select("SELECT run_id, owner FROM runs WHERE ended_at IS NULL AND owner != ?", owners.me)
-        dead = {owner for owner in {owner for _, owner in others} if not owners.is_alive(owner)}
-        if endings := {run_id: _DIED for run_id, owner in others if owner in dead} | self._unrecorded:
-            with suppress(StoreError):
-                with journal.transaction() as tx:
-                    for run_id, ending in endings.items():
-                        records.end_run(tx, run_id, ending)
-                self._unrecorded.clear()
-
     def _info(self, run_id: str) -> RunInfo:
-        if run_id not in self._runs:
-            self._reap()
+        if (live := self._runs.get(run_id)) is None:
+            return super()._info(run_id)
         info = queries.run_info(self._journal, run_id)
-        if ending := self._unrecorded.get(run_id):
-            return info.model_copy(update={"state": RunState(ending.state), "ending": ending, "pending": None})
-        if info.pending and (live := self._runs.get(run_id)):
-            return info.model_copy(update={"pending": live.approvals.in_full(info.pending)})
-        return info
+        return info.model_copy(update={"pending": live.approvals.in_full(info.pending)}) if info.pending else info
 
     async def run(self, run_id: str, after: int | None = None) -> RunInfo:
         while True:
@@ -304,71 +252,6 @@ class Engine:
             await asyncio.sleep(_OTHER_PROCESS_POLL_SECONDS)
         return info.ending
 
-    async def events(self, run_id: str, after: int = 0, limit: int = -1) -> list[BrowserEvent]:
-        self._info(run_id)
-        return await asyncio.to_thread(queries.events, self._journal, run_id, after, limit)
-
-    async def downloads(self, run_id: str) -> list[str]:
-        from urllib.request import url2pathname
-
-        made = [event.payload["artifact"] for event in await self.events(run_id) if event.type == "artifact.created"]
-        return [url2pathname(urlsplit(a["uri"]).path) for a in made if a["kind"] == "download"]
-
-    async def export_run(self, run_id: str) -> Bundle:
-        self._reap()
-        return await asyncio.to_thread(bundles.pack, self._journal, run_id)
-
-    async def import_run(self, bundle: Bundle) -> RunInfo:
-        await asyncio.to_thread(bundles.unpack, self._journal, bundle)
-        return self._info(bundle.run_id)
-
-    async def prune(self, pruning: Pruning) -> Freed:
-        self._reap()
-        return await asyncio.to_thread(prune, self._journal, pruning)
-
-    async def table(self, name: TableName, run_id: str | None = None, last: int | None = None) -> Table:
-        self._reap()
-        return await asyncio.to_thread(queries.table, self._journal, name, run_id, last)
-
-    async def rows(self, name: TableName, steps: list[StepKey]) -> Table:
-        return await asyncio.to_thread(queries.rows, self._journal, name, steps)
-
-    async def step(self, run_id: str, step: int) -> StepDetail:
-        return await asyncio.to_thread(step_detail, self._journal, run_id, step)
-
-    async def label(self, run_id: str, label: Label, present: bool = True) -> None:
-        set_label(self._journal, run_id, label, present)
-
-    async def artifact(self, name: str) -> Picture:
-        return self._journal.artifacts.get(name)
-
     async def shut_down(self) -> None:
         for computer_id in list(self._computers):
-            await self.close(computer_id, _DIED)
-
-
-_engines: WeakValueDictionary[tuple[int, Path], Engine] = WeakValueDictionary()
-_finding = threading.Lock()
-_exit_hooks: set[int] = set()
-
-
-def local_engine(home: str | os.PathLike[str] | None = None) -> Engine:
-    """This process's engine for a store."""
-    key = (os.getpid(), find_home(home))
-    with _finding:
-        if os.getpid() not in _exit_hooks:
-            _exit_hooks.add(os.getpid())
-            atexit.register(_at_exit, os.getpid())
-        return _engines.get(key) or _engines.setdefault(key, Engine(key[1]))
-
-
-def _at_exit(process: int) -> None:
-    async def shut_down() -> None:
-        for (owner, _), engine in list(_engines.items()):
-            if owner == process:
-                await engine.shut_down()
-        await stop_providers()
-
-    if process == os.getpid():
-        with suppress(Exception):
-            submit(shut_down()).result(timeout=10)
+            await self.close(computer_id, DIED)

@@ -13,7 +13,7 @@ from aci_sdk.engine.step import Recorder, Step, TakeLogs
 from aci_sdk.protocol.runs import EventType
 from aci_sdk.safety.mandates import Mandate
 from aci_sdk.safety.secrets import Vault
-from aci_sdk.safety.sites import Origin, Sites
+from aci_sdk.safety.sites import Origin, Sites, origin_of
 from aci_sdk.store import records
 from aci_sdk.store.journal import Journal, now
 from aci_sdk.toolset.actions import Action
@@ -30,6 +30,16 @@ class Setting(NamedTuple):
     computer_id: str
     provider: str
     take_logs: TakeLogs
+
+
+def _added(earlier: Usage, later: Usage) -> Usage:
+    total = earlier.model_dump(exclude_none=True)
+    for name, value in later.model_dump(exclude={"call"}, exclude_none=True).items():
+        if name not in total:
+            total[name] = value
+        else:
+            total[name] += f"\n\n{value}" if name == "reasoning" else value
+    return Usage(**total)
 
 
 class LiveRun:
@@ -95,6 +105,11 @@ class LiveRun:
         error = f"The run reached its limit of {limit}={getattr(self.spec, limit):g}. Raise it to go further."
         self.end(Ending(state="failed", reason=limit, error=error, error_type="LimitReached"))
 
+    def admit(self, url: str) -> None:
+        """The person has approved this address, so its origin won't ask again for being private."""
+        if origin := origin_of(url):
+            self.origins.add(origin)
+
     def check_open(self) -> None:
         if self.ending:
             raise self.ending.refusal()
@@ -135,12 +150,7 @@ class LiveRun:
         if usage.call:
             with self._journal.transaction() as tx:
                 records.add_model_call(tx, self.id, self._steps + 1, usage, usage.call)
-        merged = self._usage.model_dump(exclude_none=True)
-        for name, value in usage.model_dump(exclude={"call"}, exclude_none=True).items():
-            merged[name] = (
-                merged[name] + ("\n\n" + value if name == "reasoning" else value) if name in merged else value
-            )
-        self._usage = Usage(**merged)
+        self._usage = _added(self._usage, usage)
         if self.spec.max_cost and spent >= self.spec.max_cost:
             self._exceed("max_cost")
 

@@ -1,9 +1,7 @@
 """One action's entries in the journal, from `planned` to its receipt."""
 
-import mimetypes
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol
 
@@ -13,18 +11,16 @@ from aci_sdk.backend import (
     Actor,
     ConsoleEntry,
     Dialog,
-    Download,
     Element,
     NetworkEntry,
     Observation,
-    Picture,
     Proposal,
     Question,
     Usage,
 )
+from aci_sdk.engine import documents
 from aci_sdk.engine.marks import LastScreen
 from aci_sdk.protocol.actions import ReceiptOutcome
-from aci_sdk.protocol.scalars import timestamp
 from aci_sdk.safety import grants
 from aci_sdk.safety.grants import Grant
 from aci_sdk.safety.masking import for_the_approver, for_the_record
@@ -32,11 +28,9 @@ from aci_sdk.safety.policy import Verdict, destination
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.summaries import summarise, target_of
 from aci_sdk.store import records
-from aci_sdk.store.journal import Journal, Writer, moment, now, to_json
+from aci_sdk.store.journal import Journal, Writer, now, to_json
 from aci_sdk.toolset.actions import Action
-from aci_sdk.toolset.classify import RISK
 from aci_sdk.toolset.coordinates import Size
-from aci_sdk.toolset.intents import intent_fields
 
 TakeLogs = Callable[[], tuple[list[NetworkEntry], list[ConsoleEntry]]]
 
@@ -61,11 +55,9 @@ class Step:
     """Nothing is written until the target is known, because that decides what may be recorded."""
 
     def __init__(self, recorder: Recorder, number: int, action: Action, usage: Usage) -> None:
-        self._journal, self._vault, self._computer_id, self.run_id, self._actor, self._take_logs, self._screen = (
-            recorder
-        )
+        self._journal, self._vault, computer_id, self.run_id, self._actor, self._take_logs, self._screen = recorder
+        self._place = documents.Place(computer_id, self.run_id, number)
         self.number = number
-        self.action_id = records.action_id(self.run_id, number)
         self.usage = usage
         self.url = ""
         self.space: Size | None = None
@@ -178,16 +170,8 @@ class Step:
             input=to_json(arguments),
             status="planned",
         )
-        intent = {
-            "schemaVersion": "1.0",
-            "actionId": self.action_id,
-            "runId": self.run_id,
-            "sessionId": self._computer_id,
-            "reason": self.usage.reasoning or self.summary,
-            **({"targetDescription": self.target} if self.element else {}),
-            **intent_fields(action),
-        }
-        self._move(tx, "planned", action=intent)
+        reason, target = self.usage.reasoning or self.summary, self.target if self.element else None
+        self._move(tx, "planned", action=documents.intent(self._place, action, reason, target))
 
     def _checked(self, tx: Writer, status: str, **columns: object) -> None:
         assert self.verdict
@@ -241,23 +225,8 @@ class Step:
                 screenshot=screenshot,
                 question=question.model_dump_json(exclude={"picture"}),
             )
-            approval = {
-                "approvalId": question.id,
-                "runId": self.run_id,
-                "actionId": self.action_id,
-                "requestedAt": timestamp(moment(now())),
-                "summary": question.summary,
-                "sideEffect": question.side_effect,
-                "risk": RISK[question.action_class],
-                "expiresAt": timestamp(question.expires_at),
-            }
-            tx.event(
-                self.run_id,
-                self.number,
-                "approval.required",
-                approval=approval,
-                policy=self.verdict.policy.to_wire(),
-            )
+            approval, policy = documents.approval(self._place, question), self.verdict.policy.to_wire()
+            tx.event(self.run_id, self.number, "approval.required", approval=approval, policy=policy)
             tx.update("steps", self._key, screenshot=screenshot)
             records.refresh_state(tx, self.run_id)
 
@@ -304,14 +273,15 @@ class Step:
 
     def commit(self, page: Observation | None) -> None:
         screenshot = self._journal.artifacts.put(page.picture) if page and page.picture else None
-        evidence = [_artifact(screenshot, page.picture)] if screenshot and page and page.picture else []
-        evidence += [_download(d, self.run_id) for d in (page.downloads if page else ()) if d.state == "completed"]
+        evidence = [documents.screenshot(screenshot, page.picture)] if screenshot and page and page.picture else []
+        if page:
+            evidence += [documents.download(self._place, d) for d in page.downloads if d.state == "completed"]
         with self._writing() as tx:
             for artifact in evidence:
                 tx.event(self.run_id, self.number, "artifact.created", artifact=artifact)
             if page:
-                seen = {"observation": self._observation(page, evidence), "notes": page.notes}
-                tx.event(self.run_id, self.number, "observation.created", actionId=self.action_id, **seen)
+                seen = {"observation": documents.observation(self._place, page, evidence), "notes": page.notes}
+                tx.event(self.run_id, self.number, "observation.created", actionId=self._place.action_id, **seen)
             self._move(tx, "observed", **({} if self.value is None else {"value": self.value}))
             self._move(tx, "verified")
             self._end(
@@ -338,46 +308,3 @@ class Step:
         times = {"duration_ms": round(busy * 1000, 2), "wait_ms": round(self.waited * 1000, 2)}
         records.add_logs(tx, self.run_id, self.number, *self._vault.scrub(self._take_logs()))
         records.end_step(tx, self.run_id, self.number, outcome, error, evidence, **times, **columns)
-
-    def _observation(self, page: Observation, artifacts: list[dict[str, Any]]) -> dict[str, Any]:
-        return {
-            "schemaVersion": "1.0",
-            "observationId": f"{self.run_id}.observation_{self.number}",
-            "sessionId": self._computer_id,
-            "url": page.url,
-            "title": page.title,
-            "capturedAt": timestamp(moment(now())),
-            "format": page.format,
-            "text": page.text,
-            "refs": [
-                {"ref": ref.ref, "role": ref.role, "name": ref.name}
-                | ({"frameId": ref.frame} if ref.frame else {})
-                | ({"disabled": True} if ref.disabled else {})
-                for ref in page.refs
-            ],
-            "artifacts": artifacts,
-            "truncated": page.truncated,
-        }
-
-
-def _artifact(name: str, picture: Picture) -> dict[str, Any]:
-    digest = name.partition(".")[0]
-    return {
-        "artifactId": digest,
-        "kind": "screenshot",
-        "mediaType": picture.media_type,
-        "uri": f"artifacts/{name}",
-        "sha256": digest,
-        "redacted": picture.redacted,
-    }
-
-
-def _download(download: Download, run_id: str) -> dict[str, Any]:
-    path = Path(download.path or "")
-    return {
-        "artifactId": f"{run_id}.{download.id}",
-        "kind": "download",
-        "mediaType": mimetypes.guess_type(path)[0] or "application/octet-stream",
-        "uri": path.as_uri(),
-        "sha256": download.sha256,
-    }

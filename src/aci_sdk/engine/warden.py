@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Awaitable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from time import monotonic
 from typing import TypeVar
 
 from aci_sdk.backend import ComputerSpec, WebRequest
@@ -23,8 +24,13 @@ T = TypeVar("T")
 _DOCUMENTS = ("page", "frame")
 
 
-@lru_cache(maxsize=1000)
 def _resolves_privately(host: str) -> bool:
+    """An answer is kept for a minute at most, since a name leads elsewhere once a VPN is up."""
+    return _looked_up(host, minute=monotonic() // 60)
+
+
+@lru_cache(maxsize=1000)
+def _looked_up(host: str, minute: float) -> bool:
     try:
         return any(is_private(str(info[4][0]).partition("%")[0]) for info in socket.getaddrinfo(host, None))
     except (OSError, UnicodeError):
@@ -151,11 +157,9 @@ class Warden:
             return True
         reach = await self.reach(url, run, only_approver=not document)
         if reach == "approver":
-            return self._block(request, watch, "approver", policy.APPROVER_REFUSAL.format(site_name(url)))
+            return self._block(request, watch, "approver", policy.approver_refusal(url))
         if reach == "private" and document:
-            why = "The origin is private."
-            verdict = Verdict.of("require_approval", "private_origin", why, "irreversible", policy.PRIVATE_EFFECT)
-            return await self._hold(Held(request, verdict), watch)
+            return await self._hold(Held(request, Verdict.private_origin()), watch)
         if run.ask == "writes" and is_write(request):
             return await self._review_write(request, run, watch)
         return True
@@ -191,7 +195,7 @@ class Warden:
 
     def _block(self, request: WebRequest, watch: Watch | None, rule: str, reason: str) -> bool:
         if watch and request.type == "page":
-            watch.blocked = Verdict.of("deny", rule, reason, "risky", "")
+            watch.blocked = Verdict.blocked(rule, reason)
             if watch.impatient:
                 watch.frozen.set()
         if request.type in _DOCUMENTS:

@@ -19,8 +19,7 @@ Ruling = Literal["allow", "deny", "require_approval"]
 Reach = Literal["open", "private", "approver"]
 """Where an address leads: somewhere ordinary, a private origin that nobody named, or the agent's own approver."""
 
-APPROVER_REFUSAL = "{} is where this agent's approvals are given, so it may never open it."
-PRIVATE_EFFECT = "It reaches a service on this machine or its private network, which you have not opened or listed."
+_PRIVATE_EFFECT = "It reaches a service on this machine or its private network, which you have not opened or listed."
 _PLAN_EFFECT = "Its clicks and typing on these sites go unasked. Whatever can't be undone still asks."
 
 _LEAVING = (act.Navigate, act.OpenTab, act.FocusTab, act.CloseTab, act.DismissDialog, act.Plan)
@@ -39,6 +38,15 @@ class Verdict:
     def of(cls, ruling: Ruling, rule: str, reason: str, action_class: ActionClass, side_effect: str) -> "Verdict":
         policy = PolicyDecision(decision=ruling, policy_id=rule, reason=reason, risk=RISK[action_class])
         return cls(policy, action_class, side_effect)
+
+    @classmethod
+    def blocked(cls, rule: str, reason: str) -> "Verdict":
+        """For a page that a tab was kept from."""
+        return cls.of("deny", rule, reason, "risky", "")
+
+    @classmethod
+    def private_origin(cls) -> "Verdict":
+        return cls.of("require_approval", "private_origin", "The origin is private.", "irreversible", _PRIVATE_EFFECT)
 
     @property
     def refusal(self) -> ActionDenied:
@@ -75,6 +83,10 @@ def destination(action: act.Action) -> str | None:
     return None if url in act.HISTORY_MOVES else url
 
 
+def approver_refusal(url: str) -> str:
+    return f"{site_name(url)} is where this agent's approvals are given, so it may never open it."
+
+
 def _denials(case: Case) -> Iterator[tuple[str, str]]:
     action, sites, opens = case.action, case.sites, destination(case.action)
     if sites and opens and sites.forbids(opens):
@@ -88,7 +100,7 @@ def _denials(case: Case) -> Iterator[tuple[str, str]]:
     if opens and opens != "about:blank" and not opens.startswith(("http:", "https:")):
         yield "scheme", f"An agent may open only http and https pages, not {opens.partition(':')[0]}:."
     if case.reach == "approver" and (opens or not isinstance(action, _LEAVING)):
-        yield "approver", APPROVER_REFUSAL.format(site_name(opens or case.url))
+        yield "approver", approver_refusal(opens or case.url)
     local = case.url.startswith(("file:", "chrome:", "view-source:", "devtools:"))
     if local and action.is_input and not isinstance(action, _LEAVING):
         yield "scheme", f"An agent may act only on http and https pages, not {case.url.partition(':')[0]}:."
@@ -127,9 +139,7 @@ def decide(case: Case) -> Verdict:
     for rule, reason in _denials(case):
         return Verdict.of("deny", rule, reason, action_class, side_effect)
     if case.reach == "private" and case.actor != "person" and origin_of(destination(case.action) or ""):
-        return Verdict.of(
-            "require_approval", "private_origin", "The origin is private.", "irreversible", PRIVATE_EFFECT
-        )
+        return Verdict.private_origin()
     return Verdict.of(*_default(case, action_class), action_class, side_effect)
 
 

@@ -60,9 +60,9 @@ class Vault:
     def learn(self, password: str) -> None:
         """Hide a password that was never registered. A short one, or the word itself, would blot out the page."""
         password = password.strip()
-        long_enough = _SHORTEST_PASSWORD <= len(password) <= 1000
-        if long_enough and password.lower() != "password" and not self.names_in(password):
-            self._stand_ins.setdefault(password, MASK)
+        worth_hiding = _SHORTEST_PASSWORD <= len(password) <= 1000 and password.lower() != "password"
+        if worth_hiding and password not in self._stand_ins and not self.names_in(password):
+            self._stand_ins[password] = MASK
             self._compile()
 
     def learn_from_address(self, url: str) -> None:

@@ -105,7 +105,11 @@ class AsyncComputerTool:
 
         with self._lock:
             starting = self._starting = self._starting or submit(start())
-        return await wait_for(starting, cancel=False)
+        try:
+            return await wait_for(starting, cancel=False)
+        except AciError:
+            self._starting = None  # the cause, such as a full disk, may be gone by the next call
+            raise
 
     async def _send(self, input: Mapping[str, Any], context: Any, *, check_only: bool) -> Outcome:
         action, run = legacy_action(input, zoom=self._zoom), await self._run()
