@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 import subprocess
 import sys
 import time
@@ -12,12 +13,13 @@ from aci_sdk.providers.playwright.discovery import get_browser
 
 from .bench import FULL, QUICK, Bench
 from .contenders import CONTENDERS
+from .contenders.base import OFFLINE
 from .sections import ON_REQUEST, SECTIONS
 from .site import DOCS
 
 
 def parse():
-    listed = "\n".join(f"  {name:10}{section.__doc__.splitlines()[0]}" for name, section in SECTIONS.items())
+    listed = "\n".join(f"  {name:12}{section.__doc__.splitlines()[0]}" for name, section in SECTIONS.items())
     parser = argparse.ArgumentParser(
         prog="make bench ARGS=", epilog=f"sections:\n{listed}", formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -45,6 +47,7 @@ def main():
     version = subprocess.run([browser, "--version"], capture_output=True, text=True).stdout.strip()
     started = time.monotonic()
     with Bench(browser, options.docs, effort, without={*options.without, *slow}) as bench:
+        os.environ.update(ACI_HOME=str(bench.scratch / "home"), ACI_BROWSER_ARGS=shlex.quote(OFFLINE))
         print(f"{version} ({Path(browser).name}), {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f} at the start.")
         print(f"Medians of {effort.rounds} interleaved rounds, in ms, with the number of samples in brackets.")
         for name in options.sections or [name for name in SECTIONS if name not in ON_REQUEST]:

@@ -20,8 +20,8 @@ class Effort:
     soak_steps: int
 
 
-FULL = Effort(rounds=5, turn_seconds=0.2, idle_seconds=3, soak_steps=5000)
-QUICK = Effort(rounds=2, turn_seconds=0.1, idle_seconds=1, soak_steps=500)
+FULL = Effort(rounds=5, turn_seconds=0.2, idle_seconds=3, soak_steps=10_000)
+QUICK = Effort(rounds=2, turn_seconds=0.1, idle_seconds=1, soak_steps=1000)
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Bench(ExitStack):
         self.effort = effort
         self.stale = set()
         self.site = self.enter_context(Site(docs))
-        self._scratch = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="aci-bench-")))
+        self.scratch = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="aci-bench-")))
         self._browser = browser
         self._without = without
         self._workers = {}
@@ -57,7 +57,7 @@ class Bench(ExitStack):
 
     def spawn(self, name):
         """A new process for a contender, which the caller closes."""
-        return Worker(name, self._browser, self._scratch)
+        return Worker(name, self._browser, self.scratch)
 
     def worker(self, name):
         """The process that a contender keeps from section to section."""

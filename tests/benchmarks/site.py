@@ -1,29 +1,38 @@
-"""The pages, served on loopback: a small form, and two from Python's manual with their styles and scripts."""
+"""The pages, served on loopback: a small form, some of Python's manual with its styles and scripts, and big ones."""
 
 import sys
 import threading
-from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+
+from tests.support.sites import Quiet
 
 DOCS = Path("/usr/share/doc/python3.11/html")
 PAGES = Path(__file__).with_name("pages")
-MANUAL = {"medium": ("json", 1), "large": ("stdtypes", 1), "huge": ("stdtypes", 10)}
+MANUAL = {
+    "medium": ("library/json", 1),
+    "large": ("library/stdtypes", 1),
+    "huge": ("library/stdtypes", 10),
+    "index": ("genindex-all", 1),
+}
 """The page of the manual, and how many times its body is repeated."""
 
 
-class Handler(SimpleHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
+def _grid():
+    cells = "<td><input type=checkbox><td><a href=#{0}>Order {0}</a>" + "<td>{0}.50<td>Shipped to {0}" * 4
+    return f"<table><tr>{'<th>Heading' * 10}{''.join('<tr>' + cells.format(row) for row in range(5000))}</table>"
 
-    def handle(self):
-        with suppress(ConnectionError):
-            super().handle()
 
-    def log_message(self, *args):
-        pass
+def _fields():
+    row = "<p><label>Name {0} <input></label> <label>Size {0} <select><option>S<option>M<option>L</select></label>"
+    return f"<form>{''.join(map(row.format, range(1000)))}</form>"
 
+
+GENERATED = {"grid": _grid, "fields": _fields}
+
+
+class Handler(Quiet, SimpleHTTPRequestHandler):
     def do_GET(self):
         if not (page := self.server.pages.get(self.path.partition("?")[0])):
             super().do_GET()
@@ -45,16 +54,18 @@ class Site(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def url(self, name):
-        path = f"/library/bench-{name}.html"
+        path = "/" + str(PurePosixPath(MANUAL.get(name, ("page",))[0]).with_name(f"bench-{name}.html"))
         if path not in self.pages:
             self.pages[path] = self._build(name)
         return f"http://127.0.0.1:{self.server_port}{path}"
 
     def _build(self, name):
+        if name in GENERATED:
+            return f"<!doctype html>{(PAGES / 'bar.html').read_text()}<br><br>{GENERATED[name]()}".encode()
         source, times = PAGES / f"{name}.html", 1
         if name in MANUAL:
             stem, times = MANUAL[name]
-            source = self._docs / "library" / f"{stem}.html"
+            source = self._docs / f"{stem}.html"
             if not source.exists():
                 sys.exit(f"There is no {source}. Run `sudo apt-get install python3.11-doc`, or pass --docs FOLDER.")
         head, _, rest = source.read_bytes().partition(b"<body>")

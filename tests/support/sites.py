@@ -14,7 +14,9 @@ class Hit(NamedTuple):
     headers: dict
 
 
-class Handler(BaseHTTPRequestHandler):
+class Quiet(BaseHTTPRequestHandler):
+    """Keeps connections open, and minds no browser that hangs up."""
+
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -25,6 +27,8 @@ class Handler(BaseHTTPRequestHandler):
     def log_message(self, *args):
         pass
 
+
+class Handler(Quiet):
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode(errors="replace")
         if self.path != "/favicon.ico":

@@ -1,11 +1,14 @@
 """The sections, in the order that they run. Each takes a `Bench` and returns Markdown; its docstring is its title."""
 
 from .acting import actions, steps
+from .features import commands, reading, runs
+from .fleet import soak
+from .interfaces import interfaces
 from .live_view import live
 from .model_loop import loop
 from .providers import providers
 from .remote import remote
-from .resources import idle, soak
+from .resources import idle, long_life
 from .scaling import scale, size
 from .starting import cold, second
 from .streaming import readers
@@ -18,6 +21,10 @@ SECTIONS = {
         second,
         steps,
         actions,
+        interfaces,
+        reading,
+        runs,
+        commands,
         remote,
         providers,
         loop,
@@ -28,7 +35,8 @@ SECTIONS = {
         explorer,
         live,
         readers,
+        long_life,
         soak,
     )
 }
-ON_REQUEST = ("soak",)
+ON_REQUEST = ("long_life", "soak")

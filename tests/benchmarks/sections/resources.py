@@ -37,9 +37,9 @@ def idle(bench):
     return table(rows)
 
 
-def soak(bench):
-    """Private memory in MB over a long run of clicks and page loads."""
-    worker, steps = bench.worker("aci"), bench.effort.soak_steps
+def long_life(bench):
+    """Private memory in MB over one computer's long run of clicks and page loads."""
+    worker, steps = bench.worker("aci"), bench.effort.soak_steps // 2
     readings, rows, done = [], [], 0
     for mark in sorted({-(-steps * tenth // 10) for tenth in range(1, 11)}):
         while done < mark:
