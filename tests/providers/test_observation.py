@@ -250,3 +250,31 @@ def test_an_empty_result_says_why(show, computer):
     show("<p>Tea")
     assert computer.observe(query="zebra").text == '(Nothing on the page matches "zebra".)'
     assert computer.observe(offset=9).text == "(Nothing at offset=9: the outline has 1 lines.)"
+
+
+ROWS = "".join(
+    f"<tr><td><label><input type=checkbox> Pick {n}</label><td><a href=#{n}>Row {n}</a>" for n in range(1500)
+)
+
+
+def test_the_parts_of_a_long_page_join_up_and_an_action_between_them_shows(computer, show):
+    show(f"<body onkeydown=\"document.links[1499].text = 'Changed'\"><table>{ROWS}</table>")
+    parts = [computer.observe("accessibility", "page")]
+    while parts[-1].truncated:
+        if len(parts) == 2:
+            computer.press("x")
+        parts.append(computer.observe("accessibility", "page", offset=parts[-1].next_offset))
+    names = [ref.name for part in parts for ref in part.refs if ref.role in ("checkbox", "link")]
+    assert len(parts) > 2
+    assert names == [*[f"{word} {n}" for n in range(1500) for word in ("Pick", "Row")][:-1], "Changed"]
+
+
+def test_a_modal_dialog_at_the_end_of_a_long_page_is_all_of_that_page(computer, show):
+    show(f"<table>{ROWS}</table><dialog id=d><button>Stay</button></dialog><script>d.showModal()</script>")
+    assert [ref.name for ref in computer.observe(scope="page").refs] == ["", "Stay"]
+
+
+def test_a_long_page_whose_start_says_little_is_not_cut_short(computer, show):
+    show(f"{'<span role=img></span>' * 5000}<button>Last</button>")
+    page = computer.observe(scope="page")
+    assert (page.refs[-1].name, page.truncated) == ("Last", False)

@@ -38,7 +38,7 @@ async def _in_each_frame(tab: Tab, method: str, *arguments: object) -> dict[Worl
 
 async def tables(tab: Tab) -> JsonValue:
     if len(tab.worlds) > 1 or await tab.in_main_world(lambda world: world.call("hidesContent")):
-        await reading.read(tab, Observe(format="accessibility", scope="page"), camera.JPEG)
+        await reading.read(tab, Observe(format="dom", scope="page"), camera.JPEG)
     return [table for found in (await _in_each_frame(tab, "tables")).values() for table in found]
 
 

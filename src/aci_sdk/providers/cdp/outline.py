@@ -35,7 +35,7 @@ class Document:
         return (self.x + left, self.y + top, width, height)
 
 
-class _Line(NamedTuple):
+class Line(NamedTuple):
     depth: int
     text: str
     node: Node | None
@@ -48,6 +48,15 @@ class Outline(NamedTuple):
     text: str
     refs: tuple[Ref, ...]
     next_offset: int | None
+
+
+class Bookmark(NamedTuple):
+    """The lines of an outline that was cut. Its next part comes from them, unless that is asked for too late."""
+
+    lines: list[Line]
+    request: Observe
+    worlds: list[World]
+    until: float
 
 
 def _out_of_view(extent: list[int]) -> str:
@@ -73,23 +82,23 @@ def _describe(node: Node, document: Document, refs: Refs) -> str:
 
 def _lines(
     document: Document, nodes: list[Node | str], refs: Refs, depth: int = 0, group: int | None = None
-) -> Iterator[_Line]:
+) -> Iterator[Line]:
     for node in nodes:
         if isinstance(node, str):
             # The prefix keeps a page's words from passing for an element's line.
             for start in range(0, len(node), _LONGEST_LINE):
-                yield _Line(depth, f"text: {node[start : start + _LONGEST_LINE]}", None, document, group)
+                yield Line(depth, f"text: {node[start : start + _LONGEST_LINE]}", None, document, group)
             continue
         children = node.get("children", [])
         small = node["role"] in ("row", "listitem") and len(children) <= _LARGEST_GROUP
         inner_group = id(node) if small else group
-        yield _Line(depth, _describe(node, document, refs)[: MAX_CHARACTERS // 2], node, document, inner_group)
+        yield Line(depth, _describe(node, document, refs)[: MAX_CHARACTERS // 2], node, document, inner_group)
         if framed := node.get("document"):
             yield from _lines(framed, framed.nodes, refs, depth + 1)
         yield from _lines(document, children, refs, depth + 1, inner_group)
 
 
-def _matching(lines: list[_Line], query: str, secrets: str) -> list[_Line]:
+def _matching(lines: list[Line], query: str, secrets: str) -> list[Line]:
     """The lines that hold the query, or else the most of its words, each with the rest of its row."""
     # A search that could match part of a secret would let a model spell it out.
     unsearchable = re.compile("|".join(filter(None, [r"^text:|\[ref_\d+\]", secrets])), re.IGNORECASE)
@@ -122,7 +131,7 @@ def _ref(node: Node, document: Document) -> Ref:
     )
 
 
-def render(document: Document, refs: Refs, options: Observe, secrets: str) -> Outline:
+def lines_of(document: Document, refs: Refs, options: Observe, secrets: str) -> list[Line]:
     lines = list(_lines(document, document.nodes, refs))
     if options.depth:
         lines = [line for line in lines if line.depth < options.depth]
@@ -130,7 +139,11 @@ def render(document: Document, refs: Refs, options: Observe, secrets: str) -> Ou
         lines = _matching(lines, options.query, secrets)
     if options.controls_only:
         lines = [line._replace(depth=0) for line in lines if line.node and line.node.get("control")]
+    return lines
 
+
+def render(lines: list[Line], extent: list[int] | None, options: Observe) -> Outline:
+    """As many lines from the offset on as fit."""
     shown: list[str] = []
     room = MAX_CHARACTERS - 200
     for line in lines[options.offset :]:
@@ -145,7 +158,7 @@ def render(document: Document, refs: Refs, options: Observe, secrets: str) -> Ou
     elif options.offset and options.offset >= len(lines):
         shown.append(f"(Nothing at offset={options.offset}: the outline has {len(lines)} lines.)")
     if end < len(lines):
-        shown.append(f"(Cut at line {end} of {len(lines)}. Go on with offset={end}, or search with a query.)")
-    elif document.extent and options.scope == "viewport" and not (options.query or options.target):
-        shown.append(f"(The page goes on: {_out_of_view(document.extent)}.)")
+        shown.append(f"(Cut at line {end}. Go on with offset={end}, or search with a query.)")
+    elif extent and options.scope == "viewport" and not (options.query or options.target):
+        shown.append(f"(The page goes on: {_out_of_view(extent)}.)")
     return Outline("\n".join(shown), tuple(found), end if end < len(lines) else None)

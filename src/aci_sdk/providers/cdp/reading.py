@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
+from time import monotonic
 from typing import NamedTuple
 
 from aci_sdk.backend import Observation, Picture
@@ -19,6 +20,9 @@ from aci_sdk.toolset.coordinates import Size
 
 _FRAME_SECONDS = 3
 _DEEPEST_CLOSED_ROOT = 8
+_ROOM = outline.MAX_CHARACTERS * 5 // 4
+_SPARE_LINES = 50
+_BOOKMARK_SECONDS = 1
 
 
 class Reading(NamedTuple):
@@ -64,9 +68,30 @@ async def _with_picture(
 
 
 async def _outline(tab: Tab, world: World, options: Observe) -> tuple[Params, outline.Outline]:
+    mark, tab.bookmark = tab.bookmark, None
     if options.format == "screenshot":
         return await world.call("about"), outline.Outline("", (), None)
-    whole = options.scope == "page" or bool(options.query or options.target)
+    if mark and (mark.request, mark.worlds) == (options, list(tab.worlds.values())) and monotonic() < mark.until:
+        about, lines = await world.call("about"), mark.lines
+    else:
+        # A long page's first part needs no more than its start. Markup and filters draw on all of it.
+        filtered = options.query or options.target or options.depth or options.controls_only or options.format == "dom"
+        first_part = options.scope == "page" and not (options.offset or filtered)
+        about, lines = await _lines(tab, world, options, _ROOM if first_part else None)
+    found = outline.render(lines, about.get("extent"), options)
+    if about.get("partial"):
+        # The lines near the end of a partial walk may not be as a whole one would have them.
+        if found.next_offset and found.next_offset + _SPARE_LINES < len(lines):
+            return about, found
+        about, lines = await _lines(tab, world, options, None)
+        found = outline.render(lines, about["extent"], options)
+    if found.next_offset:
+        request = options.model_copy(update={"offset": found.next_offset})
+        tab.bookmark = outline.Bookmark(lines, request, list(tab.worlds.values()), monotonic() + _BOOKMARK_SECONDS)
+    return about, found
+
+
+async def _lines(tab: Tab, world: World, options: Observe, room: int | None) -> tuple[Params, list[outline.Line]]:
     if options.target:
         inner, root = tab.refs.find(options.target)
         try:
@@ -75,8 +100,9 @@ async def _outline(tab: Tab, world: World, options: Observe) -> tuple[Params, ou
             raise explained(error, f"observe {options.target}") from None
         about = await world.call("about")
     else:
-        about, document = await _walk(tab, world, {"wholePage": whole})
-    return about, outline.render(document, tab.refs, options, tab.secrets)
+        whole = options.scope == "page" or bool(options.query)
+        about, document = await _walk(tab, world, {"wholePage": whole, "room": room})
+    return about, outline.lines_of(document, tab.refs, options, tab.secrets)
 
 
 async def origin_of(world: World) -> tuple[float, float, float]:

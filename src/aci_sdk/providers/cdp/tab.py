@@ -12,6 +12,7 @@ from aci_sdk.providers.cdp.camera import Camera
 from aci_sdk.providers.cdp.clipboard import Clipboard
 from aci_sdk.providers.cdp.files import Files
 from aci_sdk.providers.cdp.logs import Logs, Unrecorded
+from aci_sdk.providers.cdp.outline import Bookmark
 from aci_sdk.providers.cdp.refs import Refs
 from aci_sdk.providers.cdp.session import CdpError, Host, Params, Session
 from aci_sdk.providers.cdp.world import WORLD_NAME, World, page_script, world_script
@@ -62,6 +63,7 @@ class Tab:
         self.dialog: Dialog | None = None
         self.last_seen: Observation | None = None
         """What stands in for an observation while a dialog blocks the page."""
+        self.bookmark: Bookmark | None = None
         self.activity = Activity()
         self.camera = Camera()
         self.logs = Logs(window.unrecorded)
@@ -208,6 +210,7 @@ class Tab:
         """An action is about to start. In a popup, its effect may come in the opener."""
         self.activity.arm()
         self.camera.keep(None)
+        self.bookmark = None
         if self.opener and (world := self.opener.worlds.get(self.opener.activity.main_frame)):
             self.opener.activity.arm()
             spawn(world.call("arm"))

@@ -2,7 +2,7 @@
 
 /** A restyled checkbox or file input is hidden, and its label is what a person sees and clicks. */
 function hidesBehindLabel(el) {
-  if (!(isToggle(el) || (el instanceof HTMLInputElement && el.type === "file")) || !el.labels?.length) return false;
+  if (!(isToggle(el) || (el instanceof HTMLInputElement && el.type === "file")) || !labelsOf(el).length) return false;
   const rect = rectOf(el);
   if (!hasArea(rect) || rect.right + scrollX < 0 || rect.bottom + scrollY < 0) return true;
   const { clip, clipPath, visibility, opacity } = getComputedStyle(el);

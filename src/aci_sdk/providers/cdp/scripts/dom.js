@@ -81,6 +81,19 @@ function focused() {
   return el;
 }
 
+const labelsByRoot = new Map();
+
+/** `el.labels` searches the whole document for each control, so one search serves all that this task asks about. */
+function labelsOf(el) {
+  if (!("labels" in el) || el instanceof HTMLFormElement) return [];
+  const root = rootOf(el);
+  if (!labelsByRoot.has(root)) {
+    labelsByRoot.set(root, Map.groupBy(root.querySelectorAll("label"), (label) => label.control));
+    queueMicrotask(() => labelsByRoot.delete(root));
+  }
+  return labelsByRoot.get(root).get(el) ?? [];
+}
+
 const isFrame = (el) => el instanceof HTMLIFrameElement || el instanceof HTMLFrameElement;
 
 // An element keeps its id for as long as it lives, and the table keeps no element alive.

@@ -58,10 +58,9 @@ function givenName(el, trail, referred = false) {
   const sources = referred ? null : own(el, "ariaLabelledByElements");
   const named = (sources?.length && squash(sources.map(quote).join(" "))) || squash(attr(el, "aria-label"));
   if (named) return named;
-  if (!(el instanceof HTMLFormElement) && el.labels?.length) {
-    const labelled = squash([...el.labels].filter((label) => !trail.has(label)).map(quote).join(" "));
-    if (labelled) return labelled;
-  }
+  const labels = labelsOf(el);
+  const labelled = labels.length && squash(labels.filter((label) => !trail.has(label)).map(quote).join(" "));
+  if (labelled) return labelled;
   const tag = tagOf(el);
   if (tag === "input") {
     const preset = { submit: "Submit", reset: "Reset", button: "", image: "" }[el.type];

@@ -75,7 +75,7 @@ function describe(el) {
   };
 }
 
-const surfaceOf = (el) => (hidesBehindLabel(el) && [...el.labels].find((l) => hasArea(rectOf(l)))) || el;
+const surfaceOf = (el) => (hidesBehindLabel(el) && labelsOf(el).find((l) => hasArea(rectOf(l)))) || el;
 
 /** Whether a click on `hit` operates `el`, and no other control inside it. */
 function operates(hit, el) {

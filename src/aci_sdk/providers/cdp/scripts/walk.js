@@ -10,6 +10,7 @@ const ROLES_KEPT_WHEN_CLICKABLE = words("row img canvas heading");
 const FEWEST_ITEMS = { __proto__: null, row: 1, listitem: 2, list: Infinity };
 const DEEPEST_GROUP = 40;
 const TALLEST_PLAIN_LABEL = 60;
+const SHORTEST_LINE = '- link "" [ref_1000]'.length;
 
 class Walk {
   frames = 0;
@@ -19,10 +20,13 @@ class Walk {
   /** The ancestors of floating elements in view, which must be entered wherever they lie themselves. */
   mustEnter = new Set();
 
-  constructor(wholePage, clip) {
+  /** The walk ends early once it has found about `room` characters. */
+  constructor(wholePage, clip, room) {
     this.wholePage = wholePage;
+    this.room = room;
     this.screen = clip ? overlap(viewport(), clip) : viewport();
     for (const el of floatingElements()) {
+      if (el instanceof HTMLDialogElement && matches(el, ":modal")) this.room = Infinity;
       if (wholePage || !touches(rectOf(el), this.screen)) continue;
       for (let node = el; node && !this.mustEnter.has(node); node = parentOf(node)) this.mustEnter.add(node);
     }
@@ -138,8 +142,13 @@ class Walk {
     if (box.display !== "inline" && style.contentVisibility === "hidden") return;
     let read;
     for (const child of childrenOf(el)) {
+      if (this.room < 0) return;
       if (child instanceof Element) this.visit(child, out, inner);
-      else if (child instanceof Text) out.write((read ??= textReader(box, inner))(child), style);
+      else if (child instanceof Text) {
+        const text = (read ??= textReader(box, inner))(child);
+        if (this.wholePage) this.room -= text.trim().length;
+        out.write(text, style);
+      }
     }
   }
 
@@ -180,6 +189,7 @@ class Walk {
 
   describe(el, role, rect) {
     const node = { role, name: nameOf(el, role), id: idOf(el), box: boxOf(rect) };
+    this.room -= SHORTEST_LINE;
     if (CONTROLS.has(role)) node.control = true;
     const value = valueOf(el, role);
     if (value !== undefined) node.value = cut(value, LONG_TEXT);
@@ -206,12 +216,13 @@ function textReader({ rect, style, visible, inView }, { clip, mute }) {
   return allInView ? (node) => node.data : (node) => textWithin(node, clip);
 }
 
-function outline({ wholePage, clip, root }) {
+function outline({ wholePage, clip, root, room }) {
   learnListeners();
   const top = root ? byId(root) : document.documentElement;
-  const walk = new Walk(wholePage, clip);
+  const walk = new Walk(wholePage, clip, room ?? Infinity);
   return {
     nodes: top ? walk.from(top) : [],
+    partial: walk.room < 0,
     gone: collected.splice(0),
     frames: walk.frames,
     hosts: unaskedHosts.length,
