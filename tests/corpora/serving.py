@@ -13,7 +13,4 @@ def serve(folder):
     """Yields the folder's address. Call it before the browser starts."""
     os.environ["ACI_BROWSER_ARGS"] = LOOPBACK_ONLY
     with FolderServer(folder) as server:
-        try:
-            yield server.url
-        finally:
-            server.shutdown()
+        yield server.url

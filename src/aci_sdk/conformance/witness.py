@@ -2,13 +2,12 @@
 
 import secrets
 import threading
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
 from string import Template
 from urllib.parse import unquote
 
 from aci_sdk.errors import ActionFailed
+from aci_sdk.loopback import LoopbackServer, QuietHandler
 
 
 def expect(holds: object, otherwise: str) -> None:
@@ -37,43 +36,28 @@ class Witness:
             self._reports.remove(report)
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     server: "Site"
-
-    def handle(self) -> None:
-        with suppress(ConnectionError):
-            super().handle()
-
-    def log_message(self, format: str, *args: object) -> None:
-        """Requests stay out of the table."""
 
     def do_GET(self) -> None:
         site, (path, _, query) = self.server, self.path.partition("?")
-        self.send_response(200)
-        self.send_header("Content-Type", "text/html; charset=utf-8")
-        self.send_header("Cache-Control", "no-store")
-        if path == "/file":
-            self.send_header("Content-Disposition", "attachment; filename=conformance.txt")
-        self.end_headers()
+        headers = {"Content-Type": "text/html; charset=utf-8", "Cache-Control": "no-store"}
         if path == "/report":
             site.witness.hear(unquote(query).removeprefix(f"{site.token} "))
+            self.reply(200, "", headers)
+        elif path == "/file":
+            self.reply(200, query, headers | {"Content-Disposition": "attachment; filename=conformance.txt"})
         else:
-            self.wfile.write((query if path == "/file" else site.page).encode())
+            self.reply(200, site.page, headers)
 
 
-class Site(ThreadingHTTPServer):
+class Site(LoopbackServer):
     """A page on loopback that reports its events. Its token and colour are new each time, so neither can be guessed."""
 
     def __init__(self, patience: float) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
         self.witness = Witness(patience)
         self.token = secrets.token_hex(4)
         self.colour = tuple(40 + secrets.randbelow(160) for _ in "rgb")
         template = Template(files(__package__).joinpath("page.html").read_text("utf-8"))
         self.page = template.substitute(token=self.token, colour=",".join(map(str, self.colour)))
-        threading.Thread(target=self.serve_forever, args=(0.01,), name="aci-conformance", daemon=True).start()
-
-    def __exit__(self, *_: object) -> None:
-        self.shutdown()
-        self.server_close()
+        super().__init__(_Handler, poll_seconds=0.01)

@@ -66,18 +66,8 @@ def products(seed: int) -> list[Product]:
     made: list[Product] = []
     for category, (low, high, blurb, models) in _RANGES.items():
         dollars = chance.sample(range(low, high), len(_COLOURS))
-        for model, colour, price in zip(models.split(), _COLOURS, dollars, strict=True):
-            price_, rating = price + chance.choice((0.0, 0.5, 0.95)), chance.randint(35, 50) / 10
-            made.append(
-                Product(
-                    len(made) + 1,
-                    f"{model} {category}",
-                    category,
-                    price_,
-                    rating,
-                    chance.randint(3, 40),
-                    blurb,
-                    colour,
-                )
-            )
+        for model, colour, whole in zip(models.split(), _COLOURS, dollars, strict=True):
+            price = whole + chance.choice((0.0, 0.5, 0.95))
+            rating, stock = chance.randint(35, 50) / 10, chance.randint(3, 40)
+            made.append(Product(len(made) + 1, f"{model} {category}", category, price, rating, stock, blurb, colour))
     return made

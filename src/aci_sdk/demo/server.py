@@ -2,9 +2,7 @@
 
 import secrets
 import threading
-from contextlib import suppress
 from http.cookies import SimpleCookie
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
 from typing import Self
 from urllib.parse import parse_qsl, urlsplit
@@ -12,41 +10,23 @@ from urllib.parse import parse_qsl, urlsplit
 from aci_sdk.demo import pages
 from aci_sdk.demo.catalog import Order, Product
 from aci_sdk.demo.site import Redirect, Site, Visitor
+from aci_sdk.loopback import LoopbackServer, QuietHandler
 
 
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 128
-
+class _Server(LoopbackServer):
     def __init__(self, site: Site) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
         self.site = site
         self.lock = threading.Lock()
+        super().__init__(_Handler)
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     server: _Server
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def handle(self) -> None:
-        with suppress(ConnectionError):  # a browser drops connections whenever it likes
-            super().handle()
-
-    def log_message(self, format: str, *args: object) -> None:
-        """Requests stay out of the notebook's output."""
-
-    def _reply(self, status: int, body: str, headers: dict[str, str]) -> None:
-        encoded = body.encode()
-        self.send_response(status)
-        for name, value in {**headers, "Content-Length": str(len(encoded))}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(encoded)
 
     def do_GET(self) -> None:
         if self.path == "/style.css":
             style = files(__package__).joinpath("style.css").read_text("utf-8")
-            self._reply(200, style, {"Content-Type": "text/css", "Cache-Control": "max-age=3600"})
+            self.reply(200, style, {"Content-Type": "text/css", "Cache-Control": "max-age=3600"})
         else:
             self._page(urlsplit(self.path).query)
 
@@ -68,10 +48,10 @@ class _Handler(BaseHTTPRequestHandler):
             "Set-Cookie": f"{name}={token}; Path=/; HttpOnly; SameSite=Lax; Max-Age=86400",
         }
         if isinstance(answer, Redirect):
-            self._reply(303, "", {**headers, "Location": answer.to})
+            self.reply(303, "", {**headers, "Location": answer.to})
         else:
             html = pages.layout(answer.title, answer.body, visitor.user, len(visitor.cart), fields.get("q", ""))
-            self._reply(answer.status, html, headers)
+            self.reply(answer.status, html, headers)
 
 
 class Shop:
@@ -80,8 +60,7 @@ class Shop:
     def __init__(self, seed: int = 0) -> None:
         self.seed = seed
         self._server = _Server(Site(seed))
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.1,), name="aci-shop", daemon=True).start()
+        self.url = self._server.url
 
     @property
     def products(self) -> list[Product]:
@@ -98,8 +77,7 @@ class Shop:
         self._server.site = Site(self.seed)
 
     def close(self) -> None:
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
 
     def __enter__(self) -> Self:
         return self

@@ -87,7 +87,7 @@ class CodeAgent:
             return await handle._send(action)
         finally:
             steps = await on_engine(handle._run._backend.table("steps", handle._run.id, last=1))
-            sandbox.charge(float(steps.rows[0][steps.columns.index("duration_ms")] or 0) / 1000)
+            sandbox.charge(float(steps.records()[0]["duration_ms"] or 0) / 1000)
 
     def _print(self, line: str) -> None:
         if not self.output.endswith(_CUT):

@@ -6,10 +6,11 @@ from collections import Counter
 from typing import Any
 
 from aci_sdk.backend import Bundle, Ending, Picture, RunSpec, Table
-from aci_sdk.errors import InvalidInput, NotFound, RunInProgress
+from aci_sdk.errors import InvalidInput, RunInProgress
 from aci_sdk.files import write_private
 from aci_sdk.store.journal import Journal
 from aci_sdk.store.pruning import tables_with
+from aci_sdk.store.queries import fetched, no_such_run
 
 _TYPES: dict[str, tuple[type, ...]] = {"TEXT": (str,), "INTEGER": (int,), "REAL": (int, float)}
 
@@ -19,7 +20,7 @@ def pack(journal: Journal, run_id: str) -> Bundle:
         db.execute("BEGIN")  # every table as of one moment
         found = db.execute("SELECT ended_at FROM runs WHERE run_id = ?", (run_id,)).fetchone()
         if found is None:
-            raise NotFound(f"The store at {journal.home} has no run {run_id!r}. history().runs() lists them.")
+            raise no_such_run(journal, run_id)
         if found[0] is None:
             raise RunInProgress("The run has not ended, so it can't be saved yet. Wait for it, or stop it.")
         tables = {name: _rows_of(db, name, run_id) for name in tables_with(db, "run_id")}
@@ -44,8 +45,7 @@ def unpack(journal: Journal, bundle: Bundle) -> None:
 
 
 def _rows_of(db: sqlite3.Connection, table: str, run_id: str) -> Table:
-    cursor = db.execute(f"SELECT * FROM {table} WHERE run_id = ? ORDER BY rowid", (run_id,))
-    return Table.model_construct(columns=tuple(c[0] for c in cursor.description), rows=cursor.fetchall())
+    return fetched(db.execute(f"SELECT * FROM {table} WHERE run_id = ? ORDER BY rowid", (run_id,)))
 
 
 def _values(table: Table, column: str) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sqlite3
 
 from aci_sdk.backend import Ending, Question, RunInfo, RunSpec, StepKey, Table, TableName
 from aci_sdk.errors import NotFound
@@ -54,9 +55,16 @@ def rows(journal: Journal, name: TableName, steps: list[StepKey]) -> Table:
 
 def _read(journal: Journal, query: str, **parameters: object) -> Table:
     with journal.reader() as db:
-        cursor = db.execute(query, {**parameters, "artifacts": f"{journal.artifacts.folder}{os.sep}"})
-        # The rows are SQLite's own values, and checking a million of them would take longer than reading them.
-        return Table.model_construct(columns=tuple(c[0] for c in cursor.description), rows=cursor.fetchall())
+        return fetched(db.execute(query, {**parameters, "artifacts": f"{journal.artifacts.folder}{os.sep}"}))
+
+
+def fetched(cursor: sqlite3.Cursor) -> Table:
+    # The rows are SQLite's own values, and checking a million of them would take longer than reading them.
+    return Table.model_construct(columns=tuple(c[0] for c in cursor.description), rows=cursor.fetchall())
+
+
+def no_such_run(journal: Journal, run_id: str) -> NotFound:
+    return NotFound(f"The store at {journal.home} has no run {run_id!r}. history().runs() lists them.")
 
 
 def run_info(journal: Journal, run_id: str) -> RunInfo:
@@ -66,7 +74,7 @@ def run_info(journal: Journal, run_id: str) -> RunInfo:
         run_id,
     )
     if not rows:
-        raise NotFound(f"The store at {journal.home} has no run {run_id!r}. history().runs() lists them.")
+        raise no_such_run(journal, run_id)
     row = rows[0]
     ending = None
     if row["ended_at"] is not None:

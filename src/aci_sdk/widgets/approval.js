@@ -9,7 +9,11 @@ function minutes(seconds) {
 }
 
 function approvalCard(question, answer) {
-  const reason = Object.assign(h("input", "field"), { placeholder: "Reason (optional)", ariaLabel: "Reason", maxLength: 2000 });
+  const reason = Object.assign(h("input", "field"), {
+    placeholder: "Reason (optional)",
+    ariaLabel: "Reason",
+    maxLength: 2000,
+  });
   const trust = Object.assign(h("input"), { type: "checkbox" });
   const decide = (approved) => (event) => {
     if (event.detail > 1) return;
@@ -23,12 +27,15 @@ function approvalCard(question, answer) {
 
   const [headline, ...lines] = question.summary.split("\n");
   const left = Object.assign(h("span", "time"), { ariaLive: "off" });
-  const el = h("div", "card " + question.action_class,
+  const el = h(
+    "div",
+    "card " + question.action_class,
     h("div", "line", h("span", "tag", question.action_class), h("strong", "grow", headline), left),
     lines.length > 0 && Object.assign(h("pre", "plan", lines.join("\n")), { tabIndex: 0 }),
     h("div", "effect", question.side_effect),
     question.site && h("label", "line trust", trust, `Allow risky actions on ${question.site} for this run`),
-    h("div", "line", reason, ...buttons));
+    h("div", "line", reason, ...buttons),
+  );
   Object.assign(el, { role: "group", ariaLabel: "Approval needed", tabIndex: -1 });
   return { el, id: question.id, tick: (now) => (left.textContent = `Denied in ${minutes(question.expires - now)}`) };
 }

@@ -1,7 +1,6 @@
 """Two aligned runs as plain HTML, which a saved notebook keeps."""
 
 from collections.abc import Iterator
-from html import escape
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import pandas as pd
 from aci_sdk.analysis.wording import clipped, gist
 from aci_sdk.backend import Picture, RunInfo
 from aci_sdk.widgets.assets import scoped
+from aci_sdk.widgets.markup import box, words
 
 _MOST_ROWS = 60
 _LONGEST_STRETCH = 6
@@ -24,61 +24,51 @@ class Side(NamedTuple):
     """Its screen after the step where the runs part."""
 
 
-def _box(classes: str, *inside: str, tag: str = "div") -> str:
-    names = " ".join(f"aci-{name}" for name in classes.split())
-    return f'<{tag} class="{escape(names)}">{"".join(inside)}</{tag}>'
-
-
-def _text(classes: str, text: object, tag: str = "span") -> str:
-    # JupyterLab typesets `$x$` in an output, but not across a tag.
-    return _box(classes, escape(str(text)).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>"), tag=tag)
-
-
 def _heading(side: Side, pairs: list[Pair]) -> str:
     run, state = side.run, side.run.state.value
     steps = sum(pair[f"step_{side.name}"] is not None for pair in pairs)
     facts = " · ".join(filter(None, [run.spec.agent, f"{steps:,} step{'s' * (steps != 1)}", run.id]))
     title = (
-        _text("tag", side.name.upper()),
-        _text("clip c-grow", run.spec.goal, "b"),
-        _text(f"tag {state}", state.capitalize().replace("_", " ")),
+        words("tag", side.name.upper()),
+        words("clip c-grow", run.spec.goal, "b"),
+        words(f"tag {state}", state.capitalize().replace("_", " ")),
     )
-    return _box("", _box("line", *title), _text("time clip", facts, "div"))
+    return box("", box("line", *title), words("time clip", facts, "div"))
 
 
 def _cell(pair: Pair, side: Side, parting: bool) -> str:
     step = {name.removesuffix(f"_{side.name}"): value for name, value in pair.items()}
     if step["step"] is None:
-        return _box("c-absent")
+        return box("c-absent")
     status = step["status"]
     parts = [
-        _box(
+        box(
             "line",
-            _text("time c-number", step["step"]),
-            _text("", step["kind"], "b"),
-            _text("clip c-grow", gist(step["target"], step["input"])),
-            "" if status == "committed" else _text(f"tag {status}", status.replace("_", " ")),
+            words("time c-number", step["step"]),
+            words("", step["kind"], "b"),
+            words("clip c-grow", gist(step["target"], step["input"])),
+            "" if status == "committed" else words(f"tag {status}", status.replace("_", " ")),
         )
     ]
     if parting:
-        parts += [_text("c-why", clipped(why, 300), "div") for why in (step["reasoning"], step["error"]) if why]
+        parts += [words("c-why", clipped(why, 300), "div") for why in (step["reasoning"], step["error"]) if why]
     if parting and side.picture:
         parts.append(f'<img src="{side.picture.to_data_url()}" alt="The screen of run {side.name.upper()} here">')
-    return _box("c-same" if pair["match"] == "same" else "c-differs", *parts)
+    return box("c-same" if pair["match"] == "same" else "c-differs", *parts)
 
 
 def _rows(pairs: list[Pair], sides: list[Side]) -> Iterator[str]:
     first = next((pair for pair in pairs if pair["match"] != "same"), None)
 
     def row(pair: Pair) -> str:
-        flag = _text("c-note c-parting", "They part here", "div") if pair is first else ""
-        return flag + _box("c-pair", *(_cell(pair, side, pair is first) for side in sides))
+        flag = words("c-note c-parting", "They part here", "div") if pair is first else ""
+        return flag + box("c-pair", *(_cell(pair, side, pair is first) for side in sides))
 
     for same, group in groupby(pairs, lambda pair: pair["match"] == "same"):
         stretch = list(group)
         if same and len(stretch) > _LONGEST_STRETCH:
             yield from map(row, stretch[:_CONTEXT])
-            yield _text("c-note", f"{len(stretch) - 2 * _CONTEXT:,} more steps are the same", "div")
+            yield words("c-note", f"{len(stretch) - 2 * _CONTEXT:,} more steps are the same", "div")
             stretch = stretch[-_CONTEXT:]
         yield from map(row, stretch)
 
@@ -87,7 +77,7 @@ def to_html(verdict: str, aligned: pd.DataFrame, sides: list[Side]) -> str:
     pairs = aligned.astype(object).where(aligned.notna(), None).to_dict("records")
     rows = list(_rows(pairs, sides))
     if len(rows) > _MOST_ROWS:
-        rows[_MOST_ROWS:] = [_text("c-note", "The rest is in to_frame()", "div")]
-    head = _box("bar", _text("", verdict, "b")), _box("c-pair c-runs", *(_heading(side, pairs) for side in sides))
+        rows[_MOST_ROWS:] = [words("c-note", "The rest is in to_frame()", "div")]
+    head = box("bar", words("", verdict, "b")), box("c-pair c-runs", *(_heading(side, pairs) for side in sides))
     style = scoped("aci-comparison-host", "theme.css", "comparison.css")
-    return _box("comparison-host", f"<style>{style}</style>", _box("root comparison", *head, *rows))
+    return box("comparison-host", f"<style>{style}</style>", box("root comparison", *head, *rows))

@@ -39,7 +39,10 @@ function agentCursor(style) {
     });
     for (const motion of el.getAnimations({ subtree: true })) motion.cancel();
     if (dx || dy) head.animate(path, ms);
-    if (tail) sparks.forEach((spark, i) => spark.animate(path.map((p) => ({ ...p, opacity: 0.5 - i / 7 })), { duration: ms, delay: 25 * (i + 1) }));
+    for (const [i, spark] of tail ? sparks.entries() : []) {
+      const faded = path.map((point) => ({ ...point, opacity: 0.5 - i / 7 }));
+      spark.animate(faded, { duration: ms, delay: 25 * (i + 1) });
+    }
     if (click && performance.now() - lastRing > RING_GAP_MS) {
       lastRing = performance.now();
       const timing = { duration: 300, delay: dx || dy ? ms : 0, easing: "steps(5)" };

@@ -3,7 +3,12 @@
 /** An element. Each class name gets the prefix `aci-`; children that are null, undefined or false are left out. */
 function h(tag, className, ...children) {
   const el = document.createElement(tag);
-  if (className) el.className = className.split(" ").filter(Boolean).map((name) => "aci-" + name).join(" ");
+  if (className)
+    el.className = className
+      .split(" ")
+      .filter(Boolean)
+      .map((name) => "aci-" + name)
+      .join(" ");
   el.append(...children.filter((child) => child !== null && child !== undefined && child !== false));
   return el;
 }
@@ -23,4 +28,15 @@ function hideCopy(key) {
 
 function button(label, className, onclick) {
   return Object.assign(h("button", "button " + className, label), { type: "button", onclick });
+}
+
+/** Name an element that shows only a sign, for a screen reader and for a pointer that rests on it. */
+function labelled(el, label) {
+  return Object.assign(el, { ariaLabel: label, title: label });
+}
+
+/** Call each listener at the model's event of its name, until the function that this returns is called. */
+function follow(model, listeners) {
+  for (const [event, listener] of Object.entries(listeners)) model.on(event, listener);
+  return () => Object.entries(listeners).forEach(([event, listener]) => model.off(event, listener));
 }

@@ -4,7 +4,6 @@ import asyncio
 import secrets
 from typing import Any
 
-import anywidget
 import numpy as np
 import pandas as pd
 import traitlets
@@ -16,6 +15,7 @@ from aci_sdk.errors import AciError
 from aci_sdk.threads import block_on, on_engine, submit
 from aci_sdk.widgets import explorer_data, thumbnails
 from aci_sdk.widgets.assets import joined, scoped
+from aci_sdk.widgets.listening import ListeningWidget
 from aci_sdk.widgets.saved import as_html
 from aci_sdk.widgets.scene import Scene
 
@@ -23,10 +23,10 @@ PAGE_SIZE = 25
 _SAVED_WIDTH = 560
 
 
-class Explorer(anywidget.AnyWidget):
+class Explorer(ListeningWidget):
     """What `aci.explore` returns. `selection` has the rows that are ticked in it, and `current` the one on show."""
 
-    _esm = joined("dom.js", "explorer_panels.js", "explorer.js")
+    _esm = joined("dom.js", "explorer_panels.js", "explorer_list.js", "explorer.js")
     _css = scoped("aci-explorer-host", "theme.css", "explorer.css")
 
     _page = traitlets.Dict().tag(sync=True)
@@ -36,6 +36,7 @@ class Explorer(anywidget.AnyWidget):
 
     def __init__(self, frame: pd.DataFrame, keys: pd.DataFrame, find: explorer_data.FindBackend) -> None:
         super().__init__(_copy_key=f"copy-{secrets.token_hex(6)}")
+        self._text = f"<Explorer: {len(frame):,} steps>"
         self._frame = frame
         self._keys = keys
         self._find = find
@@ -44,8 +45,7 @@ class Explorer(anywidget.AnyWidget):
         self._turn = asyncio.Lock()
         """Messages are handled in the order that they came."""
         block_on(on_engine(self._show(0, relist=True)))
-        notebook.listen(self.model_id, self._heard)
-        self.on_msg(lambda _widget, content, _buffers: self._heard(content))
+        self._listen()
 
     @property
     def selection(self) -> pd.DataFrame:
@@ -58,11 +58,7 @@ class Explorer(anywidget.AnyWidget):
         return self._frame.iloc[self._position] if len(self._frame) else None
 
     def __repr__(self) -> str:
-        return f"<Explorer: {len(self._frame):,} steps>"
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        return {**data, "text/plain": repr(self)}, metadata
+        return self._text
 
     def _ipython_display_(self) -> None:
         """A saved notebook holds no widget, so a copy follows it. Tools that run notebooks get a picture instead."""
@@ -73,11 +69,6 @@ class Explorer(anywidget.AnyWidget):
         else:
             outputs = [view | ({still.media_type: still.to_base64()} if still else {})]
         display(*outputs, raw=True)  # type: ignore[no-untyped-call]
-
-    def close(self) -> None:
-        if self.comm:
-            notebook.forget(self.model_id)
-        super().close()
 
     async def _still(self) -> Picture | None:
         for key in self._keys_of(self._position, 1) if "error" not in self._shown else ():
@@ -100,7 +91,6 @@ class Explorer(anywidget.AnyWidget):
         return [(run, int(step)) for run, step in self._keys.iloc[start : start + count].to_numpy()]
 
     def _heard(self, message: Any) -> None:
-        """Called on whichever thread reads the kernel's messages, which must not be kept waiting."""
         match message:
             case {"type": "tick", "start": int(start), "stop": int(stop), "on": bool(on)}:
                 self._ticked[start:stop] = on  # at once, since the next message may be a cell that reads it

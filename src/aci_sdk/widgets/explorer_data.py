@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
 
 from aci_sdk.analysis.wording import changes, gist
 from aci_sdk.backend import Backend, Sight, StepKey, TableName
 from aci_sdk.widgets import thumbnails
-from aci_sdk.widgets.scene import StepLine
+from aci_sdk.widgets.scene import Row, StepLine
 
-Row = dict[str, Any]
 FindBackend = Callable[[str], Backend]
 
 _THUMBNAIL_WIDTH = 144
@@ -19,8 +17,7 @@ _SPENT = ("input_tokens", "output_tokens", "cost_usd")
 
 
 async def _rows(backend: Backend, name: TableName, keys: list[StepKey]) -> list[Row]:
-    table = await backend.rows(name, keys)
-    return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+    return (await backend.rows(name, keys)).records()
 
 
 async def _picture(backend: Backend, screenshot: str | None, width: int | None = None) -> str | None:

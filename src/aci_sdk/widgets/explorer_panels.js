@@ -5,6 +5,7 @@ const span = (ms) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixe
 const set = Object.assign;
 const clip = (className, text) => set(h("span", "clip " + className, text), { title: text ?? "" });
 const nothing = (text) => h("div", "x-nothing", text);
+const arrow = (sign, label, onclick) => labelled(button(sign, "quiet x-arrow", onclick), label);
 const lines = (items, empty) => (items.length ? items : [nothing(empty)]);
 
 function outcome(step) {
@@ -29,7 +30,12 @@ function screen(title, { picture, url }, missing, mark) {
         mark && placed("x-point", mark.point),
       )
     : h("div", "x-stage x-blank", missing);
-  return h("div", "x-screen x-" + title.toLowerCase(), h("div", "line", h("b", "", title), clip("x-faint", url)), stage);
+  return h(
+    "div",
+    "x-screen x-" + title.toLowerCase(),
+    h("div", "line", h("b", "", title), clip("x-faint", url)),
+    stage,
+  );
 }
 
 function facts(step) {
@@ -40,7 +46,9 @@ function facts(step) {
     step.duration_ms && `Browser ${span(step.duration_ms)}`,
     tokens && `${count(step.input_tokens ?? 0)} tokens in, ${count(step.output_tokens ?? 0)} out`,
     step.cost_usd && `$${step.cost_usd.toFixed(4)}`,
-  ].filter(Boolean).join(" · ");
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function log({ count: all, rows }, line, empty) {
@@ -50,7 +58,14 @@ function log({ count: all, rows }, line, empty) {
 
 function request({ status_code: code, error, method, url, duration_ms }) {
   const status = h("span", "x-code" + (error || code >= 400 ? " x-bad" : ""), code ?? "failed");
-  return h("div", "line", status, h("span", "x-code", method), clip("x-grow", url), h("span", "time", error ?? span(duration_ms)));
+  return h(
+    "div",
+    "line",
+    status,
+    h("span", "x-code", method),
+    clip("x-grow", url),
+    h("span", "time", error ?? span(duration_ms)),
+  );
 }
 
 function message({ level, text }) {
@@ -62,11 +77,18 @@ const PANELS = {
   "What changed": {
     draw: (step) =>
       lines(
-        [...step.notes.map((note) => h("div", "x-note", note)), ...step.changes.map(([how, line]) => h("div", "x-change x-" + how, line))],
-        step.status === "committed" ? "Nothing in the page's outline changed." : "The page was not read after this step.",
+        [
+          ...step.notes.map((note) => h("div", "x-note", note)),
+          ...step.changes.map(([how, line]) => h("div", "x-change x-" + how, line)),
+        ],
+        step.status === "committed"
+          ? "Nothing in the page's outline changed."
+          : "The page was not read after this step.",
       ),
   },
-  "What it saw": { draw: (step) => [step.saw ? h("div", "x-entry", step.saw) : nothing("The run had not read the page yet.")] },
+  "What it saw": {
+    draw: (step) => [step.saw ? h("div", "x-entry", step.saw) : nothing("The run had not read the page yet.")],
+  },
   Network: { number: (step) => step.network.count, draw: (step) => log(step.network, request, "No requests.") },
   Console: { number: (step) => step.console.count, draw: (step) => log(step.console, message, "No messages.") },
 };

@@ -8,7 +8,7 @@ from typing import Any
 from aci_sdk.backend import Backend, Glance, Picture, RunInfo
 from aci_sdk.errors import AciError
 from aci_sdk.threads import spawn
-from aci_sdk.widgets.scene import Card, Row, Scene, StepLine, last_words, rows, tally
+from aci_sdk.widgets.scene import Card, Row, Scene, StepLine, last_words, tally
 
 _STEPS_SHOWN = 50
 _UPDATE_SECONDS = 0.3
@@ -35,7 +35,7 @@ class Follower:
         while not self.scene.over:
             await self._news()
             await self._look()
-            for listener in self.listeners:
+            for listener in self.listeners.copy():
                 listener(self.scene)
             await asyncio.sleep(_UPDATE_SECONDS)
         self.listeners.clear()
@@ -76,8 +76,8 @@ class Follower:
         if run_id is None or (self._run and self._run.id == run_id and self._run.ending):
             return
         run = self._run = await self.backend.run(run_id)
-        steps = rows(await self.backend.table("steps", run_id, _STEPS_SHOWN))
-        [totals] = rows(await self.backend.table("runs", run_id))
+        steps = (await self.backend.table("steps", run_id, _STEPS_SHOWN)).records()
+        [totals] = (await self.backend.table("runs", run_id)).records()
         self._of_run = {
             "title": run.spec.goal,
             "state": run.state.value,

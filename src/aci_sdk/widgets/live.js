@@ -4,24 +4,33 @@ const RENEW_SECONDS = 20;
 const COMPLAINT_MS = 6000;
 
 function stepRow(step) {
-  const row = h("div", "step",
+  const row = h(
+    "div",
+    "step",
     h("span", "number", String(step.number)),
     h("span", "kind", step.kind),
     h("span", "what clip", step.what),
     !!step.outcome && h("span", "tag " + step.outcome, step.outcome),
-    h("span", "time", step.time));
+    h("span", "time", step.time),
+  );
   return Object.assign(row, { role: "listitem", title: [step.what, step.note].filter(Boolean).join("\n") });
 }
 
 function screen() {
-  const canvas = Object.assign(h("canvas", "screen"), { width: 1280, height: 720, role: "img", ariaLabel: "The computer's screen" });
+  const canvas = Object.assign(h("canvas", "screen"), {
+    width: 1280,
+    height: 720,
+    role: "img",
+    ariaLabel: "The computer's screen",
+  });
   let latest = 0;
   async function draw(bytes) {
     if (!bytes?.byteLength) return;
     const mine = ++latest;
     const image = await createImageBitmap(new Blob([bytes]));
     if (mine === latest) {
-      if (canvas.width !== image.width || canvas.height !== image.height) Object.assign(canvas, { width: image.width, height: image.height });
+      const { width, height } = image;
+      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
       canvas.getContext("2d", { alpha: false }).drawImage(image, 0, 0);
     }
     image.close();
@@ -57,18 +66,25 @@ function render({ model, el }) {
   });
   const { canvas, draw } = screen();
   const { keys, flush } = steer(canvas, taken, act, () => control.focus());
-  const [cursor, browser] = [agentCursor(() => model.get("motion")), toolbar(act, () => keys.focus({ preventScroll: true }))];
+  const [cursor, browser] = [
+    agentCursor(() => model.get("motion")),
+    toolbar(act, () => keys.focus({ preventScroll: true })),
+  ];
   const [outline, dialog, complaint] = [h("div", "outline"), h("div"), h("div", "complaint")];
   const [hint, blocked, notice, steps] = [h("div", "hint"), h("div", "hint risky"), h("div"), h("div", "steps")];
   Object.assign(complaint, { hidden: true, role: "alert" });
   Object.assign(steps, { role: "list", ariaLabel: "Steps" });
   notice.ariaLive = state.ariaLive = blocked.ariaLive = "polite";
   const stage = h("div", "stage", canvas, outline, cursor.el, keys, dialog, complaint);
-  const root = h("div", "root live",
+  const root = h(
+    "div",
+    "root live",
     h("div", "bar", state, goal, tally, h("div", "line", pause, stop, control)),
-    hint, blocked,
+    hint,
+    blocked,
     h("div", "body", h("div", "window", browser.el, stage), steps),
-    notice);
+    notice,
+  );
   root.dataset.lmSuppressShortcuts = "true";
   // The notebook would move the focus to its cell.
   for (const type of ["mousedown", "keydown"]) root.addEventListener(type, (event) => event.stopPropagation());
@@ -114,9 +130,13 @@ function render({ model, el }) {
     control.textContent = !taken() ? "Take control" : signingIn ? "Done" : "Hand back";
     control.classList.toggle("aci-primary", taken());
     hint.hidden = keys.hidden = !taken();
-    hint.textContent = signingIn ? "Sign in below, then press Done." : `Click, type, paste and scroll in the picture.${running ? " The agent waits until you hand back." : ""}`;
+    const waiting = running ? " The agent waits until you hand back." : "";
+    hint.textContent = signingIn
+      ? "Sign in below, then press Done."
+      : `Click, type, paste and scroll in the picture.${waiting}`;
     blocked.hidden = !now.blocked_hosts.length;
-    blocked.textContent = `Blocked ${now.blocked_hosts.join(", ")}. If you need that to sign in, add it to allowed_sites.`;
+    const hosts = now.blocked_hosts.join(", ");
+    blocked.textContent = `Blocked ${hosts}. If you need that to sign in, add it to allowed_sites.`;
     cursor.el.style.visibility = running && !taken() && !now.card ? "" : "hidden";
     if (frozen() || !lastFrame) browser.showAddress(now.url);
     outline.hidden = !now.card?.outline || taken();
@@ -163,13 +183,12 @@ function render({ model, el }) {
   });
   const clock = setInterval(tick, 1000);
   const lease = setInterval(() => taken() && send({ type: "control", move: "renew" }), RENEW_SECONDS * 1000);
-  const listeners = Object.entries({
+  const unfollow = follow(model, {
     "change:scene": update,
     "change:signing_in": update,
     "change:still": () => (frozen() || !lastFrame) && draw(model.get("still")),
     "msg:custom": (message, buffers) => receivers[message.type](message, buffers),
   });
-  for (const [event, listener] of listeners) model.on(event, listener);
   document.addEventListener("visibilitychange", look);
   send({ type: "hello" });
   observer.observe(root);
@@ -179,7 +198,7 @@ function render({ model, el }) {
     observer.disconnect();
     document.removeEventListener("visibilitychange", look);
     [clock, lease].forEach(clearInterval);
-    for (const [event, listener] of listeners) model.off(event, listener);
+    unfollow();
     send({ type: "goodbye" });
   };
 }

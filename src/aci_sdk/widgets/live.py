@@ -8,15 +8,14 @@ from collections.abc import Callable
 from contextlib import aclosing, suppress
 from typing import Any
 
-import anywidget
 import traitlets
 
-from aci_sdk import notebook
 from aci_sdk.backend import Answer, Ending
 from aci_sdk.errors import AciError, NotFound
 from aci_sdk.threads import spawn, submit
 from aci_sdk.widgets.assets import joined
 from aci_sdk.widgets.follower import Follower
+from aci_sdk.widgets.listening import ListeningWidget
 from aci_sdk.widgets.scene import Scene
 from aci_sdk.widgets.steering import Steering
 
@@ -35,7 +34,7 @@ def _motion() -> str:
     return "none" if os.environ.get("ALLTERNIT_CUA_REDUCED_MOTION", "").strip().lower() == "on" else style
 
 
-class LiveView(anywidget.AnyWidget):
+class LiveView(ListeningWidget):
     """Frames flow only while a view is in sight, and one at a time: the next goes when the last has been drawn."""
 
     _esm = joined("dom.js", "cursor.js", "steering.js", "approval.js", "toolbar.js", "live.js")
@@ -62,8 +61,7 @@ class LiveView(anywidget.AnyWidget):
         self._streaming: list[asyncio.Future[None]] = []
         self._drawn = asyncio.Event()
         self._steering = Steering(self._backend, self._computer_id, self._complain)
-        self.hears_while_blocked = notebook.listen(self.model_id, self._heard)
-        self.on_msg(lambda _widget, content, _buffers: self._heard(content))
+        self.hears_while_blocked = self._listen()
         self._sync(follower.scene)
         submit(self._join())
 
@@ -72,15 +70,9 @@ class LiveView(anywidget.AnyWidget):
         card = self.scene.get("card")
         return card["id"] if card and self.displayed else None
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        return {**data, "text/plain": self._text}, metadata
-
     def close(self) -> None:
         if self.comm:
-            notebook.forget(self.model_id)
             self._in_sight.clear()
-            self.layout.close()
             super().close()
             self._closed()
 
@@ -98,6 +90,8 @@ class LiveView(anywidget.AnyWidget):
         self._sync(scene)
         self._stream()
         self._close_if_spent()
+        if not self.comm:
+            self._follower.listeners.remove(self._show)
 
     def _close_if_spent(self) -> None:
         if self._follower.scene.over and not (self._views or self.held):
@@ -107,7 +101,6 @@ class LiveView(anywidget.AnyWidget):
         self.send({"type": "complaint", "text": text})
 
     def _heard(self, message: Any) -> None:
-        """Called on whichever thread reads the kernel's messages, which must not be kept waiting."""
         submit(self._handle(message))
 
     async def _handle(self, message: dict[str, Any]) -> None:

@@ -3,16 +3,14 @@
 from html import escape
 
 from aci_sdk.widgets.assets import joined
+from aci_sdk.widgets.markup import box, words
 from aci_sdk.widgets.scene import Scene, StepLine
 
 _STYLE = joined("theme.css", "screen.css", "saved.css")
 
 
 def _text(tag: str, classes: str, text: object) -> str:
-    names = " ".join(f"aci-{name}" for name in classes.split())
-    # A lone dollar sign in an element of its own starts no formula, whichever typesetter reads the page.
-    words = escape(str(text)).replace("$", "<span>$</span>")
-    return f'<{tag} class="{names}">{words}</{tag}> ' if words else ""
+    return f"{words(classes, text, tag)} " if str(text) else ""
 
 
 def _step(step: StepLine) -> str:
@@ -23,7 +21,7 @@ def _step(step: StepLine) -> str:
         f"tag {step.outcome}": step.outcome,
         "time": step.time,
     }
-    return f'<div class="aci-step">{"".join(_text("span", *part) for part in parts.items())}</div>'
+    return box("step", *(_text("span", *part) for part in parts.items()))
 
 
 def as_html(scene: Scene, key: str | None) -> str:
@@ -31,14 +29,12 @@ def as_html(scene: Scene, key: str | None) -> str:
     marks = f"aci-after-view aci-{key}" if key else ""
     bar = _text("span", "tag state", scene.label if scene.over or scene.ended else "Last seen")
     bar += _text("span", "goal clip", scene.title) + _text("span", "time", scene.tally)
-    still = scene.still
-    source = f"data:{still.media_type};base64,{still.to_base64()}" if still else ""
-    screen = source and f'<img class="aci-screen" alt="The last screen" src="{source}">'
-    steps = f'<div class="aci-steps">{"".join(map(_step, scene.steps))}</div>' if scene.steps else ""
-    words = f"Was waiting for approval: {scene.card.summary}" if scene.card else scene.last_words
+    screen = f'<img class="aci-screen" alt="The last screen" src="{scene.still.to_data_url()}">' if scene.still else ""
+    window = box("window", box("toolbar", _text("span", "address clip", scene.url)), screen)
+    steps = box("steps", *map(_step, scene.steps)) if scene.steps else ""
+    ending = f"Was waiting for approval: {scene.card.summary}" if scene.card else scene.last_words
     return (
         f'<style>{_STYLE}</style><div class="aci-root aci-saved {marks} tex2jax_ignore mathjax_ignore" '
-        f'data-state="{scene.state}"><div class="aci-bar">{bar}</div><div class="aci-body"><div class="aci-window">'
-        f'<div class="aci-toolbar">{_text("span", "address clip", scene.url)}</div>{screen}</div>{steps}</div>'
-        f"{_text('div', 'ending', words)}</div>"
+        f'data-state="{escape(scene.state)}">{box("bar", bar)}{box("body", window, steps)}'
+        f"{_text('div', 'ending', ending)}</div>"
     )

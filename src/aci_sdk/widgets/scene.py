@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from aci_sdk.backend import Dialog, Ending, Picture, Question, Tab, Table
+from aci_sdk.backend import Dialog, Ending, Picture, Question, Tab
 from aci_sdk.safety.sites import origin_of, site_name
 from aci_sdk.toolset.value import Value
 
@@ -13,10 +13,6 @@ Row = dict[str, Any]
 
 _MAX_WORDS = 4000
 _LABELS = {"approval_pending": "Needs approval", "cancelled": "Stopped", "taken": "You have control"}
-
-
-def rows(table: Table) -> list[Row]:
-    return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
 
 
 class StepLine(Value):
@@ -62,12 +58,11 @@ class Card(Value):
         if picture and element and element.box and element.role != "page":
             size = picture.open().size
             outline = tuple(100 * n / size[i % 2] for i, n in enumerate(element.box))
+        may_extend = question.action_class == "risky" and origin_of(question.site_url)
         return cls(
             **question.model_dump(include={"id", "summary", "side_effect", "action_class"}),
             expires=question.expires_at.timestamp(),
-            site=site_name(question.site_url)
-            if question.action_class == "risky" and origin_of(question.site_url)
-            else None,
+            site=site_name(question.site_url) if may_extend else None,
             outline=outline,
         )
 

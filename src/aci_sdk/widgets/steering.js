@@ -6,7 +6,12 @@ const NAMED_KEYS = /^(Enter|Tab|Escape|Backspace|Delete|Home|End|Page(Up|Down)|A
 
 /** Returns the hidden field that takes the keys, which lets dead keys, input methods and pasting work. */
 function steer(canvas, active, act, leave) {
-  const keys = Object.assign(h("textarea", "keys"), { ariaLabel: "Type into the computer. Shift+Escape leaves.", spellcheck: false, autocomplete: "off", autocapitalize: "off" });
+  const keys = Object.assign(h("textarea", "keys"), {
+    ariaLabel: "Type into the computer. Shift+Escape leaves.",
+    spellcheck: false,
+    autocomplete: "off",
+    autocapitalize: "off",
+  });
   let [click, timer, drag] = [null, 0, null];
 
   function flush() {
@@ -15,17 +20,24 @@ function steer(canvas, active, act, leave) {
     click = null;
   }
   const send = (action) => (flush(), act(action));
-  const modifiers = (event) => [(event.ctrlKey || event.metaKey) && "Control", event.altKey && "Alt", event.shiftKey && "Shift"].filter(Boolean);
+  const modifiers = (event) =>
+    [(event.ctrlKey || event.metaKey) && "Control", event.altKey && "Alt", event.shiftKey && "Shift"].filter(Boolean);
   function point(event) {
     const box = canvas.getBoundingClientRect();
-    return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height].map((n) => 1000 * Math.min(1, Math.max(0, n)));
+    return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height].map(
+      (n) => 1000 * Math.min(1, Math.max(0, n)),
+    );
   }
   function on(el, type, handle) {
-    el.addEventListener(type, (event) => {
-      if (!active()) return;
-      event.stopPropagation();
-      if (handle(event) !== "default") event.preventDefault();
-    }, { passive: false });
+    el.addEventListener(
+      type,
+      (event) => {
+        if (!active()) return;
+        event.stopPropagation();
+        if (handle(event) !== "default") event.preventDefault();
+      },
+      { passive: false },
+    );
   }
 
   on(canvas, "pointerdown", (event) => {
@@ -34,7 +46,8 @@ function steer(canvas, active, act, leave) {
     drag = { start: event, target: point(event), path: [] };
   });
   on(canvas, "pointermove", (event) => {
-    const far = drag && Math.hypot(event.clientX - drag.start.clientX, event.clientY - drag.start.clientY) > DRAG_PIXELS;
+    const far =
+      drag && Math.hypot(event.clientX - drag.start.clientX, event.clientY - drag.start.clientY) > DRAG_PIXELS;
     if (far && drag.path.length < 199) drag.path.push(point(event));
   });
   on(canvas, "pointerup", (event) => {
@@ -43,7 +56,10 @@ function steer(canvas, active, act, leave) {
     drag = null;
     if (path.length) return send({ kind: "drag", target, path: [...path, point(event)], modifiers: modifiers(event) });
     const button = ["left", "middle", "right"][event.button] ?? "left";
-    const again = click?.button === button && click.count < 3 && Math.hypot(click.target[0] - target[0], click.target[1] - target[1]) < 8;
+    const again =
+      click?.button === button &&
+      click.count < 3 &&
+      Math.hypot(click.target[0] - target[0], click.target[1] - target[1]) < 8;
     const count = again ? click.count + 1 : 1;
     if (again) click = null;
     flush();
@@ -61,7 +77,8 @@ function steer(canvas, active, act, leave) {
   on(keys, "keydown", (event) => {
     if (event.key === "Escape" && event.shiftKey) return leave();
     const shortcut = (event.ctrlKey || event.metaKey) && !event.altKey && event.key.length === 1;
-    if (event.isComposing || (shortcut ? event.key.toLowerCase() === "v" : !NAMED_KEYS.test(event.key))) return "default";
+    if (event.isComposing || (shortcut ? event.key.toLowerCase() === "v" : !NAMED_KEYS.test(event.key)))
+      return "default";
     send({ kind: "press", keys: [...modifiers(event), event.key] });
   });
   function typed(event) {

@@ -1,0 +1,44 @@
+"""A web server on loopback, for the sites that the SDK brings along."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class QuietHandler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # a browser drops connections whenever it likes
+            super().handle()
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Requests stay out of the notebook's output."""
+
+    def reply(self, status: int, body: str, headers: dict[str, str]) -> None:
+        encoded = body.encode()
+        self.send_response(status)
+        for name, value in {**headers, "Content-Length": str(len(encoded))}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(encoded)
+
+
+class LoopbackServer(ThreadingHTTPServer):
+    """It serves at `url` from the start, until `close()`, the end of a `with` block or the end of the process."""
+
+    request_queue_size = 128
+
+    def __init__(self, handler: Callable[..., QuietHandler], *, poll_seconds: float = 0.1) -> None:
+        super().__init__(("127.0.0.1", 0), handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=(poll_seconds,), name="aci-site", daemon=True).start()
+
+    def close(self) -> None:
+        self.shutdown()
+        self.server_close()
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,31 @@
+"""The base of a widget whose buttons work even while a cell blocks."""
+
+from typing import Any
+
+import anywidget
+
+from aci_sdk import notebook
+
+
+class ListeningWidget(anywidget.AnyWidget):
+    _text: str
+    """What stands for it where no widget can be shown."""
+
+    def _listen(self) -> bool:
+        """Start hearing the page's messages. False if they must wait for the running cell to end."""
+        self.on_msg(lambda _widget, content, _buffers: self._heard(content))
+        return notebook.listen(self.model_id, self._heard)
+
+    def _heard(self, message: Any) -> None:
+        """Called on whichever thread reads the kernel's messages, which must not be kept waiting."""
+        raise NotImplementedError
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        return {**data, "text/plain": self._text}, metadata
+
+    def close(self) -> None:
+        if self.comm:
+            notebook.forget(self.model_id)
+            self.layout.close()
+            super().close()

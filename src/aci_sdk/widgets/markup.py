@@ -1,0 +1,14 @@
+"""Builders for the HTML that a saved notebook keeps. Each class name gets the prefix `aci-`."""
+
+from html import escape
+
+
+def box(classes: str, *inside: str, tag: str = "div") -> str:
+    """An element around markup."""
+    names = " ".join(f"aci-{name}" for name in classes.split())
+    return f'<{tag} class="{escape(names)}">{"".join(inside)}</{tag}>'
+
+
+def words(classes: str, text: object, tag: str = "span") -> str:
+    """An element around text. JupyterLab typesets `$x$` in an output, but not across a tag."""
+    return box(classes, escape(str(text)).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>"), tag=tag)
