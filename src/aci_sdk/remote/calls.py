@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
 
+import pydantic_core
 from pydantic import ConfigDict, ValidationInfo, create_model, field_validator
 
 from aci_sdk.backend import Backend
@@ -25,6 +26,14 @@ class Welcome(Value):
     max_body_bytes: int
 
 
+def check_storable(value: object) -> None:
+    """A validator's check for what JSON can carry but the store can't, such as half of a surrogate pair."""
+    try:
+        pydantic_core.from_json(pydantic_core.to_json([[value]]))  # it may be stored inside another document
+    except ValueError:
+        raise ValueError("expected valid Unicode, and less nesting") from None
+
+
 class _Arguments(Value):
     model_config = ConfigDict(defer_build=False)  # FastAPI warns about a body that is built late
 
@@ -36,6 +45,7 @@ class _Arguments(Value):
         names_something = str(info.field_name).endswith(("_id", "name"))
         if names_something and isinstance(value, str) and not (value.isprintable() and len(value) <= 4096):
             raise ValueError("must be an id or a name")
+        check_storable(value)
         return value
 
 

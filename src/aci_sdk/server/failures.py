@@ -1,10 +1,12 @@
 """The one place where an error becomes a response."""
 
 from http import HTTPStatus
+from typing import cast
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from aci_sdk import errors
@@ -41,7 +43,9 @@ class Refusal(Exception):
         self.status, self.code, self.message, self.more = status, code, message, more
 
     @classmethod
-    def of(cls, error: AciError) -> "Refusal":
+    def of(cls, error: "AciError | Refusal") -> "Refusal":
+        if isinstance(error, Refusal):
+            return error
         status, code = next(_CODES[kind] for kind in type(error).__mro__ if kind in _CODES)
         return cls(status, code, str(error), error_type=type(error).__name__)
 
@@ -59,16 +63,18 @@ class Refusal(Exception):
 
 def _refusal(error: Exception) -> Refusal:
     if isinstance(error, RequestValidationError):
-        faults = error.errors()
-        refusal = Refusal.of(InvalidInput("Invalid request", [Issue(f["loc"], f["msg"]) for f in faults]))
-        refusal.status = 400 if any(fault["type"] == "json_invalid" for fault in faults) else 422
+        refusal = Refusal.of(InvalidInput("Invalid request", Issue.all_in(cast("ValidationError", error))))
+        refusal.status = 400 if any(fault["type"] == "json_invalid" for fault in error.errors()) else 422
         return refusal
     if isinstance(error, HTTPException):
-        if isinstance(error.__cause__, Refusal):  # FastAPI wraps what is raised while it reads a body
-            return error.__cause__
+        cause = error.__cause__  # FastAPI wraps what is raised while it reads a body
+        if isinstance(cause, Refusal):
+            return cause
+        if isinstance(cause, ValueError | RecursionError):
+            return Refusal.of(InvalidInput(f"The request's body can't be read as JSON: {cause}."))
         return Refusal(error.status_code, HTTPStatus(error.status_code).name.lower(), str(error.detail))
     assert isinstance(error, AciError | Refusal)
-    return Refusal.of(error) if isinstance(error, AciError) else error
+    return Refusal.of(error)
 
 
 def answer_errors(app: FastAPI) -> None:

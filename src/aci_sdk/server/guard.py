@@ -38,8 +38,7 @@ class Guard:
             self._check_rate(caller)
             self._check_size(int(headers.get("content-length", 0)))
         except (AciError, Refusal) as error:
-            refusal = Refusal.of(error) if isinstance(error, AciError) else error
-            return await refusal.response(scope["path"])(scope, receive, send)
+            return await Refusal.of(error).response(scope["path"])(scope, receive, send)
         size = 0
 
         async def receive_within_limit() -> Message:

@@ -5,9 +5,9 @@ from typing import Annotated, Any, cast
 
 from fastapi import Depends, Request
 from pydantic import BaseModel, ConfigDict, model_validator
-from pydantic_core import to_json
 
 from aci_sdk.protocol.scalars import timestamp
+from aci_sdk.remote.calls import check_storable
 from aci_sdk.server.access import Shared
 from aci_sdk.server.fleet import Fleet
 from aci_sdk.server.run_stream import RunStreams
@@ -29,10 +29,7 @@ class Body(BaseModel):
     def _without_nulls(cls, sent: object) -> object:
         if not isinstance(sent, dict):
             return sent
-        try:
-            to_json(sent)
-        except ValueError:
-            raise ValueError("expected valid Unicode, and less nesting") from None
+        check_storable(sent)
         return {key: value for key, value in sent.items() if value is not None}
 
 

@@ -101,7 +101,7 @@ async def _attempt(api: Published, caller: Caller, computer_id: str, call: Tools
     except (ActionFailed, Unsupported) as error:
         return Reply(200, toolcalls.failure(error))
     except (AciError, Refusal) as error:
-        refusal = Refusal.of(error) if isinstance(error, AciError) else error
+        refusal = Refusal.of(error)
         return Reply(refusal.status, ToolResult(text=refusal.message, error=refusal.code), refusal.more)
     if isinstance(done, Hold):
         about = {"member": call.member, "toolset": call.toolset, "risk": done.question.action_class}
