@@ -29,25 +29,40 @@ _POLL_SECONDS = 0.02
 _BLOCKED_LOOP_SECONDS = 1.0
 _blocking = contextvars.ContextVar("aci_blocking", default=False)
 _starting = threading.Lock()
-_loops: dict[int, asyncio.AbstractEventLoop] = {}  # by process, since a fork's child has no threads
+_loops: dict[tuple[int, str], asyncio.AbstractEventLoop] = {}  # by process, since a fork's child has no threads
 _background: set[asyncio.Future[Any]] = set()
 
 
-def new_loop() -> asyncio.AbstractEventLoop:
+def _new_loop() -> asyncio.AbstractEventLoop:
     """A loop that can start subprocesses, whatever policy Jupyter has installed."""
     if sys.platform == "win32":
         return asyncio.ProactorEventLoop()
     return asyncio.SelectorEventLoop()
 
 
-def engine_loop() -> asyncio.AbstractEventLoop:
-    """The background loop, started on first use. It never runs users' code."""
-    if (loop := _loops.get(os.getpid())) is None:
-        with _starting:
-            if (loop := _loops.get(os.getpid())) is None:
-                loop = _loops[os.getpid()] = new_loop()
-                threading.Thread(target=loop.run_forever, name="aci-engine", daemon=True).start()
+def start_loop(name: str) -> asyncio.AbstractEventLoop:
+    """A loop that runs on a daemon thread of its own, and closes when it is stopped."""
+    loop = _new_loop()
+
+    def serve() -> None:
+        loop.run_forever()
+        loop.close()
+
+    threading.Thread(target=serve, name=name, daemon=True).start()
     return loop
+
+
+def shared_loop(name: str) -> asyncio.AbstractEventLoop:
+    """This process's loop of that name, started on first use."""
+    if (key := (os.getpid(), name)) not in _loops:
+        with _starting:
+            _loops[key] = _loops.get(key) or start_loop(name)
+    return _loops[key]
+
+
+def engine_loop() -> asyncio.AbstractEventLoop:
+    """The background loop. It never runs users' code."""
+    return shared_loop("aci-engine")
 
 
 def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
@@ -103,7 +118,7 @@ def settled(result: T | Awaitable[T]) -> T:
     async def finish() -> T:
         return cast("T", await result)
 
-    with asyncio.Runner(loop_factory=new_loop) as runner:
+    with asyncio.Runner(loop_factory=_new_loop) as runner:
         return runner.run(finish())
 
 

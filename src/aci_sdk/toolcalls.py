@@ -9,7 +9,7 @@ from aci_sdk.toolset.value import Value
 
 MAX_CHARACTERS = 50_000
 _MOST_MATCHES = 20
-_TAB_MEMBERS = ("new_tab", "list_tabs", "switch_tab", "close_tab")
+TAB_MEMBERS = ("new_tab", "list_tabs", "switch_tab", "close_tab")
 # The first class that fits gives the published code.
 _CODES: dict[type[errors.AciError], str] = {
     errors.UnknownMember: "unknown_member",
@@ -106,7 +106,7 @@ def _text(member: str, value: Any, page: Observation | None) -> str:
             lines = page.text.splitlines()
             more = [f"({len(lines) - _MOST_MATCHES} more lines. Use more exact words.)"] * (len(lines) > _MOST_MATCHES)
             return "\n".join(lines[:_MOST_MATCHES] + more)
-        case _ if member in _TAB_MEMBERS:
+        case _ if member in TAB_MEMBERS:
             return "\n".join(f"{tab.id}{' (active)' * tab.active}: {tab.title!r} {tab.url}" for tab in page.tabs)
     return f"Done: {member}."
 

@@ -1,22 +1,17 @@
 """What the loop needs from a vendor, and the values that pass between them."""
 
-import asyncio
-import inspect
-import io
 import json
 import re
-import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic_core import to_jsonable_python
 
 from aci_sdk.backend import Observation, Picture
 from aci_sdk.errors import ModelError
-from aci_sdk.threads import in_thread, new_loop
 from aci_sdk.toolcalls import ToolResult
 from aci_sdk.toolset.actions import Action
 
@@ -200,42 +195,8 @@ def _without_credentials(value: Any) -> Any:
 
 @lru_cache(maxsize=16)
 def as_png(picture: Picture) -> Picture:
-    """For an API that takes no JPEG. In full colour, since a palette wipes out faint borders and highlights."""
-    if picture.media_type == "image/png":
-        return picture
-    picture.open().save(encoded := io.BytesIO(), "PNG")
-    return Picture(data=encoded.getvalue())
-
-
-@cache
-def _sdk_loop() -> asyncio.AbstractEventLoop:
-    loop = new_loop()
-    threading.Thread(target=loop.run_forever, name="aci-models", daemon=True).start()
-    return loop
-
-
-async def call_sdk(method: Callable[..., Any], /, **arguments: Any) -> Any:
-    """Call a sync or async SDK. An async client's connections belong to one loop, so all runs share that."""
-
-    async def finish() -> Any:
-        return await called
-
-    called = await asyncio.wrap_future(in_thread(lambda: method(**arguments), "aci-model-call"))
-    if not inspect.isawaitable(called):
-        return called
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(finish(), _sdk_loop()))
-
-
-def api_failure(vendor: str, model: str, status: int | None, message: str, key_variable: str) -> str:
-    """What to tell the user when an API gave up, after its retries."""
-    advice = {
-        None: "It could not be reached. Check the network and base_url.",
-        401: f"It refused the key. Check {key_variable}.",
-        403: f"The key in {key_variable} may not use this model.",
-        404: f"It has no model {model!r}. Check the name.",
-        429: "It is still rate limiting after several tries. Wait, then go on with continue_from=.",
-    }
-    return f"{vendor} failed{f' ({status})' if status else ''}: {message[:500]} {advice.get(status, '')}".strip()
+    """For an API that takes no JPEG. The transcript asks for the same ones again."""
+    return picture.to_png()
 
 
 def arguments_of(text: object) -> Json:

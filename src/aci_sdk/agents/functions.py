@@ -231,13 +231,17 @@ def function_call(
     return Call(id, name, given, (Move(action, ("browser", "get_page_text" if name == "read" else name), grid),))
 
 
+def page_block(words: str) -> str:
+    """A page's own words, in one marked block that they can't close."""
+    return "<page>\n" + words.replace("</page", "<\\/page") + "\n</page>"
+
+
 def page_text(page: Observation, *, outline: bool = True) -> str:
-    """What a model is told of the screen. The page's own words stay inside one marked block."""
+    """What a model is told of the screen."""
     lines = [f"Title: {page.title!r}", f"Address: {page.url[:500]}"]
     if len(page.tabs) > 1:
         lines += [f"{tab.id}{' (active)' * tab.active}: {tab.title[:100]!r}" for tab in page.tabs]
-    body = "\n".join([*lines, page.text] if outline else lines).replace("</page", "<\\/page")
-    return f"<page>\n{body}\n</page>"
+    return page_block("\n".join([*lines, page.text] if outline else lines))
 
 
 def result_texts(results: list[Result], page: Observation | None, *, outline: bool = True) -> list[str]:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from aci_sdk.agents.adapter import Adapter, Json, Kit
 from aci_sdk.agents.adapters import adapter_for
+from aci_sdk.agents.functions import page_block
 from aci_sdk.agents.loop import Conversation
 from aci_sdk.agents.python_tools import ANSWER, AnswerTool, PythonTool, python_tools
 from aci_sdk.agents.seat import Seat, Situation
@@ -70,7 +71,8 @@ class ModelAgent:
         self.__name__ = model.name
         self._system = system
         self._tools = python_tools(tools)
-        self._output = output and AnswerTool(output) and output
+        self._output = output
+        self._answer_schema = AnswerTool(output).function.parameters if output else None
         self._vision = vision
         self._enable = (enable,) if isinstance(enable, str) else tuple(enable)
         if unknown := set(self._enable) - set(OFF_BY_DEFAULT):
@@ -86,7 +88,7 @@ class ModelAgent:
             "base_url": server.netloc.rpartition("@")[2] + server.path or None,
             "system": self._system,
             "tools": [tool.function.name for tool in self._tools],
-            "output": self._output and AnswerTool(self._output).function.parameters,
+            "output": self._answer_schema,
             "vision": self._vision,
             "enable": list(self._enable),
             "settings": adapter.storable_settings,
@@ -109,9 +111,8 @@ class ModelAgent:
         answer = AnswerTool(schema)
         kit = Kit(None, vision=self._vision, extras=(answer.function,))
         system = "\n\n".join(filter(None, [_EXTRACTING, self._system]))
-        quoted = text.replace("</page", "<\\/page")
         conversation = Conversation(seat, self.adapter.for_run(), kit, system, [], answer)
-        return await conversation.carry_out(f"{instruction}\n\n<page>\n{quoted}\n</page>", page)
+        return await conversation.carry_out(f"{instruction}\n\n{page_block(text)}", page)
 
 
 def as_model_agent(model: "str | Adapter | ModelAgent", **options: Any) -> ModelAgent:

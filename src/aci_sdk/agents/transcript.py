@@ -56,10 +56,10 @@ class Transcript:
                     min(len(before), len(value)),
                 )
                 changes[key] = {"kept": kept, "new": _map_leaves(value[kept:], self._by_name)}
+            elif key in self._last and before == value:
+                changes[key] = {}
             else:
-                changes[key] = (
-                    {} if key in self._last and before == value else {"new": _map_leaves(value, self._by_name)}
-                )
+                changes[key] = {"new": _map_leaves(value, self._by_name)}
         self._last = {key: list(value) if isinstance(value, list) else value for key, value in request.items()}
         return changes
 

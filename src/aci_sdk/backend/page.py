@@ -38,6 +38,13 @@ class Picture(Value):
         Image.new("RGB", size, "white").save(file := io.BytesIO(), "JPEG")
         return cls(data=file.getvalue())
 
+    def to_png(self, *, quick: bool = False) -> "Picture":
+        """In full colour, since a palette wipes out faint borders and highlights. `quick` gives a larger file."""
+        if self.media_type == "image/png":
+            return self
+        self.open().save(file := io.BytesIO(), "PNG", compress_level=1 if quick else -1)
+        return self.model_copy(update={"data": file.getvalue()})
+
     def to_base64(self) -> str:
         return base64.b64encode(self.data).decode()
 

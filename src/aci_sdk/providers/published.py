@@ -6,7 +6,6 @@ It tells us nothing of what an action would hit, so each of its risky actions as
 import asyncio
 import inspect
 import os
-import threading
 from collections.abc import AsyncGenerator, Callable
 from typing import Any, TypeVar
 from urllib.request import urlopen
@@ -18,7 +17,7 @@ from aci_sdk.errors import ActionFailed, InvalidInput, Unsupported
 from aci_sdk.protocol import ActionIntent, BrowserEvent, BrowserObservation, BrowserProvider, ProviderCapabilities
 from aci_sdk.protocol.base import WireModel
 from aci_sdk.providers.interface import BlindProvider, Resolved, refuse_options
-from aci_sdk.threads import new_loop
+from aci_sdk.threads import start_loop
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.coordinates import Size
 from aci_sdk.toolset.intents import intent_fields
@@ -65,12 +64,7 @@ class PublishedProvider(BlindProvider):
         self._frame: Frame | None = None
         self._painted: asyncio.Event | None = asyncio.Event()
         # The driver is the user's code, so it gets a thread and a loop of its own.
-        self._loop = new_loop()
-        threading.Thread(target=self._serve, name="aci-provider", daemon=True).start()
-
-    def _serve(self) -> None:
-        self._loop.run_forever()
-        self._loop.close()
+        self._loop = start_loop("aci-provider")
 
     async def _call(self, method: Callable[[Any], Any], argument: object) -> Any:
         async def call() -> Any:

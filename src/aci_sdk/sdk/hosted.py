@@ -41,6 +41,11 @@ async def decide(approve: Approver | None, question: Question) -> bool:
     return approve is not None and (await approvers.consult(approve, question)).approved
 
 
+async def _next(frames: AsyncIterator[StreamEvent]) -> StreamEvent | None:
+    """As a coroutine, which `anext` itself is not."""
+    return await anext(frames, None)
+
+
 class _Watch:
     """How a run stands, kept up to date from its stream, on the engine's loop."""
 
@@ -118,12 +123,8 @@ class HostedRun:
 
     async def __aiter__(self) -> AsyncIterator[StreamEvent]:
         frames = follow(self._api, self.id)
-
-        async def step() -> StreamEvent | None:
-            return await anext(frames, None)
-
         try:
-            while frame := await on_engine(step()):
+            while frame := await on_engine(_next(frames)):
                 yield frame
         finally:
             if not frames.ag_running:  # type: ignore[attr-defined]
@@ -135,11 +136,7 @@ class HostedRun:
         It answers no question: `wait()` and `approve()` do.
         """
         frames = aiter(self)
-
-        async def step() -> StreamEvent | None:
-            return await anext(frames, None)
-
-        while frame := block_on(step()):
+        while frame := block_on(_next(frames)):
             yield frame
 
     def wait(self, timeout: float | None = None) -> Self:

@@ -7,6 +7,7 @@ import aci_sdk
 from aci_sdk.server import (
     approval_routes,
     computer_routes,
+    file_routes,
     hosted_dialect,
     input_routes,
     plans,
@@ -14,6 +15,7 @@ from aci_sdk.server import (
     seam,
     surfaces,
     tokens,
+    toolset_routes,
     transfers,
 )
 from aci_sdk.server.failures import answer_errors
@@ -24,6 +26,8 @@ ROUTERS: list[APIRouter] = [
     run_routes.router,
     approval_routes.router,
     computer_routes.router,
+    file_routes.router,
+    toolset_routes.router,
     input_routes.router,
     hosted_dialect.router,
     tokens.router,

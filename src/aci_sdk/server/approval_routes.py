@@ -12,7 +12,7 @@ from aci_sdk.safety.sites import origin_of
 from aci_sdk.server.access import AnyCaller, Shared
 from aci_sdk.server.callers import Caller
 from aci_sdk.server.failures import Refusal
-from aci_sdk.server.holds import Hold, records
+from aci_sdk.server.holds import Hold
 from aci_sdk.server.published import Api, Json, Published
 from aci_sdk.server.run_frames import milliseconds
 from aci_sdk.server.run_routes import find_run
@@ -64,7 +64,7 @@ async def _run_approval(state: State, info: RunInfo) -> Json:
     if question := info.pending:
         lapses = milliseconds(question.expires_at)
         return {"status": "pending", "expires_at": lapses, "message": question.summary, "question_id": question.id}
-    last = records(await on_engine(state.engine.table("approvals", info.id, 1)))
+    last = (await on_engine(state.engine.table("approvals", info.id, 1))).records()
     status = "expired" if last and last[0]["status"] == "expired" else "consumed"
     return {"status": status, "expires_at": None, "message": "Nothing is waiting for an answer."}
 
@@ -131,18 +131,17 @@ async def deny_handoff(state: Shared, caller: AnyCaller, approval_id: str) -> Js
 
 async def _audit_rows(state: State, caller: Caller, bot_id: str | None, limit: int) -> list[Json]:
     if caller.is_owner and bot_id is None:
-        return records(await on_engine(state.engine.table("audit", None, limit)))
+        return (await on_engine(state.engine.table("audit", None, limit))).records()
     if caller.is_owner:
-        run_ids = [
-            run["run_id"] for run in records(await on_engine(state.engine.table("runs", None, _MOST_AUDIT_ROWS)))
-        ]
+        runs = await on_engine(state.engine.table("runs", None, _MOST_AUDIT_ROWS))
+        run_ids = [run["run_id"] for run in runs.records()]
     else:
         run_ids = state.callers.runs_of(caller)[-_MOST_AUDIT_ROWS:]
     rows = []
     for run_id in run_ids:
         with suppress(NotFound):  # it was pruned
             if bot_id in (None, (await on_engine(state.engine.run(run_id))).spec.agent_settings.get("botId")):
-                rows += records(await on_engine(state.engine.table("audit", run_id, limit)))
+                rows += (await on_engine(state.engine.table("audit", run_id, limit))).records()
         rows = sorted(rows, key=lambda row: row["decided_at"])[-limit:]
     return rows
 

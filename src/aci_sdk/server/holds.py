@@ -9,19 +9,16 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
-from aci_sdk.backend import Answer, Backend, Question, Table
+from aci_sdk.backend import Answer, Backend, Question
 from aci_sdk.errors import NotFound
 from aci_sdk.safety.grants import GRANT_SECONDS
+from aci_sdk.server.failures import Refusal
 from aci_sdk.store.journal import moment
 from aci_sdk.threads import on_engine
 
 Status = Literal["pending", "approved", "denied", "expired", "consumed"]
 
 _REMEMBERED = 10_000
-
-
-def records(table: Table) -> list[dict[str, Any]]:
-    return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
 
 
 @dataclass(frozen=True)
@@ -43,6 +40,16 @@ class Hold:
             "confirmation_class": "irreversible" if question.action_class == "irreversible" else "risky",
             "message": f"{question.summary}. {question.side_effect}".strip(),
         }
+
+    def refusal(self, **more: object) -> Refusal:
+        """How the routes other than the toolset's announce it."""
+        body = self.to_wire()
+        return Refusal(403, "confirmation_required", body.pop("message"), **body, **more)
+
+
+def bad_grant(approval_id: str | None, reason: str, **more: object) -> Refusal:
+    """The published answer to a call that came with an approval which does not cover it."""
+    return Refusal(403, "approval_denied", reason, approval_id=approval_id, reason=reason, **more)
 
 
 class Standing(NamedTuple):
@@ -71,13 +78,13 @@ class Holds:
     async def standing(self, hold: Hold) -> Standing:
         """Read it before sending a held action again, since `Backend.act` would wait for a pending answer."""
         question = hold.question
-        asked = records(await on_engine(self._backend.table("approvals", question.run_id)))
+        asked = (await on_engine(self._backend.table("approvals", question.run_id))).records()
         row = next((row for row in asked if row["approval_id"] == question.id), None)
         if row is None or row["status"] in ("expired", "cancelled"):
             return Standing("expired", None)
         if row["status"] != "approved":
             return Standing(row["status"], question.expires_at if row["status"] == "pending" else None)
-        audit = records(await on_engine(self._backend.table("audit", question.run_id)))
+        audit = (await on_engine(self._backend.table("audit", question.run_id))).records()
         if any(entry["approval_id"] == question.id for entry in audit):
             return Standing("consumed", None)
         lapses = moment(row["resolved_at"]) + timedelta(seconds=GRANT_SECONDS)

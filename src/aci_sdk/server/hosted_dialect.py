@@ -8,17 +8,17 @@ from pydantic_core import to_json
 
 from aci_sdk.errors import InvalidInput
 from aci_sdk.protocol.scalars import timestamp
-from aci_sdk.server import computer_routes, toolset_calls
+from aci_sdk.server import toolset_calls, toolset_routes
 from aci_sdk.server.access import AnyCaller, Shared
 from aci_sdk.server.approval_routes import settle
 from aci_sdk.server.failures import Refusal
 from aci_sdk.server.fleet import Machine
-from aci_sdk.server.published import Api, Body, Json, Published, optional_time
+from aci_sdk.server.published import Api, Body, Json, Named, Published, optional_time
 from aci_sdk.server.toolset_calls import ToolsetCall
 from aci_sdk.threads import on_engine
 
 router = APIRouter(prefix="/v1/computers", tags=["hosted dialect"])
-router.add_api_route("/{computer_id}/toolset/schema", computer_routes.toolset_schema)
+router.add_api_route("/{computer_id}/toolset/schema", toolset_routes.toolset_schema)
 
 Limit = Annotated[int, Query(description="From 1 to 100.")]
 _MOST_METADATA = 8192
@@ -66,25 +66,25 @@ async def list_all(api: Api, caller: AnyCaller, limit: Limit = 20, after: str | 
 
 
 @router.get("/{computer_id}")
-async def get(api: Api, caller: AnyCaller, computer_id: str) -> Json:
-    return _described(api, api.fleet.get(caller, computer_id))
+async def get(api: Api, machine: Named) -> Json:
+    return _described(api, machine)
 
 
 @router.delete("/{computer_id}")
-async def delete(api: Api, caller: AnyCaller, computer_id: str) -> Json:
-    await api.fleet.delete(machine := api.fleet.get(caller, computer_id))
+async def delete(api: Api, machine: Named) -> Json:
+    await api.fleet.delete(machine)
     return _described(api, machine)
 
 
 @router.post("/{computer_id}/start")
-async def start(api: Api, caller: AnyCaller, computer_id: str) -> Json:
-    await api.fleet.start(machine := api.fleet.get(caller, computer_id))
+async def start(api: Api, machine: Named) -> Json:
+    await api.fleet.start(machine)
     return _described(api, machine)
 
 
 @router.post("/{computer_id}/stop")
-async def stop(api: Api, caller: AnyCaller, computer_id: str) -> Json:
-    await api.fleet.stop(machine := api.fleet.get(caller, computer_id))
+async def stop(api: Api, machine: Named) -> Json:
+    await api.fleet.stop(machine)
     return _described(api, machine)
 
 
@@ -107,10 +107,10 @@ async def toolset(api: Api, caller: AnyCaller, computer_id: str, call: ToolsetCa
 
 @router.get("/{computer_id}/events")
 async def events(
-    state: Shared, api: Api, caller: AnyCaller, computer_id: str, limit: Limit = 20, after: str | None = None
+    state: Shared, api: Api, caller: AnyCaller, machine: Named, limit: Limit = 20, after: str | None = None
 ) -> Json:
     """Of the latest 1,000 actions since the computer started."""
-    tenancy = api.fleet.running(caller, api.fleet.get(caller, computer_id))
+    tenancy = api.fleet.running(caller, machine)
     actions = await on_engine(state.engine.actions(tenancy.computer_id))
     return _page([{"id": f"evt_{event.id}", **event.to_wire()} for event in actions], limit, after)
 

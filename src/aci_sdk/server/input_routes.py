@@ -14,7 +14,6 @@ from aci_sdk.server.callers import OWNER
 from aci_sdk.server.failures import Refusal
 from aci_sdk.server.holds import Hold
 from aci_sdk.server.published import Api, Body, Json, optional_time
-from aci_sdk.server.run_stream import as_png
 from aci_sdk.threads import on_engine
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.computer_members import WHEEL_CLICK
@@ -112,8 +111,7 @@ class Seat:
             refusal.more["control"] = await self.control()
             raise refusal from None
         if isinstance(done, Hold):
-            hold = done.to_wire()
-            raise Refusal(403, "confirmation_required", hold.pop("message"), **hold)
+            raise done.refusal()
         return done
 
 
@@ -172,4 +170,4 @@ async def screenshot(seat: Seated) -> Response:
     page = (await seat.send(act.Screenshot(), "screenshot")).page
     assert page is not None
     assert page.picture is not None
-    return Response((await asyncio.to_thread(as_png, page.picture)).data, media_type="image/png")
+    return Response((await asyncio.to_thread(page.picture.to_png, quick=True)).data, media_type="image/png")

@@ -12,8 +12,7 @@ from aci_sdk.sdk.plan_agents import BatchAgent, CodeAgent
 from aci_sdk.sdk.run import Run
 from aci_sdk.sdk.surfaces import NoComputer
 from aci_sdk.server.callers import Caller
-from aci_sdk.server.failures import Refusal
-from aci_sdk.server.holds import Hold
+from aci_sdk.server.holds import Hold, bad_grant
 from aci_sdk.server.state import State
 from aci_sdk.threads import on_engine, spawn
 
@@ -97,5 +96,4 @@ async def resume(state: State, caller: Caller, approval_ids: list[str], action_h
         return job
     else:
         reason = "used already" if status in ("approved", "consumed") else status
-    why = f"The approval is {reason}."
-    raise Refusal(403, "approval_denied", why, approval_id=approval_id, action_hash=action_hash, reason=why)
+    raise bad_grant(approval_id, f"The approval is {reason}.", action_hash=action_hash)

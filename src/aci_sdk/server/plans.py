@@ -67,8 +67,7 @@ async def _see_through(state: State, job: Job) -> Receipt:
     receipt = await on_engine(read_receipt(state.engine, job.run_id))
     if hold is None:
         return receipt
-    body = hold.to_wire() | {"kind": hold.tool, "receipt_id": job.run_id}
-    raise Refusal(403, "confirmation_required", body.pop("message"), **body, step_index=receipt.reached)
+    raise hold.refusal(kind=hold.tool, receipt_id=job.run_id, step_index=receipt.reached)
 
 
 def _reply(receipt: dict[str, Any], *more: str) -> dict[str, Any]:

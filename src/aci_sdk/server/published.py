@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from aci_sdk.protocol.scalars import timestamp
 from aci_sdk.remote.calls import check_storable
-from aci_sdk.server.access import Shared
-from aci_sdk.server.fleet import Fleet
+from aci_sdk.server.access import AnyCaller, Shared
+from aci_sdk.server.fleet import Fleet, Machine
 from aci_sdk.server.run_stream import RunStreams
 from aci_sdk.server.state import State
 from aci_sdk.server.turns import Turns
@@ -53,3 +53,11 @@ async def _published(request: Request, state: Shared) -> Published:
 
 
 Api = Annotated[Published, Depends(_published)]
+
+
+async def _named(api: Api, caller: AnyCaller, computer_id: str) -> Machine:
+    return api.fleet.get(caller, computer_id)
+
+
+Named = Annotated[Machine, Depends(_named)]
+"""The computer in the path, if the caller may see it."""

@@ -21,6 +21,7 @@ from aci_sdk.server.access import AnyCaller, Shared
 from aci_sdk.server.callers import Caller
 from aci_sdk.server.failures import Refusal
 from aci_sdk.server.fleet import open_for
+from aci_sdk.server.holds import bad_grant
 from aci_sdk.server.published import EVENT_STREAM, UNBUFFERED, Api, Body, Json, Published
 from aci_sdk.server.run_frames import ADAPTER
 from aci_sdk.server.run_stream import Position
@@ -82,7 +83,7 @@ def _check(body: NewRun) -> None:
         raise Refusal(400, "goal is required", "goal is required", error_type="InvalidInput")
     if body.approval_id:
         reason = "That approval is unknown. This gateway holds a run's actions, and never its start."
-        raise Refusal(403, "approval_denied", reason, approval_id=body.approval_id, reason=reason)
+        raise bad_grant(body.approval_id, reason)
     if body.credential_names or body.target_device:
         raise Unsupported("This gateway has no stored credentials or other devices for a run to use.")
 

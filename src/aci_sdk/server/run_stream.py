@@ -4,7 +4,6 @@ A reader has no queue, only a position in the journal, so a slow one costs nothi
 """
 
 import asyncio
-import io
 import json
 import re
 from collections import OrderedDict
@@ -13,10 +12,9 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Generic, NamedTuple, TypeVar
 
-from aci_sdk.backend import Picture, RunInfo
+from aci_sdk.backend import RunInfo
 from aci_sdk.engine.local import Engine
 from aci_sdk.errors import AciError, InvalidInput, NotFound
-from aci_sdk.server.holds import records
 from aci_sdk.server.run_frames import StreamFrame, done_frame, frames_of, milliseconds
 from aci_sdk.store.journal import moment
 from aci_sdk.threads import on_engine, spawn
@@ -78,13 +76,6 @@ class _Shared(Generic[T]):
 def _encoded(position: Position, frame: StreamFrame, ts: int) -> bytes:
     body = json.dumps({"type": frame.type, "data": frame.data, "ts": ts}, separators=(",", ":"))
     return f"id: {position.sequence}.{position.part}\ndata: {body}\n\n".encode()
-
-
-def as_png(picture: Picture) -> Picture:
-    if picture.media_type == "image/png":
-        return picture
-    picture.open().save(encoded := io.BytesIO(), "PNG", compress_level=1)
-    return picture.model_copy(update={"data": encoded.getvalue()})
 
 
 class RunStreams:
@@ -170,13 +161,13 @@ class RunStreams:
     async def _screenshot(self, name: str) -> str:
         async def encode() -> str:
             picture = await on_engine(self._engine.artifact(name))
-            return (await asyncio.to_thread(as_png, picture)).to_base64()
+            return (await asyncio.to_thread(picture.to_png, quick=True)).to_base64()
 
         return await self._screenshots.get(name, encode)
 
     async def _done(self, info: RunInfo) -> bytes:
-        [totals] = records(await on_engine(self._engine.table("runs", info.id)))
-        asked = records(await on_engine(self._engine.table("approvals", info.id, 1)))
+        [totals] = (await on_engine(self._engine.table("runs", info.id))).records()
+        asked = (await on_engine(self._engine.table("approvals", info.id, 1))).records()
         ended_at = moment(totals["ended_at"]) if totals["ended_at"] else datetime.now(UTC)
         frame = done_frame(info, totals, ended_at, timed_out=any(row["status"] == "expired" for row in asked))
         return _encoded(Position(info.last_sequence + 1), frame, milliseconds(ended_at))

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from aci_sdk.backend import Ending, Outcome, Request, RunSpec
 from aci_sdk.engine.lease import LEASE_SECONDS
@@ -12,7 +12,7 @@ from aci_sdk.errors import ActionDenied, ControlledElsewhere, RunInProgress, Sit
 from aci_sdk.safety.grants import action_hash
 from aci_sdk.server.callers import Caller
 from aci_sdk.server.failures import Refusal
-from aci_sdk.server.holds import Hold
+from aci_sdk.server.holds import Hold, bad_grant
 from aci_sdk.server.state import State
 from aci_sdk.threads import on_engine, spawn
 
@@ -125,5 +125,4 @@ class Tenancy:
 
 
 def _bad_grant(request: Request, reason: str) -> Refusal:
-    details: dict[str, Any] = {"approval_id": request.approval_id, "action_hash": action_hash(request)}
-    return Refusal(403, "approval_denied", reason, **details, reason=reason, error_type="ActionDenied")
+    return bad_grant(request.approval_id, reason, action_hash=action_hash(request), error_type="ActionDenied")

@@ -5,9 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 
 from aci_sdk.errors import NotFound
+from aci_sdk.remote.calls import PREFIX
 from aci_sdk.server.access import Owner, Shared
 
-router = APIRouter(prefix="/sdk/v1/tokens", tags=["tokens"])
+router = APIRouter(prefix=f"{PREFIX}/tokens", tags=["tokens"])
 
 
 @router.post("", status_code=201)

@@ -15,7 +15,6 @@ from aci_sdk.server.failures import Refusal
 from aci_sdk.server.fleet import Machine
 from aci_sdk.server.holds import Hold
 from aci_sdk.server.published import Body, Json, Published
-from aci_sdk.server.run_stream import as_png
 from aci_sdk.toolcalls import ToolResult
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.browser_members import OFF_BY_DEFAULT
@@ -86,7 +85,7 @@ def _confined(request: Request, machine: Machine) -> Request:
 async def _success(member: str, outcome: Outcome) -> Reply:
     result = toolcalls.success(member, outcome)
     if result.picture:
-        result = result.model_copy(update={"picture": await asyncio.to_thread(as_png, result.picture)})
+        result = result.model_copy(update={"picture": await asyncio.to_thread(result.picture.to_png, quick=True)})
     return Reply(200, result)
 
 

@@ -4,14 +4,15 @@ import re
 from copy import copy
 from typing import Any, Self
 
-from aci_sdk.agents.adapter import Adapter, Call, Json, Kit, Move, Reply, Result, Tokens, api_failure, call_sdk
+from aci_sdk.agents.adapter import Adapter, Call, Json, Kit, Move, Reply, Result, Tokens
+from aci_sdk.agents.adapters.vendor_calls import api_failure, call_sdk
 from aci_sdk.agents.batch import HALT_TEXT
 from aci_sdk.agents.browser_state import browser_state
 from aci_sdk.agents.functions import FUNCTIONS, function_call, offered, page_text
 from aci_sdk.backend import Observation, Picture
 from aci_sdk.errors import InvalidInput, ModelError, SetupError
 from aci_sdk.extras import require
-from aci_sdk.toolcalls import REPORTED
+from aci_sdk.toolcalls import REPORTED, TAB_MEMBERS
 from aci_sdk.toolset.legacy import legacy_action
 from aci_sdk.toolset.members import member_action
 
@@ -30,7 +31,6 @@ _FUNCTIONS = {
     "functions": tuple(FUNCTIONS),
 }
 """Each choice of tool, and the function tools that make up for what it lacks."""
-_TAB_MEMBERS = ("new_tab", "list_tabs", "switch_tab", "close_tab")
 _PROBLEMS = {
     "refusal": "It refused.",
     "max_tokens": "Its reply was cut off. Raise max_tokens in the ModelAgent's settings=.",
@@ -128,10 +128,9 @@ class AnthropicAdapter(Adapter):
     def _native(self, kit: Kit) -> list[Json]:
         match self._tool(kit), kit.size:
             case "browser", _:
-                switched = dict.fromkeys(kit.enable, True) | (
-                    {} if kit.vision else {"screenshot": False, "zoom": False}
-                )
-                configs = {member: {"enabled": on} for member, on in switched.items()}
+                configs = {member: {"enabled": True} for member in kit.enable}
+                if not kit.vision:
+                    configs |= {"screenshot": {"enabled": False}, "zoom": {"enabled": False}}
                 return [{"type": _TOOLSETS["browser"], **({"configs": configs} if configs else {})}]
             case "computer", _:
                 return [{"type": _TOOLSETS["computer"]}]
@@ -239,7 +238,7 @@ class AnthropicAdapter(Adapter):
         if output.is_error:
             return _text("\n".join(lines)) or _text("It failed.")
         state = [browser_state(output.page, name)] if toolset == "browser" and output.page and output.page.tabs else []
-        if toolset == "browser" and name in _TAB_MEMBERS:
+        if toolset == "browser" and name in TAB_MEMBERS:
             return state or [{"type": "browser_state", "tabs": []}]
         if (name, toolset) == ("observe", None) and output.page:
             lines.append(page_text(output.page))

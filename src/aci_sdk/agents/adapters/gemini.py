@@ -10,8 +10,9 @@ from typing import Any, Self
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
-from aci_sdk.agents.adapter import Adapter, Call, Json, Kit, Move, Reply, Result, Tokens, api_failure, as_png, call_sdk
+from aci_sdk.agents.adapter import Adapter, Call, Json, Kit, Move, Reply, Result, Tokens, as_png
 from aci_sdk.agents.adapters.gemini_actions import PREDEFINED, actions_for
+from aci_sdk.agents.adapters.vendor_calls import api_failure, call_sdk
 from aci_sdk.agents.functions import FUNCTIONS, function_call, not_understood, offered, page_text, result_texts
 from aci_sdk.backend import Observation, Picture
 from aci_sdk.errors import ModelError, SetupError
@@ -157,8 +158,8 @@ class GeminiAdapter(Adapter):
             except (KeyError, TypeError, ValueError) as error:
                 call = Call(id, name, arguments, error=not_understood(error))
             else:
-                members = [("computer", "screenshot" if a.kind == "screenshot" else name) for a in actions]
-                call = Call(id, name, arguments, tuple(map(Move, actions, members, [True] * len(actions))))
+                moves = [Move(a, ("computer", a.kind if a.kind == "screenshot" else name), grid=True) for a in actions]
+                call = Call(id, name, arguments, tuple(moves))
             self._held = frozenset(held)
         else:
             call = function_call(kit, id, name, arguments, self._names(kit))

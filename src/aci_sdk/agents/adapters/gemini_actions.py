@@ -4,6 +4,7 @@ from typing import Any
 
 from aci_sdk.agents.adapter import Json
 from aci_sdk.toolset import actions as act
+from aci_sdk.toolset.computer_members import WHEEL_CLICK
 from aci_sdk.toolset.keys import MODIFIERS, key_name
 
 _CLICKS = {
@@ -20,7 +21,6 @@ PREDEFINED = (
     *("hotkey", "wait", "take_screenshot", "navigate", "go_back", "go_forward", "open_web_browser", "search"),
     *("wait_5_seconds", "hover_at", "type_text_at", "key_combination", "scroll_document", "scroll_at"),
 )
-_PIXELS_PER_WHEEL_CLICK = 100
 _SEARCH_PAGE = "https://www.google.com/"
 
 
@@ -30,7 +30,7 @@ def _scroll_pixels(name: str, given: Json, size: tuple[int, int]) -> float | Non
     if name == "scroll_at":
         return float(given.get("magnitude", 800)) * size[given["direction"] in ("up", "down")] / 1000
     if "magnitude_in_wheel_clicks" in given:
-        return float(given["magnitude_in_wheel_clicks"]) * _PIXELS_PER_WHEEL_CLICK
+        return float(given["magnitude_in_wheel_clicks"]) * WHEEL_CLICK
     return float(given.get("magnitude_in_pixels", 300))
 
 

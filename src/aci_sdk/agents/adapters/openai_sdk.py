@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from aci_sdk.agents.adapter import Adapter, Json, api_failure, call_sdk
+from aci_sdk.agents.adapter import Adapter, Json
+from aci_sdk.agents.adapters.vendor_calls import api_failure, call_sdk
 from aci_sdk.errors import ModelError, SetupError
 from aci_sdk.extras import require
 

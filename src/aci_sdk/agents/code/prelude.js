@@ -7,7 +7,9 @@ async function main(host, source) {
     return reply.value;
   }
 
-  const withSelector = ["click", "dblclick", "fill", "type", "press", "hover", "selectOption", "scrollTo", "textContent"];
+  const withSelector = [
+    "click", "dblclick", "fill", "type", "press", "hover", "selectOption", "scrollTo", "textContent",
+  ];
   const page = { url: () => call("url") };
   for (const name of [...withSelector, "goto", "screenshot", "title", "waitForTimeout"]) {
     page[name] = async (...args) => call(name, ...args);

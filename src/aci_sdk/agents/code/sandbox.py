@@ -75,9 +75,8 @@ async def sandboxed(code: str, seconds: float) -> AsyncIterator[Sandbox]:
         stdin=pipe,
         stdout=pipe,
         stderr=asyncio.subprocess.DEVNULL,
-        env={
-            "RAYON_NUM_THREADS": "2"
-        },  # the compiler's stacks count against the limit, and it starts one for each core
+        # The compiler starts a thread for each core, and their stacks count against the limit.
+        env={"RAYON_NUM_THREADS": "2"},
         cwd="/",
         limit=MAX_MESSAGE_BYTES,
         start_new_session=True,
