@@ -1,6 +1,7 @@
 """Each adapter, through its vendor's real SDK, against a stand-in."""
 
 import json
+import pickle
 
 import pytest
 
@@ -346,3 +347,23 @@ def test_a_missing_key_is_named_before_the_run(monkeypatch, vendor):
         monkeypatch.delenv(name, raising=False)
     with pytest.raises(aci.SetupError, match=f"{vendor.upper()}_API_KEY"):
         aci.ModelAgent(f"{vendor}:any").prepare()
+
+
+@against(*EVERY)
+def test_runs_share_one_client_and_a_pickled_agent_makes_its_own(computer, api):
+    first = agent(api, "Done", "Done")
+    first.prepare()
+    assert first.adapter.for_run().client is first.adapter.client
+    second = pickle.loads(pickle.dumps(first))
+    assert second.adapter.client is not first.adapter.client
+    assert [computer.run("Go", agent=one).result() for one in (first, second)] == ["Done", "Done"]
+
+
+@against(*EVERY)
+def test_half_an_emoji_from_a_model_does_not_end_its_run(computer, api):
+    def note(text: str) -> str:
+        return text.upper()
+
+    run = play(computer, api, [Function("note", {"text": "a\ud83d"})], "Done \ud83d", tools=[note])
+    assert run.result() == "Done ?"
+    assert "A?" in api.said()

@@ -102,3 +102,10 @@ def test_a_run_is_not_handed_to_an_agent_token_or_out_of_its_policies(desk):
         with pytest.raises(aci.InvalidInput, match="careful"):
             other.accept(desk.hand_off(run, other.announce()))
         assert desk.lease(run).epoch == 1
+
+
+@pytest.mark.parametrize("id", ["", "..", "a/b", None])
+def test_an_id_that_would_lead_to_another_route_is_refused_as_such(desk, id):
+    for method in desk.revoke_token, desk.revoke_device, desk.lease:
+        with pytest.raises(aci.InvalidInput, match="is not an id"):
+            method(id)

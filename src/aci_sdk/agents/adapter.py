@@ -143,9 +143,15 @@ class Adapter(ABC):
     def client(self) -> Any:
         return self._given_client or self.connect()
 
+    def __copy__(self) -> Self:
+        """A copy in this process shares the client, and so its connections."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
     def __getstate__(self) -> dict[str, Any]:
         """A copy in another process, such as a cluster's worker, makes its own connection."""
-        return {name: value for name, value in vars(self).items() if name != "client"}
+        return {name: value for name, value in vars(self).items() if name not in ("client", "_client_owner")}
 
     def connect(self) -> Any:
         """The vendor's client. Raises `SetupError` for a missing package or key."""
@@ -199,9 +205,15 @@ def as_png(picture: Picture) -> Picture:
     return picture.to_png()
 
 
+def well_formed(document: Json) -> Json:
+    """With a ? for each half of a surrogate pair, which a model can write but no request or store can hold."""
+    mended: Json = json.loads(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
+    return mended
+
+
 def arguments_of(text: object) -> Json:
     """A function call's arguments. Raises `ValueError`, whose words can go back to the model."""
     parsed = json.loads(text or "{}") if isinstance(text, str | None) else text
     if not isinstance(parsed, dict):
         raise ValueError("the arguments must be a JSON object")
-    return parsed
+    return well_formed(parsed)

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from aci_sdk.agents.adapter import Adapter, Json, Kit, Reply, Result, Tokens, arguments_of
+from aci_sdk.agents.adapter import Adapter, Json, Kit, Reply, Result, Tokens, arguments_of, well_formed
 from aci_sdk.agents.batch import run_calls
 from aci_sdk.agents.python_tools import ANSWER, AnswerTool, PythonTool
 from aci_sdk.agents.seat import Seat
@@ -173,7 +173,7 @@ class Conversation:
             await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if ended.done():
                 ended.result()
-            call["response"] = response = sending.result()
+            call["response"] = response = well_formed(sending.result())
             reply = adapter.read(self._kit, response)
         except Exception as error:
             await self._seat._log(

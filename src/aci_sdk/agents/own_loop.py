@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from aci_sdk.agents.adapter import Json, Kit
+from aci_sdk.agents.adapter import Json, Kit, well_formed
 from aci_sdk.agents.adapters import adapter_for
 from aci_sdk.agents.batch import run_calls
 from aci_sdk.agents.loop import usage_of
@@ -47,7 +47,7 @@ class AsyncTools:
     async def execute(self, response: Any) -> list[Json]:
         """Run the calls in the SDK's response, and return the messages that answer them: none if it has no calls."""
         wire = response if isinstance(response, dict) else response.model_dump(mode="json", exclude_none=True)
-        reply = self._adapter.read(self._kit, wire)
+        reply = self._adapter.read(self._kit, well_formed(wire))
         await self._seat._log(usage_of(self._adapter, reply))
         if reply.problem or not reply.calls:
             return []

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, Literal
 
 from aci_sdk.errors import InvalidInput
+from aci_sdk.remote.connection import path_to
 from aci_sdk.remote.published import PublishedApi, refusal
 
 _ROOT = "/api/v1/computers"
@@ -30,10 +31,10 @@ def computers_tool(api: PublishedApi) -> Callable[..., Awaitable[Any]]:
         if not computer_id:
             raise InvalidInput(f"{action} needs a computer_id. list gives them.")
         if action in ("start", "stop"):
-            return await api.call("POST", api.path(_ROOT, computer_id, action))
+            return await api.call("POST", path_to(_ROOT, computer_id, action))
         if not path or (action == "write_file" and not text):
             raise InvalidInput("read_file needs a path, and write_file a path and text.")
-        files, query = api.path(_ROOT, computer_id, "files"), {"path": path}
+        files, query = path_to(_ROOT, computer_id, "files"), {"path": path}
         if action == "write_file":
             return await api.call("POST", f"{files}/upload", params=query, content=text)
         response = await api.send("GET", f"{files}/download", params=query)

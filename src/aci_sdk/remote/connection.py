@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cached_property
 from typing import Any
+from urllib.parse import quote
 
 import httpx
 
@@ -50,6 +51,13 @@ def _find_token(url: httpx.URL) -> str | None:
     if (token := os.environ.get("ACI_TOKEN")) and (meant_for.scheme, meant_for.netloc) == (url.scheme, url.netloc):
         return token
     return token_for_port(find_home(), url.port) if url.host in _LOOPBACK and url.port else None
+
+
+def path_to(root: str, id: object, *rest: str) -> str:
+    """An id may come from a model or a server, and must not lead to another route."""
+    if not isinstance(id, str) or not id.strip(".") or "/" in id or not id.isprintable():
+        raise InvalidInput(f"{id!r} is not an id.")
+    return "/".join([root, quote(id, safe=""), *rest])
 
 
 def _trust(certificate: AnyPath) -> ssl.SSLContext:

@@ -2,12 +2,11 @@
 
 from contextlib import suppress
 from typing import Any
-from urllib.parse import quote
 
 import httpx
 
 from aci_sdk import errors
-from aci_sdk.errors import AciError, GatewayError, InvalidInput
+from aci_sdk.errors import AciError, GatewayError
 from aci_sdk.remote.connection import Connection
 from aci_sdk.threads import on_engine
 
@@ -49,13 +48,6 @@ def refusal(response: httpx.Response) -> AciError:
 class PublishedApi:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-
-    @staticmethod
-    def path(root: str, id: str, *rest: str) -> str:
-        """An id may come from a model or a server, and must not lead to another route."""
-        if not isinstance(id, str) or not id.strip(".") or "/" in id:
-            raise InvalidInput(f"{id!r} is not an id.")
-        return "/".join([root, quote(id, safe=""), *rest])
 
     async def send(self, method: str, path: str, **options: Any) -> httpx.Response:
         """The response, whatever its status."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from httpx_sse import EventSource, ServerSentEvent
 
 from aci_sdk.errors import GatewayError
-from aci_sdk.remote.connection import Dropped
+from aci_sdk.remote.connection import Dropped, path_to
 from aci_sdk.remote.published import PublishedApi, refusal
 
 _WAITS = (0, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15)
@@ -51,7 +51,7 @@ class _Replay:
 
 async def _attach(api: PublishedApi, run_id: str, last_id: str) -> AsyncGenerator[ServerSentEvent, None]:
     headers = {"Accept": "text/event-stream"} | ({"Last-Event-ID": last_id} if last_id else {})
-    async with api.connection.open("GET", api.path("/api/aci/stream", run_id), headers=headers) as response:
+    async with api.connection.open("GET", path_to("/api/aci/stream", run_id), headers=headers) as response:
         if response.status_code >= 500 or response.status_code == 429:
             return
         if not response.is_success:

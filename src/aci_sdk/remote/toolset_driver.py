@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from aci_sdk.errors import ActionFailed, Unsupported
 from aci_sdk.protocol import ActionIntent
 from aci_sdk.protocol.scalars import timestamp
+from aci_sdk.remote.connection import path_to
 from aci_sdk.remote.published import Json, PublishedApi, body_of, refusal, text_of
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.classify import presses_enter
@@ -45,7 +46,7 @@ class ToolsetDriver:
     ) -> None:
         """`settle` gets a summary and a hold of the gateway's own, and raises unless it has approved that."""
         self._api = api
-        self._path = api.path("/api/v1/computers", computer_id, "toolset")
+        self._path = path_to("/api/v1/computers", computer_id, "toolset")
         self._toolset = toolset
         self._settle = settle
         self._run_id = f"aci_{os.urandom(8).hex()}"

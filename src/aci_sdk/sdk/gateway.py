@@ -4,7 +4,6 @@ import functools
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, Concatenate, ParamSpec, TypeVar
-from urllib.parse import quote
 
 from pydantic import Field
 
@@ -13,15 +12,13 @@ from aci_sdk.errors import Unsupported
 from aci_sdk.files import AnyPath
 from aci_sdk.protocol import BrowserProvider
 from aci_sdk.remote.backend import RemoteBackend
-from aci_sdk.remote.calls import PREFIX
-from aci_sdk.remote.connection import Connection
-from aci_sdk.sdk.authority import person_only
+from aci_sdk.remote.connection import Connection, path_to
 from aci_sdk.sdk.computer import AsyncComputer, Computer
 from aci_sdk.sdk.history import History
 from aci_sdk.sdk.published_gateway import PublishedGateway
 from aci_sdk.sdk.run import Run
 from aci_sdk.sdk.surfaces import Surfaces
-from aci_sdk.threads import block_on, on_engine, submit
+from aci_sdk.threads import on_engine, submit
 from aci_sdk.toolset.value import Value
 
 P = ParamSpec("P")
@@ -98,21 +95,17 @@ class Gateway(PublishedGateway, Surfaces):
         """The gateway's runs, as `aci.history()` gives yours. An agent token sees only its own."""
         return History(self._remote.as_backend())
 
-    def _tokens(self, method: str, path: str = "", **options: Any) -> Any:
-        person_only("manage a gateway's tokens")
-        return block_on(on_engine(self._connection.send(method, f"{PREFIX}/tokens{path}", **options)))
-
     def issue_token(self, name: str) -> AgentToken:
         """A token for an agent in another process. Its `.token` can't be read again later."""
-        return AgentToken(**self._tokens("POST", json={"name": name}))
+        return AgentToken(**self._ask("POST", "/tokens", name=name))
 
     def tokens(self) -> list[AgentToken]:
         """The agent tokens that stand."""
-        return [AgentToken(**token) for token in self._tokens("GET")]
+        return [AgentToken(**token) for token in self._ask("GET", "/tokens")]
 
     def revoke_token(self, token: AgentToken | str) -> None:
         """Withdraw a token, or the one with this id. Its computers close."""
-        self._tokens("DELETE", f"/{quote(token if isinstance(token, str) else token.id, safe='')}")
+        self._ask("DELETE", path_to("/tokens", token.id if isinstance(token, AgentToken) else token))
 
     def __repr__(self) -> str:
         return f"<Gateway {self.url}>"

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from aci_sdk.backend import Picture, Question
 from aci_sdk.errors import AciError, ActionDenied, LimitReached, NotFound, RunCancelled, RunFailed, StillRunning
+from aci_sdk.remote.connection import path_to
 from aci_sdk.remote.published import Json, PublishedApi, refusal
 from aci_sdk.remote.run_events import StreamEvent, follow
 from aci_sdk.sdk import approvers
@@ -193,7 +194,7 @@ class HostedRun:
     async def _answer(self, approved: bool, approval_id: str | None) -> None:
         person_only("answer an approval")
         query = {"deny": None if approved else "true", "approval_id": None if approval_id == self.id else approval_id}
-        path = self._api.path("/api/aci/approve", self.id)
+        path = path_to("/api/aci/approve", self.id)
         response = await self._api.send("POST", path, params={name: value for name, value in query.items() if value})
         if not response.is_success:
             raise NotFound(str(refusal(response))) if response.status_code == 409 else refusal(response)
@@ -208,7 +209,7 @@ class HostedRun:
 
     def stop(self) -> None:
         """End the run at once."""
-        block_on(self._api.call("POST", self._api.path("/api/aci/stop", self.id)))
+        block_on(self._api.call("POST", path_to("/api/aci/stop", self.id)))
 
     def __repr__(self) -> str:
         return f"<HostedRun {self.id}: {self.done['status']}>" if self.done else f"<HostedRun {self.id}>"

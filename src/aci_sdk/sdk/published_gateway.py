@@ -7,7 +7,7 @@ from typing import Any
 from aci_sdk.errors import ActionDenied, InvalidInput, NotPermitted, Unsupported
 from aci_sdk.remote.backend import RemoteBackend
 from aci_sdk.remote.computers_tool import computers_tool
-from aci_sdk.remote.connection import Connection
+from aci_sdk.remote.connection import Connection, path_to
 from aci_sdk.remote.published import Json, PublishedApi
 from aci_sdk.remote.toolset_driver import ToolsetDriver
 from aci_sdk.safety.sites import Sites
@@ -26,7 +26,7 @@ async def _settle(api: PublishedApi, approve: Approver | None, summary: str, hol
     about: Json = {"action": hold.get("member"), "input": hold.get("input"), "side_effect": hold.get("message")}
     question = wire_question(id, "", summary, action_class="irreversible" if severe else "risky", **about)
     approved = await decide(approve, question)
-    await api.call("POST", api.path("/api/aci/handoff", id, "approve" if approved else "deny"))
+    await api.call("POST", path_to("/api/aci/handoff", id, "approve" if approved else "deny"))
     if not approved:
         raise ActionDenied(f"The gateway held this, and it was not approved, as approve= could have: {summary}")
 

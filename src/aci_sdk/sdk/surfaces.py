@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
-from urllib.parse import quote
 
 from aci_sdk.agents.seat import Situation
 from aci_sdk.backend import RunSpec
@@ -11,6 +10,7 @@ from aci_sdk.errors import InvalidInput, Unsupported
 from aci_sdk.protocol import BrowserEvent, ExecutionLease, HandoffRequest, PairedDevice, ResumeCursor, SurfacePresence
 from aci_sdk.remote.backend import RemoteBackend
 from aci_sdk.remote.calls import PREFIX
+from aci_sdk.remote.connection import path_to
 from aci_sdk.sdk import approvers
 from aci_sdk.sdk.agent import AsyncSteppedAgent, SteppedAgent
 from aci_sdk.sdk.approvers import Approver
@@ -46,15 +46,11 @@ class NoComputer:
         raise Unsupported("Only the notebook that started a computer can seat a model at it.")
 
 
-def _segment(id: str) -> str:
-    return quote(str(id), safe="")
-
-
 class Surfaces:
     _remote: RemoteBackend
 
     def _ask(self, method: str, path: str, **body: object) -> Any:
-        person_only("manage a gateway's surfaces")
+        person_only("manage a gateway's tokens and surfaces")
         return block_on(on_engine(self._remote.connection.send(method, PREFIX + path, json=body or None)))
 
     def pair_device(self, name: str, surfaces: Sequence[str] = ("api",)) -> Pairing:
@@ -68,7 +64,7 @@ class Surfaces:
 
     def revoke_device(self, device: PairedDevice | str) -> None:
         """Withdraw a device's token. Its computers close."""
-        self._ask("DELETE", f"/devices/{_segment(device.device_id if isinstance(device, PairedDevice) else device)}")
+        self._ask("DELETE", path_to("/devices", device.device_id if isinstance(device, PairedDevice) else device))
 
     def announce(self, status: Literal["online", "away", "offline"] = "online") -> SurfacePresence:
         """Tell the gateway how this surface stands. Others hand runs to its `.surface_instance_id`."""
@@ -80,7 +76,7 @@ class Surfaces:
 
     def lease(self, run: Run | str) -> ExecutionLease:
         """Which surface drives a live run."""
-        return ExecutionLease.parse(self._ask("GET", f"/leases/{_segment(run.id if isinstance(run, Run) else run)}"))
+        return ExecutionLease.parse(self._ask("GET", path_to("/leases", run.id if isinstance(run, Run) else run)))
 
     def hand_off(
         self, run: Run | str, to: SurfacePresence | str, *, after: int | None = None, reason: str | None = None
@@ -119,7 +115,7 @@ class Surfaces:
         if rules and not info.spec.policies:
             raise InvalidInput("The run began without policies, and can't be given any now.")
         attended = approvers.checked(approve) is None and block_on(on_engine(self._remote.welcome())).is_owner
-        taken = self._ask("POST", f"/handoffs/{_segment(handoff.handoff_id)}/accept")
+        taken = self._ask("POST", path_to("/handoffs", handoff.handoff_id, "accept"))
         block_on(on_engine(self._keep_alive(info.id)))
         run = Run(backend, info, attended=attended, policies=rules)
         me = ResumedAgent(AsyncSteppedAgent(NoComputer(), run, approve))

@@ -77,8 +77,8 @@ class GeminiAdapter(Adapter):
         if not (on_cloud or any(map(os.environ.get, _KEYS))):
             raise SetupError("There is no Gemini key. Set GEMINI_API_KEY, or pass client= to aci.ModelAgent.")
         # Kept, because it closes its connections when it is collected.
-        self._owner = genai.Client(http_options={"base_url": self.base_url, "timeout": _TIMEOUT_MS})
-        return self._owner.aio
+        self._client_owner = genai.Client(http_options={"base_url": self.base_url, "timeout": _TIMEOUT_MS})
+        return self._client_owner.aio
 
     def _names(self, kit: Kit) -> tuple[str, ...]:
         return _BESIDE_THE_COMPUTER if kit.vision else tuple(FUNCTIONS)
