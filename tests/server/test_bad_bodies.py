@@ -6,6 +6,7 @@ Text is only ever added to, and no body has a proxy, a debugging address or a pr
 import json
 import os
 import random
+import re
 from contextlib import suppress
 
 import httpx
@@ -76,7 +77,7 @@ class Client:
         here, past, now = {"computer_id": self.computer}, {"run_id": self.ended}, {"run_id": live}
         cookie = {"name": "a", "value": "b", "domain": "a.invalid", "path": "/", "expires": -1}
         origin = {"origin": "http://a.invalid", "localStorage": [{"name": "a", "value": "b"}]}
-        computer = {"viewport": [200, 200], "device_scale": 1, "profile": "p", "allowed_sites": ["a.invalid"]}
+        computer = {"viewport": [200, 200], "device_scale": 1, "profile": None, "allowed_sites": ["a.invalid"]}
         computer |= {"storage_state": {"cookies": [cookie], "origins": [origin]}, "uploads": ["absent"]}
         computer |= {"secrets": {"pw": {"value": "hunter2", "sites": ["a.invalid"]}}}
         computer |= {"approver_ports": [9], "approver_urls": ["http://a.invalid"]}
@@ -147,16 +148,14 @@ def is_clear(response):
 def test_a_bad_body_is_refused_clearly_and_harms_nothing(client, route):
     faults = [content[:20] for content in MALFORMED if not is_clear(client.send(route, content))]
     first = live = client.start()
-    bodies = [json.dumps(odd) for body in client.bodies(route, first) for odd in spoiled(body)]
-    for body in random.Random(1).sample(bodies, min(EACH, len(bodies))):
-        response = client.send(route, body.replace(first, live))
+    right = client.bodies(route, first)
+    wrong = [odd for body in right for odd in spoiled(body)]
+    for sent in [*right, *random.Random(1).sample(wrong, min(EACH, len(wrong)))]:
+        response = client.send(route, (body := json.dumps(sent)).replace(first, live))
+        if response and response.is_error and any(sent is one for one in right):
+            assert "Invalid request" not in response.text, "this body is out of date, so its variants test little"
         if response and not (response.is_success or is_clear(response)):
-            faults.append(
-                (
-                    response.status_code,
-                    body.replace("\\u00e9" * 4999, "").replace("[" * 190, "").replace("]" * 190, "DEEP")[-900:],
-                )
-            )
+            faults.append((response.status_code, re.sub(r"(.{1,6})\1{50,}", r"\1...", body)))
         elif response and response.is_success and route == "open":
             client.call("close", computer_id=response.json()["result"]["id"])
         elif response and response.is_success and route == "start_run":
@@ -169,3 +168,26 @@ def test_a_bad_body_is_refused_clearly_and_harms_nothing(client, route):
     assert not faults, "\n".join(map(str, faults))
     for name in ("runs", "steps", "events", "audit", "model_calls", "labels"):
         client.call("table", name=name)
+
+
+def test_what_the_store_could_not_keep_is_named_and_leaves_it_readable(client):
+    live, ending = client.start(), {"state": "failed", "reason": "a", "error": "\ud800"}
+    spec = {"goal": "Go", "agent_settings": {"a": DEEP[1]}}
+    for route, body, words in [
+        ("finish", {"run_id": live, "ending": ending}, "body.ending: expected valid Unicode"),
+        ("start_run", {"computer_id": client.computer, "spec": spec}, "less nesting"),
+        ("open", {"spec": {"secrets": {"pw": {"value": "hunter2"}}}}, "secrets.pw: expected a Secret"),
+    ]:
+        assert words in client.send(route, json.dumps(body)).json()["message"]
+    assert client.call("run", run_id=live)["state"] == "running"
+    assert client.http.post("/v1/computers", json={"metadata": {"a": DEEP[1]}}).status_code == 422
+
+
+def test_an_odd_name_in_an_address_is_never_the_gateways_fault(client):
+    paths = client.http.get("/openapi.json").json()["paths"]
+    for path in (path for path in paths if path.startswith("/sdk/v1") and "{" in path):
+        for odd in ("a", "%00", "%ff", "%ed%a0%80", "%2e%2e", "%5c", "%0a", "é" * 300):
+            for address in (path, path.replace("{computer_id}", client.computer)):
+                for method in paths[path]:
+                    response = client.http.request(method, re.sub("{.*?}", odd, address), content=b"a")
+                    assert response.is_success or is_clear(response), (method, path, odd)

@@ -1,11 +1,11 @@
 """What handles send to a backend, and what comes back."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import Field, JsonValue, StrictBool, StrictStr, ValidationError
+from pydantic import Field, JsonValue, StrictBool, StrictStr, ValidationError, model_validator
 
 from aci_sdk.backend.page import Element, Observation, Picture
 from aci_sdk.errors import InvalidInput, Issue, RunEnded
@@ -43,6 +43,14 @@ class Secret(Value):
         except ValidationError as error:
             rule = "Invalid Secret (one line of 4 or more characters, with no space at either end)"
             raise InvalidInput(rule, Issue.all_in(error)) from None
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _fits_the_constructor(cls, given: object, build: Callable[[object], "Secret"]) -> "Secret":
+        """Pydantic passes a dict's keys to `__init__`, where a wrong one would be a `TypeError`."""
+        if isinstance(given, dict) and given.keys() != {"value", "sites"}:
+            raise ValueError("expected a Secret, with a value and sites")
+        return build(given)
 
 
 class ComputerSpec(Value):
