@@ -8,7 +8,8 @@ BIN := $(VENV)/bin
 lab: setup
 	$(BIN)/aci lab --folder notebooks $(ARGS)
 
-demo: setup
+demo: $(VENV)/core
+	@$(BIN)/aci doctor --install
 	$(BIN)/aci demo $(ARGS)
 
 test: setup
@@ -29,7 +30,10 @@ include bench.mk checks.mk
 setup: $(VENV)/ready
 	@$(BIN)/aci doctor --install
 
-$(VENV)/ready: pyproject.toml
+# The demo needs no extra, and so starts sooner.
+$(VENV)/ready: EXTRAS := [dev]
+$(VENV)/ready $(VENV)/core: pyproject.toml
 	@test -x $(BIN)/pip || sh scripts/make-venv.sh $(VENV)
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	@echo "Installing into $(VENV). The first time takes a minute or two."
+	$(BIN)/pip install --quiet --editable '.$(EXTRAS)'
 	@touch $@

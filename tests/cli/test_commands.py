@@ -5,6 +5,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import playwright
 import pytest
 
 import aci_sdk as aci
@@ -71,3 +72,21 @@ def test_the_wheel_holds_all_that_the_demo_and_the_lab_need(tmp_path):
         sys.executable, "-S", "-c", "from aci_sdk.cli import main; main()", "demo", cwd=tmp_path, PYTHONPATH=path
     )
     assert "Orders on the shop's server: 1" in done.stdout
+
+
+def test_a_driver_that_lacks_a_library_is_explained_and_set_up_installs_that(tmp_path):
+    node = Path(playwright.__file__).with_name("driver") / "node"
+    scripts = {
+        "apt-get": f'[ "$1" = update ] || /bin/touch {tmp_path}/$3',
+        "sudo": '"$@"',
+        "node": f'[ -e {tmp_path}/libatomic1 ] && exec {node} "$@"; echo "libatomic.so.1: not found" >&2; exit 127',
+    }
+    for name, script in scripts.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    slim = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "PLAYWRIGHT_NODEJS_PATH": str(tmp_path / "node")}
+    done = call(ACI, "demo", **slim)
+    assert "can't start: libatomic.so.1: not found" in done.stderr
+    assert done.stderr.endswith("apt-get install -y libatomic1\n")
+    assert "Traceback" not in done.stderr
+    assert "ok       browser" in call(ACI, "doctor", "--install", **slim).stdout

@@ -29,18 +29,23 @@ _EXTRAS = {
 }
 
 
+def _install(package: dict[str, str]) -> bool:
+    if command := discovery.package_command(package):
+        print(f"Installing from the system's packages:\n    {command}", flush=True)
+        subprocess.run(command, shell=True, check=False)
+    return bool(command)
+
+
 def _install_browser() -> None:
+    if "libatomic" in (discovery.driver_fault() or ""):
+        _install(discovery.LIBATOMIC)
     try:
         discovery.get_browser()
     except SetupError:
-        command = discovery.package_command()
-        if command is None or discovery.find_browser():
+        discovery.check_driver()
+        if discovery.find_browser() or not _install(discovery.BROWSER):
             raise
-        print(f"The download failed, so the system's packages are next:\n    {command}", flush=True)
-        subprocess.run(command, shell=True, check=False)
-        # The shell is faster, and not every system that has Chromium has it.
-        if "apt-get" in command:
-            subprocess.run(f"{command.rpartition('&& ')[2]}-headless-shell", shell=True, check=False)
+        _install(discovery.HEADLESS_SHELL)  # it is faster, but not every system that has Chromium has it
 
 
 def _browser() -> str:

@@ -30,15 +30,19 @@ _DOWNLOADED_SHELLS = (
     "headless_shell.exe",
 )
 _DOWNLOADED_BROWSERS = ("chrome", "chrome.exe", "*.app/Contents/MacOS/*")
-_PACKAGES = {
-    "apt-get": "apt-get update && {sudo}apt-get install -y chromium",
-    "dnf": "dnf install -y chromium",
-    "zypper": "zypper install -y chromium",
-    "pacman": "pacman -S --noconfirm chromium",
-    "apk": "apk add chromium",
-    "brew": "brew install --cask google-chrome",
-    "winget": "winget install Google.Chrome",
+_INSTALLERS = {
+    "apt-get": "apt-get update && {sudo}apt-get install -y",
+    "dnf": "dnf install -y",
+    "zypper": "zypper install -y",
+    "pacman": "pacman -S --noconfirm",
+    "apk": "apk add",
+    "brew": "brew install --cask",
+    "winget": "winget install",
 }
+BROWSER = dict.fromkeys(_INSTALLERS, "chromium") | {"brew": "google-chrome", "winget": "Google.Chrome"}
+HEADLESS_SHELL = {"apt-get": "chromium-headless-shell"}
+LIBATOMIC = {"apt-get": "libatomic1", "zypper": "libatomic1", "dnf": "libatomic", "apk": "libatomic"}
+"""The Node.js in Playwright's driver needs it, and slim systems lack it. These three name a package for each manager."""
 
 
 def _downloaded(kind: str, names: tuple[str, ...]) -> Iterator[Path]:
@@ -77,13 +81,25 @@ def download_command(headless: bool = True) -> list[str]:
     return [sys.executable, "-m", "playwright", "install", only, "chromium"]
 
 
-def package_command() -> str | None:
-    """The command that installs a browser with this system's package manager."""
-    for manager, command in _PACKAGES.items():
+def package_command(package: dict[str, str] = BROWSER) -> str | None:
+    """The command that installs it with this system's package manager."""
+    for manager, name in package.items():
         if shutil.which(manager):
             sudo = "" if manager in ("brew", "winget") or is_root() else "sudo "
-            return sudo + command.format(sudo=sudo)
+            return f"{sudo}{_INSTALLERS[manager].format(sudo=sudo)} {name}"
     return None
+
+
+def driver_fault() -> str | None:
+    """Why Playwright's driver can't start, in its own words."""
+    tried = subprocess.run([sys.executable, "-m", "playwright", "--version"], capture_output=True, errors="replace")
+    return (tried.stderr.strip().rpartition("\n")[2] or "it gave no reason") if tried.returncode else None
+
+
+def check_driver() -> None:
+    if fault := driver_fault():
+        command = package_command(LIBATOMIC) if "libatomic" in fault else None
+        raise SetupError(f"Playwright's driver can't start: {fault}" + (f"\nRun: {command}" if command else ""))
 
 
 def is_root() -> bool:
@@ -100,6 +116,7 @@ def get_browser(headless: bool = True) -> str:
     """The path of a browser, downloading one first if there is none."""
     if path := find_browser(headless):
         return path
+    check_driver()
     print("No browser is installed, so Playwright will download Chromium, once.", file=sys.stderr)
     # Through a pipe, because a kernel's own output is not the cell's.
     with subprocess.Popen(

@@ -13,7 +13,7 @@ from playwright.async_api import Browser, Error, Playwright, async_playwright
 from aci_sdk.backend import Element, Observation, Outcome, Picture, Ref, Request, RunSpec, Tab, Usage
 from aci_sdk.errors import SetupError
 from aci_sdk.protocol import PolicyDecision
-from aci_sdk.providers.playwright.discovery import download_command, is_root
+from aci_sdk.providers.playwright.discovery import check_driver, download_command, is_root
 from aci_sdk.providers.playwright.scratch import Scratch
 from aci_sdk.threads import spawn
 
@@ -36,9 +36,17 @@ class Launcher:
     async def spawn_driver(self) -> asyncio.Future[Playwright]:
         """Return once Playwright's driver is on its way, long before it is ready."""
         if (driver := self._driver) is None:
-            driver = self._driver = spawn(async_playwright().start())
+            driver = self._driver = spawn(self._start_driver())
             await asyncio.sleep(_SPAWN_SECONDS)
         return driver
+
+    async def _start_driver(self) -> Playwright:
+        try:
+            return await async_playwright().start()
+        except Exception as error:  # Playwright raises no narrower one, and leaves out the cause
+            self._driver = None
+            await asyncio.to_thread(check_driver)
+            raise SetupError(f"Playwright's driver did not start: {error}") from None
 
     async def playwright(self) -> Playwright:
         driver = await self.spawn_driver()
