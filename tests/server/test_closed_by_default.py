@@ -189,3 +189,13 @@ def test_https_is_served_and_its_certificate_is_checked(tmp_path):
         assert aci.Gateway(served.url, served.token, certificate=cert).history().runs().empty
         with pytest.raises(aci.GatewayError, match="CERTIFICATE_VERIFY_FAILED"):
             aci.Gateway(served.url, served.token).tokens()
+
+
+def test_an_agent_token_gets_the_explorers_rows_of_its_own_runs_alone(gateway):
+    mine, other = gateway.agent_token(), gateway.agent_token()
+    with aci.Gateway(gateway.url, mine).computer() as computer:
+        run = computer.run("Look", lambda me, _: me.observe().url).wait()
+    body = {"name": "steps", "steps": [[run.id, 1]]}
+    with gateway.client(mine) as own, gateway.client(other) as stranger:
+        assert len(own.post("/sdk/v1/rows", json=body).json()["result"]["rows"]) == 1
+        assert stranger.post("/sdk/v1/rows", json=body).status_code == 404

@@ -237,6 +237,30 @@ def test_showing_twenty_computers_in_turn_leaves_one_open_and_no_spent_widget(nb
     eventually(lambda: printed(nb, "widgets() <= before[0] + 1, len(aci.computers()) - before[1]") == "True 1", 10)
 
 
+def test_a_gateways_computer_is_live_asks_and_can_be_taken_over(nb, site, gateway):
+    nb.run(f"local, computer = computer, aci.Gateway({gateway.url!r}, {gateway.token!r}).computer()")
+    view = nb.run(clicker(site, 1, "print('ended', run.wait().state)"))
+    expect(view.locator(".aci-outline")).to_be_visible()
+    button(view, "Approve").click()
+    expect(view).to_contain_text("ended completed")
+    eventually(lambda: site.count("/clicked") == 1)
+
+    form = site.page(FORM + "<style>html {background: #00f}</style>")
+    view = nb.run(f"computer.navigate({form!r})\ncomputer")
+    expect(view.get_by_label("Address")).to_have_value(form)
+    eventually(lambda: view.locator("canvas").evaluate(SHOWS, 2))
+    button(view, "Take control").click()
+    expect(button(view, "Hand back")).to_be_visible()
+    click_screen(view, 50, 50)
+    nb.page.keyboard.type("Zoë")
+    click_screen(view, 50, 250)
+    assert eventually(lambda: [hit.body for hit in site.hits if hit.path == "/sent"]) == ["Zoë,,0"]
+    button(view, "Hand back").click()
+    explorer = nb.run("aci.explore(run)")
+    expect(explorer.get_by_placeholder("Label this step")).to_be_visible()
+    assert printed(nb, "computer.close(), (computer := local) in aci.computers()") == "None True"
+
+
 def test_a_question_outlasts_a_reload_and_the_saved_notebook_outlasts_its_kernel(nb, site):
     view = nb.run(clicker(site, 1, "run"))
     expect(view.locator(".aci-saved")).to_contain_text("Was waiting for approval")

@@ -9,7 +9,7 @@ from aci_sdk.server.state import State
 OPEN_TO_AGENTS = {
     *("open", "close", "act", "frames", "actions", "glance", "control"),
     *("start_run", "answer", "log", "finish", "run", "ending"),
-    *("events", "table", "step", "artifact", "downloads", "export_run"),
+    *("events", "table", "rows", "step", "artifact", "downloads", "export_run"),
 }
 """`artifact` needs no owner: a screenshot's name is its hash, which only someone who has seen it knows."""
 
@@ -29,6 +29,8 @@ def check(state: State, caller: Caller, name: str, given: dict[str, Any]) -> Non
         state.check_run(caller, run_id)
     elif name in ("act", "log"):
         state.owner_only(caller, _AS_THE_PERSON)
+    for named, _ in given.get("steps", ()):
+        state.check_run(caller, named)
     if name == "control" and given["move"] != "look":
         state.owner_only(caller, "take or hand back control")
     if name == "answer" and given["answer"].approved:
