@@ -39,10 +39,11 @@ _INSTALLERS = {
     "brew": "brew install --cask",
     "winget": "winget install",
 }
+# Packages, by their name in each manager.
 BROWSER = dict.fromkeys(_INSTALLERS, "chromium") | {"brew": "google-chrome", "winget": "Google.Chrome"}
 HEADLESS_SHELL = {"apt-get": "chromium-headless-shell"}
 LIBATOMIC = {"apt-get": "libatomic1", "zypper": "libatomic1", "dnf": "libatomic", "apk": "libatomic"}
-"""The Node.js in Playwright's driver needs it, and slim systems lack it. These three name a package for each manager."""
+"""The Node.js in Playwright's driver needs it, and slim systems lack it."""
 
 
 def _downloaded(kind: str, names: tuple[str, ...]) -> Iterator[Path]:
