@@ -1,4 +1,5 @@
 import gc
+import weakref
 
 import pytest
 
@@ -106,3 +107,10 @@ def test_a_capability_whose_first_call_could_not_be_recorded_works_later(closed,
             patch.setattr(Journal, "transaction", full)
             assert not tool.pre_execute(wait)["proceed"]
         assert tool.pre_execute(wait) == {"proceed": True}
+
+
+def test_a_computer_that_closes_while_the_person_has_control_leaves_nothing_behind(closed):
+    with aci.Computer() as computer:
+        control = weakref.ref(computer._twin._backend._computers[computer.id].control)
+        computer.take_control()
+    assert collected(lambda: control() is None)

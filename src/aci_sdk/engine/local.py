@@ -114,6 +114,7 @@ class Engine(StoredRuns):
             for run in [run for run in self._runs.values() if run.computer_id == computer_id]:
                 with suppress(StoreError):
                     run.end(ending if run is computer.control.run else Ending(state="completed", reason="closed"))
+            computer.control.release()  # or the lease's timer would keep its last screen for minutes
             await computer.provider.close()
 
     def _acting_run(self, computer_id: str, run_id: str | None) -> LiveRun:
