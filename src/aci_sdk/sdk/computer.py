@@ -130,7 +130,7 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
         self._policies = listed(policies)
         self._backend, self._opening = self._connect(spec, None if isinstance(provider, str) else provider, home)
         self._current: Run | None = None
-        self._info: ComputerInfo | None = None
+        self._taking_profile = spec.profile is not None
         lifetime.track(self)
 
     def _head_start(self, provider: object) -> None:
@@ -147,14 +147,15 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
         return True
 
     async def _opened(self) -> ComputerInfo:
-        if self._info is None:
-            try:
-                self._info = await wait_for(self._opening, cancel=False)
-            except Exception:
-                lifetime.forget(self)
-                raise
+        try:
+            info = self._opening.result() if self._opening.done() else await wait_for(self._opening, cancel=False)
+        except Exception:
+            lifetime.forget(self)
+            raise
+        if self._taking_profile:
+            self._taking_profile = False
             lifetime.forget_replaced_by(self)
-        return self._info
+        return info
 
     @property
     def id(self) -> str:

@@ -40,7 +40,7 @@ def forget(computer: "AsyncComputer") -> bool:
 
 def forget_replaced_by(computer: "AsyncComputer") -> None:
     """To open a profile, a backend closes the computer that had it."""
-    if computer._spec.profile and is_open(computer):
+    if is_open(computer):
         for older in takewhile(lambda other: other is not computer, list(_open)):
             if older._backend is computer._backend and older._spec.profile == computer._spec.profile:
                 forget(older)
