@@ -137,6 +137,37 @@ def test_a_row_is_found_by_its_text_and_its_twin_is_never_clicked(computer, site
     assert [site.count(f"/open{n}") for n in (17, 18, 19)] == [0, 2, 0]
 
 
+@pytest.mark.parametrize("card", ["<table><tr><td>Invoice {0}<td>{1}</table>", "<h2>Invoice {0}</h2>{1}"])
+def test_printed_python_tells_twins_apart(computer, site, card):
+    def cards(*numbers):
+        html = (card.format(n, f"<button onclick=\"fetch('/open{n}')\">Open</button>") for n in numbers)
+        return site.page("".join(html), "/cards")
+
+    with computer.record("Open") as run:
+        computer.click(computer.navigate(cards(117, 118)).find_all("button")[1])
+    exec(run.to_workflow({"number": 118}).to_python(), names := {})
+    cards(118, 119, 117)
+    names["workflow"](computer, "119")
+    computer.run("Open", lambda me, goal: names["workflow"](me, "118"), approve=yes).result()
+    cards(117)
+    with pytest.raises(aci.ElementNotFound, match="Invoice 117"):
+        names["workflow"](computer, "118")
+    assert [site.count(f"/open{n}") for n in (117, 118, 119)] == [0, 2, 1]
+
+
+def test_names_that_differ_only_in_their_vowel_marks_are_not_the_same(computer, site):
+    def button(name):
+        return site.page(f"<meta charset=utf-8><button onclick=\"fetch('/pressed')\">{name}</button>", "/marks")
+
+    workflow = record_click(computer, button("काम"), "button", None)
+    button("कीमा")
+    assert "not on the page" in replay(computer, workflow).error
+    workflow = record_click(computer, button("Gr\u00fcn"), "button", None)
+    button("Gru\u0308n")
+    replay(computer, workflow).result()
+    assert site.count("/pressed") == 3
+
+
 @pytest.mark.parametrize("box", ["", "<div>"])
 def test_twins_outside_rows_are_told_apart_by_their_headings(computer, site, box):
     def launcher(*kinds):

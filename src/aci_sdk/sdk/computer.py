@@ -176,10 +176,10 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
         """The run that has control, if one does."""
         return self._current if self._current and self._current.end_reason is None else None
 
-    async def _send(self, action: Action) -> Outcome:
+    async def _send(self, action: Action, **options: Any) -> Outcome:
         if action.is_input:
             person_only("use the owner's computer")
-        return await on_engine(self._backend.act((await self._opened()).id, Request(action=action)))
+        return await on_engine(self._backend.act((await self._opened()).id, Request(action=action, **options)))
 
     async def _log(self, usage: Usage) -> None:
         await on_engine(self._backend.log((await self._opened()).id, None, usage))

@@ -7,13 +7,14 @@ from typing import Any
 from aci_sdk.protocol import BrowserWorkflowInput
 from aci_sdk.safety.secrets import PLACEHOLDER
 from aci_sdk.workflows.parameters import names_in
-from aci_sdk.workflows.steps import Step
+from aci_sdk.workflows.steps import Likeness, Step
 
 _METHODS = {
     "tab.open": "open_tab", "tab.close": "close_tab", "dialog.accept": "accept_dialog",
     "dialog.dismiss": "dismiss_dialog", "file.upload": "upload", "scroll.to": "scroll_to",
 }  # fmt: skip
-_TAKEN = ("computer", "find", "answer", "quote", "str")
+_TAKEN = ("computer", "find", "answer", "quote", "str", "next", "tab", "find_twin")
+_IMPORTS = {"quote(": "from urllib.parse import quote", "find_twin(": "from aci_sdk.workflows.finding import find_twin"}
 _CELL = '<td style="text-align:left">{}</td>'
 
 
@@ -59,13 +60,22 @@ def _expression(value: Any, names: set[str], *, url: bool = False) -> str:
     return " + ".join(parts)
 
 
+def _finding(target: Likeness, name: str, names: set[str]) -> str:
+    if target.twinned or names_in(target.row):
+        signs = target.model_dump(include={"row", "heading", "leads", "field"}, exclude_defaults=True)
+        arguments = [repr(target.role), repr(target.name), *(f"{key}={sign!r}" for key, sign in signs.items())]
+        if used := sorted(names_in([target.name, signs]) & names):
+            arguments.append(f"inputs={{{', '.join(f'{n!r}: {_variable(n)}' for n in used)}}}")
+        return f"find_twin(computer, {', '.join(arguments)})"
+    return f"find({target.role or None!r}, {_expression(name or None, names)})"
+
+
 def _focusing(step: Step, names: set[str]) -> str:
     """A computer has no `focus`, and a click stands for it only in a text field."""
     target = step.hints.target
     if not target or target.role not in ("textbox", "searchbox"):
         return f"raise NotImplementedError({f'Give the focus to {step.label}'!r})"
-    found = f"find({target.role!r}, {_expression(target.name or None, names)})"
-    return f"computer.click({found})\n    computer.press('ctrl+End')"
+    return f"computer.click({_finding(target, target.name, names)})\n    computer.press('ctrl+End')"
 
 
 def _statement(step: Step, names: set[str]) -> str:
@@ -87,7 +97,7 @@ def _statement(step: Step, names: set[str]) -> str:
         name = "" if step.kind == "read" and target.sole else target.name
         # A price after the input would be another by now.
         name = name[: name.rindex("}}") + 2] if names_in(name) else name
-        found = f"find({target.role or None!r}, {_expression(name or None, names)})"
+        found = _finding(target, name, names)
         arguments = [*arguments, f"into={found}"] if step.kind == "type" else [f"target={found}", *arguments]
     if arguments and step.kind not in ("download", "scroll", "wait"):
         arguments[0] = arguments[0].partition("=")[2]
@@ -111,6 +121,7 @@ def to_python(title: str, inputs: dict[str, BrowserWorkflowInput], steps: list[S
         *body,
         *(["return answer"] if outputs else []),
     ]
-    imports = "from urllib.parse import quote\n\n\n" * any("quote(" in line for line in body)
+    imports = [line for call, line in _IMPORTS.items() if any(call in statement for statement in body)]
     header = f"def workflow({', '.join(['computer', *map(_variable, names)])}):"
-    return imports + "\n".join([header, *(f"    {line}".rstrip() for line in lines)]) + "\n"
+    function = "\n".join([header, *(f"    {line}".rstrip() for line in lines)])
+    return "\n\n\n".join(filter(None, ["\n".join(imports), function])) + "\n"

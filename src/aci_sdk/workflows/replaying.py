@@ -5,13 +5,13 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any, Protocol
 
 from aci_sdk.agents.seat import Seat, Situation
-from aci_sdk.backend import Element, Observation, Outcome, Ref
-from aci_sdk.errors import ActionFailed, ElementNotFound, InvalidInput, LoginExpired, ReplayFailed, SiteNotAllowed
+from aci_sdk.backend import Observation, Outcome
+from aci_sdk.errors import ElementNotFound, InvalidInput, LoginExpired, ReplayFailed
 from aci_sdk.protocol import BrowserWorkflowSpec
 from aci_sdk.toolset import actions as act
 from aci_sdk.workflows import pages
+from aci_sdk.workflows.finding import Sender, find_on, whole_page
 from aci_sdk.workflows.inputs import Inputs
-from aci_sdk.workflows.matching import Search
 from aci_sdk.workflows.parameters import fill, fill_url
 from aci_sdk.workflows.repairing import consent, repair
 from aci_sdk.workflows.steps import HINTS, Step
@@ -21,11 +21,10 @@ if TYPE_CHECKING:
     from aci_sdk.agents.model_agent import ModelAgent
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 1.0
-_MOST_PARTS = 20
 
 
-class Handle(Seat, Protocol):
-    async def _send(self, action: act.Action, **options: Any) -> Outcome: ...
+class Handle(Seat, Sender, Protocol):
+    """An agent's own computer."""
 
 
 class Replay:
@@ -82,27 +81,13 @@ class Replay:
                 await self._check_the_end(computer, step, page, outcome.page or page)
         return values.get("", values or None)
 
-    async def _look(self, computer: Handle) -> Observation:
-        """The whole page, since a twin may be anywhere on it."""
-        page = (await computer._send(act.Observe(format="accessibility", scope="page"))).page
-        for _ in range(_MOST_PARTS):
-            assert page
-            if page.next_offset is None:
-                return page
-            rest = (
-                await computer._send(act.Observe(format="accessibility", scope="page", offset=page.next_offset))
-            ).page
-            assert rest
-            page = rest.model_copy(update={"text": f"{page.text}\n{rest.text}", "refs": page.refs + rest.refs})
-        raise ReplayFailed("The page is too long to search for the recorded element.")
-
     async def _wait_for(self, computer: Handle, step: Step) -> tuple[Observation, str | None]:
         """The recorded page, and on it the step's element or tab."""
         if refusal := self.inputs.refusal(step):
             raise ReplayFailed(f"{step} can't be repeated: {refusal}.")
         deadline, pause = monotonic() + self._patience, _FIRST_PAUSE
         while True:
-            page = await self._look(computer)
+            page = await whole_page(computer)
             try:
                 return page, await self._locate(computer, step, page)
             except ElementNotFound as doubt:
@@ -141,14 +126,7 @@ class Replay:
         wanted = words(fill(hints.target.heading, values))
         if wanted and wanted not in headings and page.url == self._acted_on and self._left_heading in headings:
             raise ElementNotFound(f"the page has not gone on to {hints.target.heading!r}")
-
-        async def inspect(ref: Ref) -> Element | None:
-            try:
-                return (await computer._send(act.Read(target=ref.ref), check_only=True)).element
-            except (ActionFailed, SiteNotAllowed):
-                return None
-
-        ref = await Search(hints.target, values, page, reading=step.kind == "read").result(inspect)
+        ref = await find_on(page, computer, hints.target, values, reading=step.kind == "read")
         if ref.disabled and step.kind != "read":
             raise ElementNotFound("it is disabled")
         if hints.at_focus and "focused" not in ref.states:

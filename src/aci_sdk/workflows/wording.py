@@ -1,6 +1,7 @@
 """Whether two labels say the same."""
 
 import re
+import unicodedata
 
 # An amount of money, or a count in brackets, changes while its element stays the same.
 _PASSING = re.compile(r"[$€£¥₹]\s?\d[\d.,]*|\d[\d.,]*\s?[€£¥₹]|\(\d+\)")
@@ -27,12 +28,15 @@ _SYNONYMS = {
 
 
 def folded(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
 
 
 def words(text: str) -> str:
     """Without case, punctuation, prices and counts, unless those are all that there is."""
-    return " ".join(re.findall(r"\w+|(?<=\w)[+#]+", _PASSING.sub(" ", text.casefold()))) or folded(text)
+    text = folded(text)
+    # Hindi and Thai write vowels as marks, which \w does not match.
+    marks = "" if text.isascii() else "".join(sorted({c for c in text if unicodedata.category(c).startswith("M")}))
+    return " ".join(re.findall(rf"\w[\w{marks}]*|(?<=\w)[+#]+", _PASSING.sub(" ", text))) or text
 
 
 def gist(text: str) -> str:

@@ -1,0 +1,66 @@
+"""Looking for a recorded element through a computer, for a replay and for a workflow printed as Python."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+from aci_sdk.backend import Element, Observation, Outcome, Ref
+from aci_sdk.errors import ActionFailed, ElementNotFound, ReplayFailed, SiteNotAllowed
+from aci_sdk.threads import block_on
+from aci_sdk.toolset import actions as act
+from aci_sdk.workflows.matching import Search
+from aci_sdk.workflows.parameters import fill
+from aci_sdk.workflows.steps import Likeness
+
+_MOST_PARTS = 20
+
+
+class Sender(Protocol):
+    async def _send(self, action: act.Action, **options: Any) -> Outcome: ...
+
+
+async def whole_page(computer: Sender) -> Observation:
+    """A twin may be anywhere on it."""
+    look = act.Observe(format="accessibility", scope="page")
+    page = (await computer._send(look)).page
+    for _ in range(_MOST_PARTS):
+        assert page
+        if page.next_offset is None:
+            return page
+        rest = (await computer._send(look.model_copy(update={"offset": page.next_offset}))).page
+        assert rest
+        page = rest.model_copy(update={"text": f"{page.text}\n{rest.text}", "refs": page.refs + rest.refs})
+    raise ReplayFailed("The page is too long to search for the recorded element.")
+
+
+async def find_on(
+    page: Observation, computer: Sender, target: Likeness, values: Mapping[str, str], *, reading: bool = False
+) -> Ref:
+    async def inspect(ref: Ref) -> Element | None:
+        try:
+            return (await computer._send(act.Read(target=ref.ref), check_only=True)).element
+        except (ActionFailed, SiteNotAllowed):
+            return None
+
+    return await Search(target, values, page, reading=reading).result(inspect)
+
+
+def find_twin(
+    computer: Any,
+    role: str,
+    name: str,
+    *,
+    row: str = "",
+    heading: str = "",
+    leads: str = "",
+    field: str = "",
+    inputs: Mapping[str, str] | None = None,
+) -> Ref:
+    """The one of several elements with a name that has this row, heading, link or field name.
+
+    Raises `ElementNotFound` rather than take another. `inputs` fill the `{{placeholders}}` in the other arguments.
+    """
+    target = Likeness(role=role, name=name, row=row, heading=heading, leads=leads, field=field, twinned=True)
+    try:
+        return block_on(find_on(block_on(whole_page(computer._twin)), computer._twin, target, inputs or {}))
+    except ElementNotFound as doubt:
+        raise ElementNotFound(f"Can't find {fill(target.label, inputs or {})}: {doubt}.") from None
