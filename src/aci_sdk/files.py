@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -36,15 +37,40 @@ def absolute(path: AnyPath) -> str:
     return str(Path(path).expanduser().resolve())
 
 
+def listed(given: object) -> list[Any]:
+    """One path, id or run, or several."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
 def all_absolute(paths: AnyPath | Iterable[AnyPath]) -> tuple[str, ...]:
-    """One path or several."""
-    return tuple(map(absolute, paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]))
+    return tuple(map(absolute, listed(paths)))
+
+
+@contextmanager
+def naming(path: AnyPath) -> Iterator[None]:
+    """Put the file's name before a fault in its contents. The error keeps its class and its issues."""
+    try:
+        yield
+    except InvalidInput as error:
+        error.args = (f"{path}: {error}",)
+        raise
+
+
+def not_utf8(path: AnyPath, error: UnicodeDecodeError) -> InvalidInput:
+    if error.object.startswith(b"PK"):
+        return InvalidInput(f"{path} is a zip archive, not JSON. Unzip it or, if it is a saved run, use aci.load().")
+    line = error.object.count(b"\n", 0, error.start) + 1
+    return InvalidInput(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.")
 
 
 def read_json(path: AnyPath) -> Any:
+    file = Path(absolute(path))
     try:
-        return json.loads(Path(absolute(path)).read_bytes())
+        return json.loads(file.read_bytes())
     except OSError as error:
         raise InvalidInput(f"Can't read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        raise not_utf8(path, error) from None
     except (ValueError, RecursionError) as error:
-        raise InvalidInput(f"{path} is not valid JSON: {error}.") from None
+        fault = f"not valid JSON: {error}" if file.stat().st_size else "empty"
+        raise InvalidInput(f"{path} is {fault}.") from None

@@ -79,7 +79,7 @@ def test_compare_aligns_two_runs_and_finds_where_they_part(computer, show):
     assert "same steps" in aci.compare(idle, idle)._repr_html_()
 
 
-def test_the_timeline_draws_each_kind_of_time_and_page_text_stays_text(computer, show):
+def test_the_timeline_draws_each_kind_of_time_and_page_text_stays_text(computer, show, tmp_path):
     show(BUTTONS)
     run = pressing(computer, "A$", goal="Pay $1^$", approve=lambda question: True)
     ax = aci.timeline(run, ax=Figure().subplots())
@@ -89,7 +89,8 @@ def test_the_timeline_draws_each_kind_of_time_and_page_text_stays_text(computer,
     assert drawn == pytest.approx([400, steps.wait_ms.sum(), steps.duration_ms.sum()])
     assert ax.get_yticklabels()[-1].get_text() == '3 click button "$x^$ <b>"'
     merged = steps.merge(aci.history().runs(), on="run_id").query("kind == 'click'")
-    for frame in merged, aci.history().approvals():
+    from_a_file = pd.read_csv(run.export(tmp_path / "steps.csv"))
+    for frame in merged, aci.history().approvals(), from_a_file:
         lanes = aci.timeline(frame, ax=Figure().subplots()).get_yticklabels()
         assert lanes[-1].get_text() == '3 click button "$x^$ <b>"'
     assert len(aci.timeline(aci.history().runs(), ax=Figure().subplots()).get_yticklabels()) == 2

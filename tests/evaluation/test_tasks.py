@@ -35,6 +35,8 @@ def test_a_sheet_as_people_save_it_gives_the_same_tasks():
         ("id;goal\n1;Count\n", "semicolons"),
         ("id,goal\n1,Count\n2,\n", "Row 2 of the tasks has no goal"),
         ("goal,Goal\nCount,Rest\n", "two columns for goal"),
+        ("id,goal\n9007199254740993,Count\n,\n", "lost its last digits"),
+        ("goal,Check\nCount,by eye\n", "'by eye' as its check"),
     ],
 )
 def test_a_sheet_that_cannot_be_read_says_why(text, cause):

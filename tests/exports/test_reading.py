@@ -66,6 +66,19 @@ def test_folders_and_patterns_give_each_file_once(tmp_path):
         aci.read_trajectories(tmp_path / "*.jsonl")
 
 
+def test_a_pattern_works_in_a_folder_with_brackets_and_joined_files_keep_their_marks(tmp_path, monkeypatch):
+    (folder := tmp_path / "logs [old]").mkdir()
+    (folder / "a.jsonl").write_bytes(f"{LINE}\r\n".encode("utf-8-sig") * 2)
+    monkeypatch.chdir(folder)
+    assert [t.objective for t in aci.read_trajectories(["*.jsonl", folder])] == ["Grüße"] * 2
+
+
+@pytest.mark.parametrize(("name", "kind"), [("a.atif.json", "ATIF"), ("a.chat.jsonl", "a chat example")])
+def test_another_of_our_exports_is_named(made, name, kind, tmp_path):
+    with pytest.raises(aci.InvalidInput, match=f"It is {kind}"):
+        aci.read_trajectories(made.model.export(tmp_path / name))
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [
@@ -75,10 +88,11 @@ def test_folders_and_patterns_give_each_file_once(tmp_path):
         (b'[\n{\n"a": 1,\n}]', "line 3: not valid JSON"),
         (b"[\n 3]", "line 2: expected a trajectory"),
         (f"\n{LINE}".encode("cp1252", "ignore"), "line 2: not UTF-8"),
+        (LINE.encode("utf-16"), "line 1: not UTF-8"),
         (b"[" * 100_000, "line 1: not valid JSON"),
         (b" \n", "is empty"),
     ],
-    ids=["field", "indented field", "cut line", "comma", "no object", "encoding", "too deep", "empty"],
+    ids=["field", "indented field", "cut line", "comma", "no object", "encoding", "UTF-16", "too deep", "empty"],
 )
 def test_a_bad_file_names_its_line_and_field(data, message, tmp_path):
     (path := tmp_path / "bad.jsonl").write_bytes(data)

@@ -65,6 +65,41 @@ def test_a_bundle_survives_a_trip_through_json(made, tmp_path):
     assert bundle.pictures and Bundle.model_validate_json(bundle.model_dump_json()) == bundle
 
 
+def zipped_again(*layouts):
+    """Each layout names a copy of every member."""
+
+    def rewrite(path):
+        with zipfile.ZipFile(path) as old:
+            members = {name: old.read(name) for name in old.namelist()}
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
+            for layout in layouts:
+                for name, data in members.items():
+                    new.writestr(renamed := layout(Path(name)), b"\0\5\26\7" if "._" in renamed else data)
+        return path
+
+    return rewrite
+
+
+@pytest.mark.parametrize(
+    "layouts",
+    [
+        [lambda name: "\\".join(("run", *name.parts))],
+        [lambda name: f"run/{name}", lambda name: f"__MACOSX/run/{name.with_name('._' + name.name)}"],
+        [str, lambda name: str(name.with_name("._" + name.name))],
+    ],
+    ids=["PowerShell", "Finder", "from a USB stick"],
+)
+def test_a_run_that_was_unzipped_and_zipped_again_is_the_same(made, layouts, tmp_path):
+    loaded = aci.load(zipped_again(*layouts)(made.function.save(tmp_path / "run.zip")))
+    pd.testing.assert_frame_equal(with_pictures(loaded), with_pictures(made.function))
+
+
+def wrapped(path):
+    data = path.read_bytes()
+    with zipfile.ZipFile(path, "w") as outer:
+        outer.writestr("kettle.aci", data)
+
+
 def edited(change):
     def rewrite(path):
         with zipfile.ZipFile(path) as old:
@@ -98,6 +133,9 @@ def flip(path):
         (Path.unlink, "No such file"),
         (lambda path: path.write_text("{}"), "read_trajectories"),
         (lambda path: path.write_bytes(path.read_bytes()[:-100]), "damaged or incomplete"),
+        (lambda path: (path.unlink(), path.mkdir()), "zip it again"),
+        (wrapped, r"holds kettle\.aci"),
+        (zipped_again("a/{}".format, "b/{}".format), "holds 2 runs"),
         (flip, "damaged or incomplete"),
         (edited(lambda m, files: m.update(format="other")), "not a file from run.save"),
         (edited(lambda m, files: m.update(version=2)), "format 2.*Upgrade"),

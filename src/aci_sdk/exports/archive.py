@@ -4,6 +4,7 @@ import io
 import json
 import lzma
 import zlib
+from pathlib import PureWindowsPath
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from aci_sdk.backend import Bundle, Picture
@@ -31,6 +32,8 @@ def to_archive(bundle: Bundle) -> bytes:
 def read_archive(path: AnyPath) -> Bundle:
     try:
         file = open(absolute(path), "rb")  # noqa: SIM115, PTH123
+    except IsADirectoryError:
+        raise InvalidInput("It is a folder. If it is a saved run that was unzipped, zip it again") from None
     except OSError as error:
         raise InvalidInput(str(error.strerror)) from None
     with file:
@@ -53,11 +56,20 @@ def _check_size(archive: ZipFile) -> None:
 def _read(archive: ZipFile) -> Bundle:
     """Nothing is extracted, so no name in the archive becomes a path."""
     _check_size(archive)
-    manifest = json.loads(archive.read(_MANIFEST)) if _MANIFEST in archive.namelist() else None
+    # A run that was unzipped and zipped again may lie in a folder, have backslashes, or have macOS's ._ files.
+    members = {PureWindowsPath(name): name for name in archive.namelist()}
+    members = {path: name for path, name in members.items() if not path.name.startswith(".")}
+    roots = [path.parent for path in members if path.name == _MANIFEST]
+    if len(roots) > 1:
+        raise InvalidInput(f"It holds {len(roots)} runs. Zip each one by itself")
+    if not roots and (inner := next((path for path in members if path.suffix.lower() == ".aci"), None)):
+        raise InvalidInput(f"It is an archive that holds {inner.name}. Unzip it, and load that")
+    manifest = json.loads(archive.read(members[roots[0] / _MANIFEST])) if roots else None
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise InvalidInput(_FOREIGN)
     if (version := manifest.get("version")) != VERSION:
         raise InvalidInput(f"It has format {version!r}, and this aci_sdk reads format {VERSION}. Upgrade aci_sdk")
-    names = [name for name in archive.namelist() if name.startswith(_SCREENSHOTS) and name.endswith((".png", ".jpg"))]
+    folder = roots[0] / _SCREENSHOTS
+    names = [name for path, name in members.items() if path.parent == folder and path.suffix in (".png", ".jpg")]
     pictures = [Picture(data=archive.read(name)) for name in names]
     return Bundle.checked("record", run_id=manifest.get("run_id"), tables=manifest.get("tables"), pictures=pictures)

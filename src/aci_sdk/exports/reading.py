@@ -10,11 +10,19 @@ from typing import Any
 from aci_sdk.errors import InvalidInput, ProtocolError
 from aci_sdk.exports import browser_use
 from aci_sdk.exports.trajectories import Trajectories
-from aci_sdk.files import AnyPath, all_absolute
+from aci_sdk.files import AnyPath, absolute, listed, not_utf8
 from aci_sdk.protocol import BrowserTrajectory
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
-_SPACE, _PUNCTUATION = re.compile(r"\s*"), re.compile(r"[\s,:]*")
+_SPACE = re.compile(r"[\s\ufeff]*")  # files that were joined keep their byte-order marks
+_PUNCTUATION = re.compile(r"[\s,:]*")
+_OTHER_DOCUMENTS = {
+    "schema_version": "ATIF, or has snake_case keys",
+    "messages": "a chat example",
+    "workflowId": "a workflow",
+    "workflow": "a skill",
+}
+"""By a key that no protocol trajectory has."""
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -28,20 +36,23 @@ def read_trajectories(paths: AnyPath | Iterable[AnyPath]) -> Trajectories:
     Example:
         aci.read_trajectories("logs/**/*.jsonl").to_frame().groupby("kind").size()
     """
-    found = dict.fromkeys(file for path in all_absolute(paths) for file in _files(path))
+    found = dict.fromkeys(file for path in listed(paths) for file in _files(path))
     return Trajectories(trajectory for file in found for trajectory in _read(file))
 
 
-def _files(path: str) -> list[Path]:
-    if Path(path).is_file():
-        return [Path(path)]
+def _files(path: AnyPath) -> list[Path]:
+    whole = Path(absolute(path))
+    if whole.is_file():
+        return [whole]
+    folder = whole.is_dir()
+    # A relative pattern stays so, since brackets in the working folder's name are no part of it.
+    pattern = f"{glob.escape(str(whole))}/**" if folder else str(Path(path).expanduser())
     # Unlike Path.glob, this leaves out hidden files, such as the copies in .ipynb_checkpoints.
-    folder = Path(path).is_dir()
-    matches = map(Path, glob.glob(f"{glob.escape(path)}/**" if folder else path, recursive=True))  # noqa: PTH207
+    matches = map(Path, glob.glob(pattern, recursive=True))  # noqa: PTH207
     files = sorted(file for file in matches if file.is_file() and (not folder or file.suffix.lower() in _SUFFIXES))
     if not files:
         raise InvalidInput(f"{path} has no {' or '.join(_SUFFIXES)} file." if folder else f"No file matches {path}.")
-    return files
+    return [file.resolve() for file in files]
 
 
 def _read(file: Path) -> Iterator[BrowserTrajectory]:
@@ -56,6 +67,9 @@ def _read(file: Path) -> Iterator[BrowserTrajectory]:
                 else BrowserTrajectory.parse(document)
             )
         except ProtocolError as error:
+            other = next((name for key, name in _OTHER_DOCUMENTS.items() if key in document), None)
+            if other and "trajectoryId" not in document:
+                raise ProtocolError(f"{file}, line {_line(text, start)}: not a trajectory. It is {other}.") from None
             line = _line(text, _locate(text, start, error.issues[0].path))
             raise ProtocolError(f"{file}, line {line}: not a valid trajectory", error.issues) from None
 
@@ -66,9 +80,7 @@ def _text(file: Path) -> str:
     except OSError as error:
         raise InvalidInput(f"Can't read {file}: {error.strerror}.") from None
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        advice = "Open a saved run with aci.load()." if error.object.startswith(b"PK") else "Save it as UTF-8."
-        raise InvalidInput(f"{file}, line {line}: not UTF-8 text. {advice}") from None
+        raise not_utf8(file, error) from None
     if not text.strip():
         raise InvalidInput(f"{file} is empty.")
     return text

@@ -5,6 +5,7 @@ import re
 
 import pandas as pd
 
+from aci_sdk.analysis.sheets import with_named_index
 from aci_sdk.errors import InvalidInput
 from aci_sdk.extras import require
 
@@ -16,14 +17,8 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
-def _with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
-    """The keys of a `groupby` are data. Row numbers are not."""
-    keys = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    return frame.reset_index(level=keys) if keys else frame
-
-
 def to_csv(frame: pd.DataFrame) -> bytes:
-    frame = _with_named_index(frame).rename(columns=_inert)
+    frame = with_named_index(frame).rename(columns=_inert)
     # As objects, so that a count with gaps does not turn into floats.
     rows = [[_inert(cell) for cell in row] for row in frame.itertuples(index=False, name=None)]
     cells = pd.DataFrame(rows, columns=frame.columns, dtype=object)
@@ -34,6 +29,6 @@ def to_csv(frame: pd.DataFrame) -> bytes:
 def to_parquet(frame: pd.DataFrame) -> bytes:
     require("pyarrow", "lab")
     try:
-        return _with_named_index(frame).to_parquet(index=False)
+        return with_named_index(frame).to_parquet(index=False)
     except (ValueError, TypeError, NotImplementedError) as error:
         raise InvalidInput(f"Parquet can't hold this frame: {error}") from None

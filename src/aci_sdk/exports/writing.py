@@ -21,8 +21,9 @@ def write(path: AnyPath, data: bytes) -> Path:
     return target
 
 
-def as_json(document: object) -> bytes:
-    return f"{json.dumps(document, indent=2)}\n".encode()
+def as_json(document: object, *, to_edit: bool = False) -> bytes:
+    """In ASCII, which every tool reads alike, unless a person is to edit it."""
+    return f"{json.dumps(document, indent=2, ensure_ascii=not to_edit)}\n".encode(errors="backslashreplace")
 
 
 def as_json_lines(documents: Iterable[object]) -> bytes:

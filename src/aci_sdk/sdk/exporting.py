@@ -9,7 +9,7 @@ from aci_sdk.engine import local_engine
 from aci_sdk.errors import InvalidInput
 from aci_sdk.exports.record import Record
 from aci_sdk.exports.writing import as_json, as_json_lines, write
-from aci_sdk.files import AnyPath, absolute
+from aci_sdk.files import AnyPath, absolute, listed
 from aci_sdk.sdk.origins import backend_of
 from aci_sdk.threads import block_on, on_engine
 
@@ -105,7 +105,7 @@ def export(
             raise InvalidInput("The frame has no run_id column. Filter aci.history().runs(), and keep that column.")
         chosen = runs["run_id"] if "run_id" in runs.columns else runs.index.get_level_values("run_id")
     else:
-        chosen = runs if isinstance(runs, Iterable) and not isinstance(runs, str) else [runs]
+        chosen = listed(runs)
     sources = list(dict.fromkeys(_source(run, home) for run in chosen))
     if not sources:
         raise InvalidInput("There are no runs to export, so nothing was written. Check the filter.")

@@ -1,6 +1,5 @@
 """Everything that has been run, from any kernel, as DataFrames."""
 
-import os
 from collections.abc import Iterable
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 from aci_sdk.backend import Backend, Freed, Pruning
 from aci_sdk.engine import local_engine
 from aci_sdk.errors import InvalidInput
+from aci_sdk.files import AnyPath, listed
 from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.origins import read_frame
 from aci_sdk.sdk.run import Run
@@ -77,8 +77,7 @@ class History:
             raise InvalidInput("Say what to delete, with older_than=timedelta(days=30) or runs=[...].")
         if not isinstance(older_than, timedelta | None):
             raise InvalidInput(f"older_than must be a timedelta, such as timedelta(days=30), not {older_than!r}.")
-        several = runs if isinstance(runs, Iterable) and not isinstance(runs, str) else [runs]
-        ids = None if runs is None else [run.id if isinstance(run, Run) else run for run in several]
+        ids = None if runs is None else [run.id if isinstance(run, Run) else run for run in listed(runs)]
         pruning = Pruning.checked("prune", older_than=older_than, runs=ids, screenshots_only=screenshots_only)
         return block_on(on_engine(self._backend.prune(pruning)))
 
@@ -87,7 +86,7 @@ class History:
         return Run(self._backend, block_on(on_engine(self._backend.run(id))))
 
 
-def history(home: str | os.PathLike[str] | None = None) -> History:
+def history(home: AnyPath | None = None) -> History:
     """The runs in the store at `home`: by default `ACI_HOME`, else your data folder.
 
     Example:

@@ -3,12 +3,14 @@
 import copy
 import threading
 from collections import deque
+from collections.abc import Collection
 from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
 import pandas as pd
 from tqdm.auto import tqdm
 
+from aci_sdk.analysis.sheets import LAYOUT_ADVICE, cell, loosely, with_named_index
 from aci_sdk.errors import AciError, InvalidInput
 from aci_sdk.sdk import approvers
 from aci_sdk.sdk.authority import person_only
@@ -62,6 +64,9 @@ class _Batch:
 
     def _replay(self, position: int, row: dict[str, Any]) -> None:
         """On a computer of its own, so that nothing is left over from another row."""
+        given = [value for name, value in row.items() if name not in self._spec.secrets]
+        if given and all(value is None for value in given):
+            raise InvalidInput(f"No value for {', '.join(map(repr, row))}.")
         computer, backend = copy.copy(self._parent), self._parent._backend
         computer._opening, computer._current = submit(backend.open(self._spec)), None
         id = computer.id
@@ -83,16 +88,34 @@ class _Batch:
             run.stop()
 
 
+def _column_for(name: str, rows: pd.DataFrame, inputs: Collection[str]) -> "pd.Series[Any] | None":
+    """The one with exactly this name, or else with this name as a person might write it."""
+    found = [column for column in rows.columns if column == name]
+    found = found or [column for column in rows.columns if column not in inputs and loosely(column) == loosely(name)]
+    if len(found) > 1:
+        raise InvalidInput(f"The frame has several columns for {name!r}: {', '.join(map(repr, found))}.")
+    return rows[found[0]] if found else None
+
+
 def _input_rows(workflow: Workflow, rows: pd.DataFrame, registered: set[str]) -> list[dict[str, Any]]:
     if not isinstance(rows, pd.DataFrame):
         raise InvalidInput(f"map takes a DataFrame with a column for each input, not a {type(rows).__name__}.")
-    for name, input in workflow.inputs.items():
-        count = list(rows.columns).count(name)
-        if count > 1 or (not count and input.required and not (input.secret and name in registered)):
-            raise InvalidInput(f"The frame needs one column {name!r}. It has: {', '.join(map(repr, rows.columns))}.")
+    rows = with_named_index(rows)
     # By column, since a row of mixed numbers would make floats of them all.
-    columns = {name: rows[name].array for name in workflow.inputs if name in rows.columns}
+    columns: dict[str, list[Any]] = {}
+    for name, input in workflow.inputs.items():
+        if (column := _column_for(name, rows, workflow.inputs)) is not None:
+            # A space may be part of a password.
+            columns[name] = [v if input.secret and cell(v) is not None else cell(v) for v in column.array]
+        elif input.required and not (input.secret and name in registered):
+            raise _no_column(repr(name), rows)
+    if not columns and (optional := [repr(name) for name, input in workflow.inputs.items() if not input.secret]):
+        raise _no_column(" or ".join(optional), rows)
     return [{name: column[position] for name, column in columns.items()} for position in range(len(rows))]
+
+
+def _no_column(wanted: str, rows: pd.DataFrame) -> InvalidInput:
+    return InvalidInput(f"The frame needs a column {wanted}, and has {list(rows.columns)!r:.300}. {LAYOUT_ADVICE}")
 
 
 def _with_results(rows: pd.DataFrame, results: list[_Result], outputs: list[str]) -> pd.DataFrame:

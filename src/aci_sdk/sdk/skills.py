@@ -1,6 +1,7 @@
 """A folder of published workflows."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -8,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aci_sdk.errors import InvalidInput, NotFound
-from aci_sdk.files import AnyPath, absolute, private_folder, read_json
+from aci_sdk.exports.writing import as_json, write
+from aci_sdk.files import AnyPath, absolute, naming, private_folder, read_json
 from aci_sdk.protocol import BrowserSkillManifest
 from aci_sdk.protocol.scalars import timestamp
-from aci_sdk.sdk.workflow import Workflow, write_json
+from aci_sdk.sdk.workflow import Workflow
 from aci_sdk.store.home import find_home, store_errors
 from aci_sdk.workflows.skill_tool import SkillTool
 
@@ -32,10 +34,8 @@ class Skill:
         document = read_json(path)
         if not isinstance(document, dict) or not {"manifest", "workflow"} <= document.keys():
             raise InvalidInput(f"{path} is no skill: it needs a 'manifest' and a 'workflow'.")
-        try:
+        with naming(path):
             skill = cls(BrowserSkillManifest.parse(document["manifest"]), Workflow(document["workflow"]), path)
-        except InvalidInput as error:
-            raise InvalidInput(f"{path}: {error}") from None
         if skill.manifest.workflow_id != skill.workflow.spec.workflow_id:
             raise InvalidInput(f"The manifest in {path} is that of another workflow.")
         return skill
@@ -55,10 +55,22 @@ class Skills:
 
     def __init__(self, folder: AnyPath | None = None) -> None:
         self.folder = find_home() / "skills" if folder is None else Path(absolute(folder))
+        if self.folder.is_file():
+            raise InvalidInput(f"{folder} is a file. Give its folder, or read it with aci.Workflow.load().")
 
     def _versions(self) -> list[Skill]:
-        files = (path for path in sorted(self.folder.glob("*.json")) if not path.name.startswith("."))
-        return sorted(map(Skill.load, files), key=lambda skill: (skill.manifest.created_at, skill.manifest.version))
+        """Oldest first."""
+        found: dict[tuple[str, str], Skill] = {}
+        for path in sorted(self.folder.glob("[!.]*.[jJ][sS][oO][nN]")):
+            skill = Skill.load(path)
+            name, version = skill.manifest.name, skill.manifest.version
+            first = found.setdefault((name, version), skill)
+            if (first.manifest, first.workflow) != (skill.manifest, skill.workflow):
+                raise InvalidInput(
+                    f"{first.path} and {path} differ, and both are version {version} of {name!r}. "
+                    "Remove one, or give it another version."
+                )
+        return sorted(found.values(), key=_age)
 
     def publish(
         self,
@@ -92,7 +104,7 @@ class Skills:
             private_folder(self.folder)
         readable = "".join(c if c.isalnum() and c.isascii() else "-" for c in f"{name}-{version}")[:60]
         path = self.folder / f"{readable}-{_digest((name, version))[:8]}.json"
-        write_json(path, {"manifest": manifest.to_wire(), "workflow": workflow.spec.to_wire()})
+        write(path, as_json({"manifest": manifest.to_wire(), "workflow": workflow.spec.to_wire()}, to_edit=True))
         return Skill(manifest, workflow, path)
 
     def __iter__(self) -> Iterator[Skill]:
@@ -123,6 +135,12 @@ class Skills:
 
     def __repr__(self) -> str:
         return f"<Skills: {', '.join(skill.manifest.name for skill in self) or 'none'}>"
+
+
+def _age(skill: Skill) -> tuple[datetime, list[int]]:
+    """Not by text, in which 10.0.0 comes before 9.0.0, and 09:30:15Z before 09:30Z."""
+    manifest = skill.manifest
+    return datetime.fromisoformat(manifest.created_at), list(map(int, re.findall(r"\d+", manifest.version)))
 
 
 def _digest(value: object) -> str:

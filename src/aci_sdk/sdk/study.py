@@ -60,6 +60,15 @@ def _keys(steps: pd.DataFrame) -> pd.DataFrame:
         raise InvalidInput(f"The column step must hold whole numbers, not {keys['step'].dtype}.") from None
 
 
+def _with_own_dtypes(steps: pd.DataFrame) -> pd.DataFrame:
+    """A frame that has been through a CSV file has its times as text, and an empty column as floats."""
+    try:
+        started_at = pd.to_datetime(steps["started_at"], utc=True, format="ISO8601")
+    except ValueError:
+        raise InvalidInput("The column started_at must hold times, such as 2027-01-02 09:30:00.5.") from None
+    return steps.assign(started_at=started_at).astype({"kind": "string", "target": "string"})
+
+
 def _goal(run_id: str) -> str:
     try:
         return block_on(on_engine(backend_of(run_id).run(run_id))).spec.goal
@@ -95,7 +104,7 @@ def timeline(source: Run | pd.DataFrame, *, ax: "Axes | None" = None) -> "Axes":
     steps = _columns(steps, COLUMNS)
     if steps.empty:
         raise InvalidInput("There are no steps to plot.")
-    return plot(steps, _goal, ax)
+    return plot(_with_own_dtypes(steps), _goal, ax)
 
 
 def image(row: "pd.Series | tuple[object, ...] | Mapping[str, object]") -> "Image.Image | None":

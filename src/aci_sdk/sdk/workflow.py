@@ -1,13 +1,13 @@
 """A run made repeatable."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aci_sdk.backend import Ask
 from aci_sdk.errors import InvalidInput
-from aci_sdk.files import AnyPath, absolute, read_json, write_private
+from aci_sdk.exports.writing import as_json, write
+from aci_sdk.files import AnyPath, naming, read_json
 from aci_sdk.protocol import BrowserWorkflowSpec
 from aci_sdk.sdk.approvers import Approver
 from aci_sdk.workflows import printing
@@ -18,15 +18,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from aci_sdk.sdk.computer import AsyncComputer, Computer
-
-
-def write_json(path: AnyPath, document: object) -> Path:
-    file = Path(absolute(path))
-    try:
-        write_private(file, (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode())
-    except OSError as error:
-        raise InvalidInput(f"Can't write {path}: {error.strerror}.") from None
-    return file
 
 
 class Workflow:
@@ -45,14 +36,18 @@ class Workflow:
     def load(cls, path: AnyPath) -> "Workflow":
         """Read a `BrowserWorkflowSpec` file, or the workflow in a skill's file."""
         document = read_json(path)
-        return cls(document["workflow"] if isinstance(document, dict) and "workflow" in document else document)
+        keys = document if isinstance(document, dict) else {}
+        if "trajectoryId" in keys:
+            raise InvalidInput(f"{path} is a trajectory, not a workflow. Make one with run.to_workflow().")
+        with naming(path):
+            return cls(keys.get("workflow", document))
 
     def save(self, path: AnyPath) -> Path:
         """Write it as a `BrowserWorkflowSpec` in JSON. It holds no secret."""
-        return write_json(path, self.spec.to_wire())
+        return write(path, as_json(self.spec.to_wire(), to_edit=True))
 
     def to_python(self) -> str:
-        """The steps as a function to read or edit. It finds elements by name alone, without a replay's checks."""
+        """The steps as a function to read or edit. It finds elements by name, and twins by row or heading too."""
         return printing.to_python(self.spec.title, self.inputs, self._steps)
 
     def to_frame(self) -> "pd.DataFrame":

@@ -18,6 +18,7 @@ from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.intents import intent_fields
 from aci_sdk.workflows import pages
 from aci_sdk.workflows.deeds import Deed, committed
+from aci_sdk.workflows.inputs import such_as
 from aci_sdk.workflows.matching import family, visible_fields
 from aci_sdk.workflows.parameters import as_text, each_text, names_in, placeholder, template, template_url
 from aci_sdk.workflows.steps import HINTS, Hints, Likeness
@@ -62,7 +63,7 @@ def compile_run(
             f"The value given for {min(unused)!r} was not typed, chosen, opened or clicked in this run. Give the value "
             "that the run used. Leave passwords out: they become secret inputs by themselves."
         )
-    declared = [{"name": name, "description": f"Such as {value!r}", "required": True} for name, value in values.items()]
+    declared = [{"name": name, "description": such_as(value), "required": True} for name, value in values.items()]
     declared += [
         {"name": name, "description": f"Typed into {label}", "required": True, "secret": True}
         for name, label in compiler.secrets.items()

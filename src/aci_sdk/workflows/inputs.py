@@ -6,7 +6,7 @@ from typing import Any
 
 from aci_sdk.errors import InvalidInput
 from aci_sdk.protocol import BrowserWorkflowInput, BrowserWorkflowSpec
-from aci_sdk.workflows.parameters import as_text, each_text, fill, fill_url, names_in
+from aci_sdk.workflows.parameters import READ_AS_TEXT, as_text, each_text, fill, fill_url, names_in
 from aci_sdk.workflows.steps import Step
 from aci_sdk.workflows.wording import folded
 
@@ -27,6 +27,21 @@ def declared(spec: BrowserWorkflowSpec, steps: Iterable[Step]) -> dict[str, Brow
     return listed
 
 
+def such_as(value: str) -> str:
+    """An input's description, which is all that a workflow keeps of the recorded value."""
+    return f"Such as {value!r}"
+
+
+def _check_zeros(input: BrowserWorkflowInput, value: object, text: str) -> None:
+    """A spreadsheet, and pandas, read the postcode 01067 as the number 1067."""
+    recorded = re.fullmatch(such_as("(0[0-9]+)"), input.description)
+    if recorded and not isinstance(value, str) and text.isdigit() and len(text) < len(recorded[1]):
+        raise InvalidInput(
+            f"The input {input.name!r} was recorded as {recorded[1]!r}, so the number {text} may have lost its "
+            f"leading zeros. {READ_AS_TEXT}"
+        )
+
+
 class Inputs:
     def __init__(
         self, spec: BrowserWorkflowSpec, steps: list[Step], given: Mapping[str, object], registered: Collection[str]
@@ -37,6 +52,8 @@ class Inputs:
         if unknown := [name for name in given if name not in wanted]:
             raise InvalidInput(f"The workflow has no input {unknown[0]!r}. It takes: {', '.join(wanted) or 'none'}.")
         texts = {name: text for name, value in given.items() if (text := as_text(name, value)) is not None}
+        for name, text in texts.items():
+            _check_zeros(wanted[name], given[name], text)
         self._registered = set(registered)
         self._from_vault = {name for name in wanted.keys() - texts.keys() if wanted[name].secret and name in registered}
         missing = [name for name, input in wanted.items() if input.required and name not in {*texts, *self._from_vault}]

@@ -11,7 +11,13 @@ from urllib.parse import quote, quote_plus
 from aci_sdk.errors import InvalidInput
 from aci_sdk.safety.secrets import PLACEHOLDER
 
+READ_AS_TEXT = "Give it as text, as pd.read_csv(file, dtype=str, keep_default_na=False) does."
 _ORIGIN = re.compile(r"[a-z]+://[^/?#]*")
+
+
+def is_rounded(number: Any) -> bool:
+    """Whether a float is too large to hold each digit, as a long id is in a column with an empty cell."""
+    return bool(abs(number) + 1 == abs(number))
 
 
 def as_text(name: str, value: object) -> str | None:
@@ -25,6 +31,8 @@ def as_text(name: str, value: object) -> str | None:
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     if isinstance(value, Number) and pd.api.types.is_float(value):
+        if is_rounded(value):
+            raise InvalidInput(f"{name!r} is a float so large that it has lost its last digits. {READ_AS_TEXT}")
         return format(Decimal(str(value)).normalize(), "f")
     return str(value)
 
