@@ -1,6 +1,5 @@
 """A run's committed steps as a `BrowserWorkflowSpec`."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
@@ -17,6 +16,7 @@ from aci_sdk.safety.secrets import MASK
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.intents import intent_fields
 from aci_sdk.workflows import pages
+from aci_sdk.workflows.answers import plan_answer
 from aci_sdk.workflows.deeds import Deed, committed
 from aci_sdk.workflows.inputs import such_as
 from aci_sdk.workflows.matching import family, visible_fields
@@ -24,7 +24,6 @@ from aci_sdk.workflows.parameters import as_text, each_text, names_in, placehold
 from aci_sdk.workflows.steps import HINTS, Hints, Likeness
 from aci_sdk.workflows.wording import folded, mentions, words
 
-_GIVES_A_VALUE = (act.Read, act.Tables, act.Download, act.Evaluate)
 _SECRET_LABEL = re.compile(r"\b(password|passcode|pin|token|secret|api key|card number|cvc|cvv|security code)\b")
 _SHORT = 3
 _MOST_OTHERS = 40
@@ -122,19 +121,13 @@ def _presses_enter(action: act.Action) -> bool:
     return "Enter" in action.keys if isinstance(action, act.Press) else "\n" in (entered_text(action) or "")
 
 
-def _table_records(table: Any) -> Any:
-    from aci_sdk.analysis.page_tables import table_frame
-
-    return json.loads(table_frame(table, True).to_json(orient="records"))
-
-
 class _Compiler:
     def __init__(self, values: dict[str, str], deeds: list[Deed], answer: Any) -> None:
         self._values = values
         self._deeds = deeds
         self.secrets: dict[str, str] = {}
         """Each secret input, and the field that it goes into."""
-        self._outputs, self._reproducible = self._plan_answer(answer)
+        self._outputs, self._reproducible = plan_answer(deeds, answer)
 
     def values_at(self, index: int) -> dict[str, str]:
         """A value as short as "2" turns up by chance, so it counts only from the step that entered it."""
@@ -144,26 +137,6 @@ class _Compiler:
             for name, value in self._values.items()
             if len(value) >= _SHORT or value not in entered or entered.index(value) <= index
         }
-
-    def _plan_answer(self, answer: Any) -> tuple[dict[int, dict[str, Any]], bool]:
-        """Which steps' values make the answer, and whether that is the answer that the run gave."""
-        reads = [index for index, deed in enumerate(self._deeds) if isinstance(deed.action, _GIVES_A_VALUE)]
-        offers: list[tuple[int, int | None, Any]] = []
-        for index in reversed(reads):
-            value = self._deeds[index].value
-            if isinstance(self._deeds[index].action, act.Tables):
-                value = list(map(_table_records, value or []))
-                offers += [(index, position, table) for position, table in enumerate(value)]
-            offers.append((index, None, value))
-        for wanted in ({"": answer}, answer) if answer is not None else ():
-            plan: dict[int, dict[str, Any]] = {}
-            for key, value in wanted.items() if isinstance(wanted, dict) else ():
-                if offer := next((o for o in offers if o[2] == value and o[0] not in plan), None):
-                    plan[offer[0]] = {"output": key, "table": offer[1]}
-            if plan and len(plan) == len(wanted):
-                return plan, True
-        names = [f"{self._deeds[index].action.kind}_{n}" if len(reads) > 1 else "" for n, index in enumerate(reads, 1)]
-        return {index: {"output": name} for index, name in zip(reads, names, strict=True)}, answer is None
 
     def step(self, index: int) -> dict[str, Any]:
         deed, values = self._deeds[index], self.values_at(index)
@@ -186,6 +159,7 @@ class _Compiler:
         if is_last and not self._reproducible:
             instead = "what its read() and tables() steps give" if self._outputs else "None"
             notes.append(f"The agent worked its answer out, so a replay can't reproduce it, and returns {instead}.")
+        output = self._outputs.get(index)
         hints = Hints(
             page=pages.shape(page, values),
             moved=bool(last and last.url != deed.url and isinstance(last.action, act.Click | act.Press | act.Type)),
@@ -196,7 +170,8 @@ class _Compiler:
             writes=deed.grave or bool(element and element.submits and element.form and element.form.method == "post"),
             chosen_for=chosen_for,
             notes=tuple(notes),
-            **self._outputs.get(index, {}),
+            output=output.key if output else None,
+            table=output.table if output else None,
         )
         label = target.label if target else ""
         return {

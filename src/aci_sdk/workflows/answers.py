@@ -1,0 +1,67 @@
+"""Which of a run's reads make up its answer."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from aci_sdk.toolset import actions as act
+from aci_sdk.workflows.deeds import Deed
+
+_GIVES_A_VALUE = (act.Read, act.Tables, act.Download, act.Evaluate)
+
+
+class Output(NamedTuple):
+    key: str
+    """In the answer. It is empty for the whole answer."""
+    table: int | None = None
+
+
+class AnswerPlan(NamedTuple):
+    outputs: dict[int, Output]
+    """By the position of the deed that reads each."""
+    reproducible: bool
+    """Whether they make the answer that the run gave."""
+
+
+class _Reading(NamedTuple):
+    deed: int
+    table: int | None
+    value: Any
+
+
+def plan_answer(deeds: list[Deed], answer: Any) -> AnswerPlan:
+    """The answer as one read, or else as a dict of reads. If it is neither, a replay gives every read."""
+    reads = {index: deed for index, deed in enumerate(deeds) if isinstance(deed.action, _GIVES_A_VALUE)}
+    if answer is not None:
+        readings = [reading for index in reversed(reads) for reading in _readings(index, reads[index])]
+        outputs = _sources({"": answer}, readings) or (_sources(answer, readings) if isinstance(answer, dict) else {})
+        if outputs:
+            return AnswerPlan(outputs, reproducible=True)
+    every = {
+        index: Output(f"{deed.action.kind}_{number}" if len(reads) > 1 else "")
+        for number, (index, deed) in enumerate(reads.items(), 1)
+    }
+    return AnswerPlan(every, reproducible=answer is None)
+
+
+def _readings(index: int, deed: Deed) -> Iterator[_Reading]:
+    """Each in the form that it would have in a stored answer."""
+    if not isinstance(deed.action, act.Tables):
+        yield _Reading(index, None, deed.value)
+        return
+    from aci_sdk.analysis.page_tables import table_frame
+
+    tables = [json.loads(table_frame(table, True).to_json(orient="records")) for table in deed.value or []]
+    yield from (_Reading(index, position, table) for position, table in enumerate(tables))
+    yield _Reading(index, None, tables)
+
+
+def _sources(wanted: dict[str, Any], readings: list[_Reading]) -> dict[int, Output]:
+    """A deed of its own for each value, or nothing at all."""
+    outputs: dict[int, Output] = {}
+    for key, value in wanted.items():
+        source = next((reading for reading in readings if reading.value == value and reading.deed not in outputs), None)
+        if source is None:
+            return {}
+        outputs[source.deed] = Output(key, source.table)
+    return outputs
