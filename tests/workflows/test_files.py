@@ -122,6 +122,7 @@ def test_a_number_that_lost_digits_on_its_way_from_a_file_is_not_entered(compute
     workflow, text = run.to_workflow({"id": "00123"}), "id,note\n01067,a\n10115,b\n9007199254740993,c\n,d\n"
     errors = mapped(workflow, pd.read_csv(io.StringIO(text))).error
     assert "leading zeros" in errors[0] and "last digits" in errors[2]
+    assert errors.isna()[1], errors[1]
     assert opened(site) == ["id=00123", "id=10115"]
     mapped(workflow, pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False))
     assert opened(site)[2:] == ["id=01067", "id=10115", "id=9007199254740993"]
