@@ -224,6 +224,7 @@ def test_map_keeps_every_row_on_the_users_login(computer, site, note):
     assert list(done["answer"].dropna()) == ["?text=7user=me", "?text=2.5user=me"]
     assert done[["text", "state"]].equals(rows)
     assert sorted(saved(site)) == ["2.5", "7"]
+    assert computer.observe().url.endswith("/save?text=hello")
 
 
 def test_an_answer_of_read_values_keeps_its_keys_and_an_input_is_one_part_of_an_address(computer, shop):
