@@ -166,9 +166,9 @@ class _Handler(server._Handler):
         original = {new: old for old, new in self.server.design.renamed.items()}
         super()._page(urlencode([(original.get(name, name), value) for name, value in parse_qsl(encoded_fields)]))
 
-    def _reply(self, status, body, headers):
+    def reply(self, status, body, headers):
         is_page = body.startswith("<!doctype")
-        super()._reply(status, self.server.design.applied_to(body) if is_page else body, headers)
+        super().reply(status, self.server.design.applied_to(body) if is_page else body, headers)
 
 
 class ChangingShop(server.Shop):
