@@ -9,9 +9,11 @@ function onCopy(event) {
   const selected = focused()?.type === "password" ? "" : String(getSelection());
   if (selected) reportCopy({ "text/plain": selected });
   // The page may supply data of its own, and may stop the event anywhere on its way up.
-  const reportSupplied = (seen) => seen === event && seen.defaultPrevented && reportCopy(clipboardContent(seen.clipboardData));
+  const reportSupplied = (seen) => {
+    if (seen === event && seen.defaultPrevented) reportCopy(clipboardContent(seen.clipboardData));
+  };
   const stop = new AbortController();
-  for (const target of event.composedPath()) target.addEventListener(event.type, reportSupplied, { signal: stop.signal });
+  for (const node of event.composedPath()) node.addEventListener(event.type, reportSupplied, { signal: stop.signal });
   setTimeout(() => stop.abort());
 }
 

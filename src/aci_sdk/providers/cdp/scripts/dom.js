@@ -23,7 +23,8 @@ const plainTextOf = getter(Node, "textContent");
 
 const textOf = (el) => (el instanceof HTMLElement ? htmlTextOf(el) : plainTextOf(el));
 // Icon fonts put their glyphs in the private use area, where they mean nothing to a reader.
-const squash = (text) => (text ?? "").replaceAll("\u200b", "").replace(/[\s\u0000-\u001f\u0085\ue000-\uf8ff]+/g, " ").trim();
+const squash = (text) =>
+  (text ?? "").replaceAll("\u200b", "").replace(/[\s\u0000-\u001f\u0085\ue000-\uf8ff]+/g, " ").trim();
 const cut = (text, most) => (text.length > most ? text.slice(0, most - 1) + "…" : text);
 
 /** A failure that the caller should hear of in these words. */

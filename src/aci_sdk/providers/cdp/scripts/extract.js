@@ -49,7 +49,8 @@ function tableGrid(table) {
 /** How the element's language writes numbers: its group and decimal marks. */
 function numberMarks(el) {
   const language = attr(closest(el, (node) => has(node, "lang")) ?? el, "lang")?.replace("_", "-");
-  const parts = new Intl.NumberFormat(/^[a-z]{2,3}(-[a-z]{2})?$/i.test(language ?? "") ? language : "en").formatToParts(12345.6);
+  const locale = /^[a-z]{2,3}(-[a-z]{2})?$/i.test(language ?? "") ? language : "en";
+  const parts = new Intl.NumberFormat(locale).formatToParts(12345.6);
   return ["group", "decimal"].map((type) => squash(parts.find((part) => part.type === type)?.value) || " ");
 }
 
@@ -60,7 +61,8 @@ function tables() {
     .filter((table) => table.rows.length);
 }
 
-const KEPT_ATTRIBUTES = /^(id|class|name|type|href|src|alt|title|role|for|placeholder|action|method|aria-.*|data-test.*)$/;
+const KEPT_ATTRIBUTES =
+  /^(id|class|name|type|href|src|alt|title|role|for|placeholder|action|method|aria-.*|data-test.*)$/;
 
 /** The drawn elements as `[tag, attributes, id, children]`, with no scripts, styles or secrets. */
 function markup(el, wholePage) {
@@ -69,9 +71,11 @@ function markup(el, wholePage) {
   if (UNREAD.has(tag) || style.display === "none") return null;
   const rect = rectOf(el);
   const shown = style.visibility === "visible" && (wholePage || touches(rect, viewport()));
-  const children = (tag === "svg" || tag === "textarea" ? [] : childrenOf(el))
-    .map((child) => (child instanceof Element ? markup(child, wholePage || tag === "select") : shown && child instanceof Text && squash(child.data)))
-    .filter(Boolean);
+  const part = (child) =>
+    child instanceof Element
+      ? markup(child, wholePage || tag === "select")
+      : shown && child instanceof Text && squash(child.data);
+  const children = (tag === "svg" || tag === "textarea" ? [] : childrenOf(el)).map(part).filter(Boolean);
   if (!shown && !children.length) return null;
   const names = Element.prototype.getAttributeNames.call(el).filter((name) => KEPT_ATTRIBUTES.test(name));
   const attributes = Object.fromEntries(names.map((name) => [name, cut(attr(el, name), 200)]));
@@ -82,7 +86,8 @@ function markup(el, wholePage) {
 
 function fileInput(id) {
   const el = byId(id);
-  return el instanceof HTMLInputElement && el.type === "file" ? { multiple: el.multiple, disabled: isDisabled(el) } : null;
+  const takesFiles = el instanceof HTMLInputElement && el.type === "file";
+  return takesFiles ? { multiple: el.multiple, disabled: isDisabled(el) } : null;
 }
 
 function saveAs(url) {
@@ -95,6 +100,10 @@ window.navigation?.addEventListener("navigate", (event) => {
 });
 
 /** Whether only an outline can find all of the page, since it has frames or may have closed shadow roots. */
-const hidesContent = () => window.length > 0 || [...document.querySelectorAll("*")].some((el) => tagOf(el).includes("-"));
+const hidesContent = () =>
+  window.length > 0 || [...document.querySelectorAll("*")].some((el) => tagOf(el).includes("-"));
 
-Object.assign(methods, { tables, hidesContent, fileInput, saveAs, markup: (wholePage) => markup(document.documentElement, wholePage) });
+Object.assign(methods, {
+  tables, hidesContent, fileInput, saveAs,
+  markup: (wholePage) => markup(document.documentElement, wholePage),
+});

@@ -209,7 +209,8 @@ function iconText(cell) {
   return icons.length && !squash(textOf(cell)) ? squash(contentText(cell, new Set(), false)) || titleIn(icons) : "";
 }
 
-const titleIn = (icons) => squash([...icons].filter((icon) => isDrawn(icon)).map((icon) => attr(icon, "title")).join(" "));
+const titleIn = (icons) =>
+  squash([...icons].filter((icon) => isDrawn(icon)).map((icon) => attr(icon, "title")).join(" "));
 
 /** `innerText`, which stops at shadow roots and skips a cell's icons, carried on through them. */
 function drawnText(el) {

@@ -118,7 +118,9 @@ for (const [name, plainTextOf] of Object.entries(window.Clipboard ? PLAIN_TEXT_O
   wrap(Clipboard.prototype, name, async (native, self, args) => {
     // A headless browser refuses even after a click, and then the page would say that copying failed.
     const byHand = navigator.userActivation.isActive;
-    await apply(native, self, args).catch((error) => (byHand && error.name === "NotAllowedError") || Promise.reject(error));
+    await apply(native, self, args).catch((error) => {
+      if (!byHand || error.name !== "NotAllowedError") throw error;
+    });
     apply(dispatchEvent, bus, [new Message(CHANNEL + "copied", { detail: await plainTextOf(args[0]) })]);
   });
 }

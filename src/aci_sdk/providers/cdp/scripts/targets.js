@@ -68,8 +68,8 @@ function describe(el) {
     href: closest(el, (node) => node instanceof HTMLAnchorElement)?.href || null,
     url: /^(about|blob):/.test(location.href) && origin !== "null" ? origin + "/" : location.href,
     tag: tagOf(el), input_type: el instanceof HTMLInputElement ? el.type : "",
-    field: cut(attr(el, "name") ?? "", 200), editable: isEditable(el), secret: isSecret(el), submits: isSubmit(el) && !!form,
-    form: form && describeForm(form, el), context: cut(context, 400),
+    field: cut(attr(el, "name") ?? "", 200), editable: isEditable(el), secret: isSecret(el),
+    submits: isSubmit(el) && !!form, form: form && describeForm(form, el), context: cut(context, 400),
     // A countdown beside the button must not void every approval.
     digest: hash(JSON.stringify([context.replace(/\d+:\d\d(:\d\d)?/g, ""), values])),
   };

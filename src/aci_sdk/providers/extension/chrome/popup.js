@@ -3,7 +3,8 @@ const label = ({ title, url }) => [title, new URL(url).host].filter(Boolean).joi
 
 async function ask(request) {
   const { tabId, error } = await chrome.runtime.sendMessage(request);
-  const tabs = (await chrome.debugger.getTargets()).filter((tab) => tab.tabId && /^(https?:|about:blank)/.test(tab.url));
+  const targets = await chrome.debugger.getTargets();
+  const tabs = targets.filter((tab) => tab.tabId && /^(https?:|about:blank)/.test(tab.url));
   const [active] = await chrome.tabs.query({ active: true, currentWindow: true });
   const chosen = request.tabId ?? active?.id;
   const options = tabs.map((tab) => new Option(label(tab), tab.tabId, false, tab.tabId === chosen));

@@ -18,7 +18,9 @@ function keepDrawing(tabId) {
 
 async function relay(tabId, { id, sessionId, method, params }) {
   try {
-    if (method === "Page.startScreencast") chrome.debugger.sendCommand({ tabId }, "Page.stopScreencast").catch(() => {});
+    if (method === "Page.startScreencast") {
+      chrome.debugger.sendCommand({ tabId }, "Page.stopScreencast").catch(() => {});
+    }
     const result = chrome.debugger.sendCommand({ tabId, sessionId }, method, params);
     if (method === "Page.stopScreencast") keepDrawing(tabId);
     tell({ id, sessionId, result: (await result) ?? {} });
