@@ -68,7 +68,7 @@ class _Batch:
         if given and all(value is None for value in given):
             raise InvalidInput(f"No value for {', '.join(map(repr, row))}.")
         computer, backend = copy.copy(self._parent), self._parent._backend
-        computer._opening, computer._info, computer._current = submit(backend.open(self._spec)), None, None
+        computer._opening, computer._current = submit(backend.open(self._spec)), None
         id = computer.id
         try:
             run = self._running[position] = block_on(computer.replay(self._workflow, row, **self._options))
