@@ -3,7 +3,7 @@
 from aci_sdk.backend import Observation
 from aci_sdk.toolset import actions as act
 
-NOTHING_SEEN = Observation(url="", title="")
+NOTHING_SEEN = Observation.model_construct(url="", title="")  # validating would build its schema at import
 
 
 def look_like(seen: Observation) -> act.Action:
