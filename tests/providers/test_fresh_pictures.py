@@ -66,3 +66,19 @@ def test_the_picture_after_a_click_shows_what_it_drew(computer, show, site, effe
     page = show(f'{SQUARE}<button onclick="{effect}">Go</button>')
     assert not is_blue(page)
     assert is_blue(computer.click(page.find("button")))
+
+
+@pytest.mark.parametrize("change", ["field.value = 'Written'", "document.body.style.background = 'blue'"])
+def test_a_question_shows_what_changed_since_the_last_step(computer, site, change):
+    page = computer.navigate(site.page("<input id=field><button>Go</button>"))
+    shown = []
+
+    def approve(question):
+        shown.append(question.picture.data)
+        return True
+
+    with computer.as_agent("Go", approve=approve) as me:
+        before = me.click(page.find("button"))
+        in_page(computer, change)
+        me.click(page.find("button"))
+    assert shown[1] != before.picture.data

@@ -25,6 +25,7 @@ CONTENDERS = {
     "aci+guards": Entry("ours", "OursGuarded", ours=True),
     "aci-remote": Entry("ours_remote", "ThroughAGateway", ours=True),
     "aci-function": Entry("ours_in_a_run", "InARun", ours=True),
+    "aci-asking": Entry("ours_in_a_run", "Asking", ours=True),
     "aci-model": Entry("ours_in_a_run", "ThroughTheLoop", ours=True),
     "aci-async": Entry("ours_elsewhere", "Awaited", ours=True),
     "aci-capability": Entry("ours_elsewhere", "Capability", ours=True),

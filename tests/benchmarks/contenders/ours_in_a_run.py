@@ -12,10 +12,12 @@ MOST_STEPS = 100_000
 class InARun(Contender):
     """Hands each call to the run's agent, and waits until that is ready for the next."""
 
+    ask = "irreversible"
+
     def __init__(self):
         self.calls, self.pages = SimpleQueue(), SimpleQueue()
         self.computer = aci.Computer()
-        self.computer.run("Count", **self.driver(), ask="irreversible", approve=lambda _: True, max_steps=MOST_STEPS)
+        self.computer.run("Count", **self.driver(), ask=self.ask, approve=lambda _: True, max_steps=MOST_STEPS)
         self.pages.get(timeout=60)
 
     def driver(self):
@@ -52,3 +54,7 @@ class InARun(Contender):
 class ThroughTheLoop(InARun):
     def driver(self):
         return {"model": aci.ScriptedModel([self.turn] * MOST_STEPS)}
+
+
+class Asking(InARun):
+    ask = "risky"

@@ -6,6 +6,7 @@ INTERFACES = {
     "`Computer`": "aci",
     "`AsyncComputer`": "aci-async",
     "A function agent": "aci-function",
+    "The same, approved by a callback": "aci-asking",
     "The model loop": "aci-model",
     "`Gateway.computer()`": "aci-remote",
     "`aci mcp`": "aci-mcp",

@@ -271,7 +271,9 @@ class CdpProvider(ABC):
             spawn(world.call("arm"))  # the person may click in the page, and no press is expected now
         if not (tab.dialog or tab.held or tab.activity.navigating):
             with suppress(Interrupted):
-                found = await tab.guarded(self._read_concealed(tab, act.Observe(format="screenshot"), camera.JPEG))
+                # The outline shows whether the picture of an action that has only just ended still holds.
+                found = await tab.guarded(self._read_concealed(tab, act.Observe(), camera.JPEG))
+                tab.camera.keep(None)
                 return found.page.picture
         return tab.last_seen.picture if tab.last_seen else None
 
