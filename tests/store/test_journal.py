@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 import aci_sdk as aci
+from aci_sdk.store.journal import Journal
 from tests.support.probes import eventually, run_python, start_python
 
 TABLES = ("runs", "steps", "approvals", "events", "audit")
@@ -107,3 +108,11 @@ def test_after_kill_9_the_run_reads_as_failed_with_its_steps_and_no_browser_or_p
     assert list(Path(tmp_path, "tmp").glob("playwright_chromium*"))
     run_python("import aci_sdk; aci_sdk.Computer()", env=environment)
     assert [path.name for path in (tmp_path / "tmp").iterdir() if any(path.iterdir())] == []
+
+
+def test_half_a_surrogate_pair_is_stored_as_a_question_mark(computer, home):
+    run = computer.run("Answer", agent=lambda me, goal: "Done").wait()
+    with Journal(home).transaction() as tx:
+        tx.update("runs", {"run_id": run.id}, error="é \ud83d")
+        tx.event(run.id, None, "run.resumed", why="\ud83d")
+    assert (run.error, run.events()[-1].payload) == ("é ?", {"why": "?"})

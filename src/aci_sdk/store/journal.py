@@ -37,6 +37,11 @@ def microseconds(at: datetime) -> int:
     return round(at.timestamp() * 1e6)
 
 
+def _whole(value: object) -> object:
+    """SQLite refuses half of a surrogate pair, which a page, a model or a file's name can bring."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) and not value.isascii() else value
+
+
 class Writer:
     """One open transaction. Table and column names come from our code, never from a caller."""
 
@@ -45,18 +50,18 @@ class Writer:
 
     def insert(self, table: str, **row: object) -> None:
         marks = ", ".join("?" * len(row))
-        self.db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", tuple(row.values()))
+        self.db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", [*map(_whole, row.values())])
 
     def update(self, table: str, key: Mapping[str, object], **changes: object) -> None:
         settings = ", ".join(f"{name} = ?" for name in changes)
         where = " AND ".join(f"{name} = ?" for name in key)
-        self.db.execute(f"UPDATE {table} SET {settings} WHERE {where}", (*changes.values(), *key.values()))
+        self.db.execute(f"UPDATE {table} SET {settings} WHERE {where}", (*map(_whole, changes.values()), *key.values()))
 
     def event(self, run_id: str, step: int | None, type: EventType, /, **payload: Any) -> None:
         self.db.execute(
             "INSERT INTO events SELECT :run, coalesce(max(sequence), 0) + 1, :at, :type, :step, :payload "
             "FROM events WHERE run_id = :run",
-            {"run": run_id, "at": now(), "type": type, "step": step, "payload": to_json(payload)},
+            {"run": run_id, "at": now(), "type": type, "step": step, "payload": _whole(to_json(payload))},
         )
 
 
