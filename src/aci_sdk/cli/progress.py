@@ -2,15 +2,17 @@
 
 import re
 import sys
+from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
-from aci_sdk.backend import TableName
 from aci_sdk.sdk.approvers import can_ask
 from aci_sdk.sdk.run import Run
 from aci_sdk.threads import block_on, on_engine
 
 _STEERING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_LINE = 300
+_AT_A_TIME = 20
 
 
 def harmless(text: str) -> str:
@@ -24,9 +26,13 @@ def _line(text: object) -> str:
     return flat if len(flat) <= _LONGEST_LINE else f"{flat[:_LONGEST_LINE]}..."
 
 
-def _rows(run: Run, name: TableName) -> list[dict[str, Any]]:
-    table = block_on(on_engine(run._backend.table(name, run.id)))
-    return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+def _steps_after(run: Run, printed: int) -> Iterator[dict[str, Any]]:
+    for first in count(printed + 1, _AT_A_TIME):
+        keys = [(run.id, step) for step in range(first, first + _AT_A_TIME)]
+        steps = block_on(on_engine(run._backend.rows("steps", keys))).records()
+        yield from steps
+        if len(steps) < _AT_A_TIME:
+            return
 
 
 def _outcome(step: dict[str, Any]) -> str:
@@ -43,7 +49,7 @@ def follow(run: Run) -> None:
     while True:
         info = block_on(on_engine(run._backend.run(run.id, sequence)))
         sequence = info.last_sequence
-        for step in _rows(run, "steps")[printed:]:
+        for step in _steps_after(run, printed):
             if step["reasoning"] and step["step"] > thought:
                 print(f"     # {_line(step['reasoning'])}", file=sys.stderr)
             thought = step["step"]
@@ -51,7 +57,7 @@ def follow(run: Run) -> None:
                 break
             if step["kind"] != "log":
                 print(_outcome(step), file=sys.stderr)
-            printed += 1
+            printed = step["step"]
         if info.ending:
             return
         if info.pending and info.pending.id != asked and can_ask():
@@ -61,7 +67,7 @@ def follow(run: Run) -> None:
 
 def summary(run: Run) -> str:
     """How it ended, and what it took."""
-    [row] = _rows(run, "runs")
+    [row] = block_on(on_engine(run._backend.table("runs", run.id))).records()
     counted = row["input_tokens"] is not None
     facts = [
         f"{row['duration_ms'] / 1000:.1f} s",

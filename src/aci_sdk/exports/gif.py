@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from functools import cache
 
 from PIL import Image, ImageDraw, ImageOps
 
@@ -40,7 +41,7 @@ def to_gif(record: Record) -> bytes:
 
 def _frame(scene: Scene, lead: str, caption: str, size: tuple[int, int], progress: float) -> Image.Image:
     width, height = size
-    screen = ImageOps.contain(scene.picture.open().convert("RGB"), size, Image.Resampling.LANCZOS)
+    screen = ImageOps.contain(scene.picture.open().convert("RGB"), size, Image.Resampling.HAMMING)
     if scene.mark:
         ring = _ring()
         x, y = scene.mark[0] * screen.width - ring.width / 2, scene.mark[1] * screen.height - ring.height / 2
@@ -58,6 +59,7 @@ def _frame(scene: Scene, lead: str, caption: str, size: tuple[int, int], progres
     return frame.quantize(method=Image.Quantize.FASTOCTREE)
 
 
+@cache
 def _ring() -> Image.Image:
     """Drawn large and shrunk, since Pillow does not smooth edges."""
     ring = Image.new("RGBA", (192, 192))
