@@ -14,6 +14,7 @@ from ..bench import Timing
 from ..report import table, verdict, within
 
 SECONDS = 4
+PRESSES = 9
 # The page paints the time as 16 black or white bars, and the notebook reads them back from its canvas.
 CLOCK = """<body style=margin:0><canvas id=bars width=1280 height=40></canvas><p>{text}<script>
 const pen = bars.getContext("2d");
@@ -39,6 +40,20 @@ READ_CLOCK = """async (canvas, seconds) => {
   delete pen.drawImage;
   return lags;
 }"""
+# From a press in the notebook until its canvas shows the page's swatch in another colour.
+WATCH_SWATCH = """(canvas) => {
+  const pen = canvas.getContext("2d");
+  const colour = () => pen.getImageData(12, 12, 1, 1).data.findIndex((value) => value > 127);
+  window.answered = new Promise((done) => addEventListener("pointerdown", (press) => {
+    const before = colour();
+    const look = () => (colour() === before ? requestAnimationFrame(look) : done(performance.now() - press.timeStamp));
+    look();
+  }, { once: true, capture: true }));
+}"""
+COUNTING = """
+button = computer.navigate({url!r}).find("button", "Count")
+run = computer.run("Count", lambda me, goal: [me.click(button) for _ in range(99)])
+run"""
 CLICKS = """
 import time
 def clicks(url, pause):
@@ -77,6 +92,28 @@ def _clicks(lab, url, pause, watched):
     return Timing(tuple(json.loads(output.locator("pre").last.inner_text())))
 
 
+def _presses(lab, url):
+    lab.command("notebook:clear-all-cell-outputs")
+    view = lab.run(COUNTING.format(url=url))
+    canvas = view.locator("canvas")
+
+    def timed(press):
+        lab.page.wait_for_timeout(700)
+        canvas.evaluate(WATCH_SWATCH)
+        press()
+        return lab.page.evaluate("answered")
+
+    approve = view.get_by_role("button", name="Approve", exact=True)
+    approve.scroll_into_view_if_needed()
+    approvals = Timing(tuple(timed(approve.click) for _ in range(PRESSES)))
+    view.get_by_role("button", name="Take control").click()
+    scale = canvas.bounding_box()["width"] / 1280
+    count = {"x": 100 * scale, "y": 20 * scale}
+    clicks = Timing(tuple(timed(lambda: canvas.click(position=count)) for _ in range(PRESSES)))
+    view.get_by_role("button", name="Stop").click()
+    return {"Approve, until its effect is drawn": approvals, "Your own click, until its effect is drawn": clicks}
+
+
 def live(bench):
     """The live view: frames in JupyterLab, and a click while it is watched."""
     with tempfile.TemporaryDirectory() as root, running_lab(Path(root)) as lab, Site("127.0.0.1") as site:
@@ -89,4 +126,5 @@ def live(bench):
                 timings[watched] += _clicks(lab, bench.site.url("small"), pause, watched)
             alone, seen = timings.values()
             steps.append({"Clicks": name, "Unwatched": alone, "Watched": seen, **within(seen, alone, 1.25)})
-        return f"{table(frames)}\n\n{table(steps)}"
+        presses = [{"Page": page, **_presses(lab, bench.site.url(page))} for page in ("small", "grid")]
+        return "\n\n".join(map(table, (frames, steps, presses)))
