@@ -1,9 +1,10 @@
 """Files that only their user can read, and JSON files that users hand us."""
 
+import itertools
 import json
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,16 @@ def write_private(path: Path, data: bytes) -> None:
     except OSError:
         draft.unlink(missing_ok=True)
         raise
+
+
+def claim_name(wanted: Path) -> Path:
+    """Create an empty file with that name or a numbered one, so that no other file is replaced."""
+    for number in itertools.count():
+        path = wanted.with_stem(f"{wanted.stem} ({number})") if number else wanted
+        with suppress(FileExistsError):
+            path.touch(mode=0o600, exist_ok=False)
+            break
+    return path
 
 
 def absolute(path: AnyPath) -> str:

@@ -187,7 +187,7 @@ class WebRequest(NamedTuple):
 
 
 class Observation(Value):
-    """The page at one moment. Every action returns the one that follows it.
+    """The page at one moment. An action that changes the page returns the one that follows it.
 
     `text` is an outline for a model to read, `refs` are the elements to act on, `image` is the screenshot,
     and `notes` tell what else happened, such as a new tab or a scroll that could go no further.

@@ -1,7 +1,6 @@
 """What is a path on the gateway, copied to a path here, and the other way round."""
 
 import asyncio
-import itertools
 import tempfile
 from functools import cache
 from pathlib import Path, PureWindowsPath
@@ -9,7 +8,7 @@ from urllib.parse import quote
 
 from aci_sdk.backend import ComputerSpec, Outcome, Table
 from aci_sdk.errors import GatewayError, InvalidInput, NotFound
-from aci_sdk.files import private_folder
+from aci_sdk.files import claim_name, private_folder
 from aci_sdk.remote.calls import PREFIX
 from aci_sdk.remote.connection import Connection
 from aci_sdk.safety.uploads import outside
@@ -26,18 +25,6 @@ def _name(path: str) -> str:
 
 def _route(*parts: str) -> str:
     return "/".join([PREFIX, *(quote(part, safe="") for part in parts)])
-
-
-def _unused(wanted: Path) -> Path:
-    """Create an empty file with that name or a numbered one, so that no file of the user's is replaced."""
-    for number in itertools.count():
-        path = wanted.with_stem(f"{wanted.stem} ({number})") if number else wanted
-        try:
-            path.touch(mode=0o600, exist_ok=False)
-            break
-        except FileExistsError:
-            continue
-    return path
 
 
 @cache
@@ -58,7 +45,7 @@ class Transfers:
         self._folders[computer_id] = (spec.downloads, spec.uploads)
 
     async def _copy(self, route: str, path: Path) -> None:
-        draft = _unused(path.with_name(".partial"))
+        draft = claim_name(path.with_name(".partial"))
         try:
             async with self._connection.open("GET", route) as response:
                 await self._connection.check(response)
@@ -75,7 +62,7 @@ class Transfers:
             chosen, _ = self._folders.get(computer_id, (None, ()))
             folder, name = Path(chosen) if chosen else self._home / "downloads" / _name(computer_id), _name(there)
             with store_errors(folder):
-                path = _unused(private_folder(folder) / name)
+                path = claim_name(private_folder(folder) / name)
                 try:
                     await self._copy(_route("downloads", computer_id, name), path)
                 except BaseException:

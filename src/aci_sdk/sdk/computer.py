@@ -1,5 +1,6 @@
 """A computer, for the person who owns it."""
 
+import copy
 import functools
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Future
@@ -126,12 +127,22 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
             secrets=secrets or {},
             ask=ask,
         )
-        self._spec = spec
-        self._policies = listed(policies)
-        self._backend, self._opening = self._connect(spec, None if isinstance(provider, str) else provider, home)
+        rules = listed(policies)
+        self._hold(spec, rules, *self._connect(spec, None if isinstance(provider, str) else provider, home))
+
+    def _hold(
+        self, spec: ComputerSpec, policies: tuple[Policy, ...], backend: Backend, opening: Future[ComputerInfo]
+    ) -> None:
+        self._spec, self._policies, self._backend, self._opening = spec, policies, backend, opening
         self._current: Run | None = None
         self._taking_profile = spec.profile is not None
         lifetime.track(self)
+
+    def _sibling(self, spec: ComputerSpec) -> Self:
+        """Another computer in the same place, under the same policies."""
+        sibling = copy.copy(self)  # which keeps what a subclass knows of that place
+        sibling._hold(spec, self._policies, self._backend, submit(self._backend.open(spec)))
+        return sibling
 
     def _head_start(self, provider: object) -> None:
         head_start(provider)

@@ -1,6 +1,5 @@
 """Replaying a workflow once for each row of a frame."""
 
-import copy
 import threading
 from collections import deque
 from collections.abc import Collection
@@ -17,7 +16,7 @@ from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.computer import AsyncComputer, Computer
 from aci_sdk.sdk.run import Run
 from aci_sdk.sdk.workflow import Workflow
-from aci_sdk.threads import block_on, in_thread, on_engine, submit, wait_for
+from aci_sdk.threads import block_on, in_thread, wait_for
 
 _USUAL_CONCURRENCY, _MOST_CONCURRENCY = 4, 64
 
@@ -67,9 +66,7 @@ class _Batch:
         given = [value for name, value in row.items() if name not in self._spec.secrets]
         if given and all(value is None for value in given):
             raise InvalidInput(f"No value for {', '.join(map(repr, row))}.")
-        computer, backend = copy.copy(self._parent), self._parent._backend
-        computer._opening, computer._current = submit(backend.open(self._spec)), None
-        id = computer.id
+        computer = self._parent._sibling(self._spec)
         try:
             run = self._running[position] = block_on(computer.replay(self._workflow, row, **self._options))
             if self._stopped:
@@ -79,7 +76,7 @@ class _Batch:
         finally:
             self._running.pop(position, None)
             with suppress(AciError):
-                block_on(on_engine(backend.close(id)))
+                block_on(computer.close())
 
     def stop(self) -> None:
         self._stopped = True

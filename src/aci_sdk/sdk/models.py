@@ -58,7 +58,7 @@ async def account_of(backend: Backend, run_id: str) -> str:
     info = await on_engine(backend.run(run_id))
     table = await on_engine(backend.table("steps", run_id, _STEPS_RECALLED))
     lines = [info.spec.background, f"Earlier task: {info.spec.goal}"]
-    for step in (dict(zip(table.columns, row, strict=True)) for row in table.rows):
+    for step in table.records():
         if step["reasoning"]:
             lines.append(f"You thought: {step['reasoning']!s:.600}")
         lines.append(

@@ -54,7 +54,7 @@ class Surfaces:
         return block_on(on_engine(self._remote.connection.send(method, PREFIX + path, json=body or None)))
 
     def pair_device(self, name: str, surfaces: Sequence[str] = ("api",)) -> Pairing:
-        """A token for another machine of yours. It sees every run and can approve, until you revoke it."""
+        """A token for another machine of yours. Until you revoke it, it can do all that yours can but pair."""
         paired = self._ask("POST", "/devices", name=name, surfaces=surfaces)
         return Pairing(PairedDevice.parse(paired["device"]), paired["token"])
 

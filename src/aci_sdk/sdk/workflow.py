@@ -47,10 +47,7 @@ class Workflow:
         return write(path, as_json(self.spec.to_wire(), to_edit=True))
 
     def to_python(self) -> str:
-        """The steps as a function to read or edit. It finds elements by name alone, without a replay's checks.
-
-        The exception is an element that had twins, which it also finds by its row, heading or link.
-        """
+        """The steps as a function to read or edit. It finds elements by name, and twins by row, heading or link."""
         return printing.to_python(self.spec.title, self.inputs, self._steps)
 
     def to_frame(self) -> "pd.DataFrame":

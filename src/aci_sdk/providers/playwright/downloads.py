@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import itertools
 import re
 import shutil
 from collections import deque
@@ -13,6 +12,7 @@ from typing import Any
 from playwright import async_api as playwright
 
 from aci_sdk.backend import Download
+from aci_sdk.files import claim_name
 
 MAX_BYTES = 10_000_000_000
 
@@ -70,14 +70,7 @@ def _free_path(folder: Path, suggested: str) -> Path:
     name = Path(re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", suggested).strip(". ") or "download")
     stem = name.stem.encode()[:180].decode(errors="ignore")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for copy in itertools.count():
-        path = folder / f"{stem}{f' ({copy})' if copy else ''}{name.suffix[:16]}"
-        try:
-            path.touch(mode=0o600, exist_ok=False)
-        except FileExistsError:
-            continue
-        return path
-    raise AssertionError
+    return claim_name(folder / f"{stem}{name.suffix[:16]}")
 
 
 def _keep(finished: Path, folder: Path, suggested: str) -> dict[str, object]:
