@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from time import monotonic
 from typing import Any
 
 from aci_sdk.backend import Backend, Glance, Picture, RunInfo
@@ -11,7 +12,8 @@ from aci_sdk.threads import spawn
 from aci_sdk.widgets.scene import Card, Row, Scene, StepLine, last_words, tally
 
 _STEPS_SHOWN = 50
-_UPDATE_SECONDS = 0.3
+_UPDATE_SECONDS, _HURRIED_UPDATE_SECONDS = 0.3, 0.02
+_HURRY_SECONDS = 1
 
 
 class Follower:
@@ -26,6 +28,11 @@ class Follower:
         self._glance: Glance | None = None
         self._run: RunInfo | None = None
         self._of_run: dict[str, Any] = {}
+        self._hurried_until = 0.0
+
+    def hurry(self) -> None:
+        """Updates are spaced out to leave the agent's steps the processor, but not while a person waits for one."""
+        self._hurried_until = monotonic() + _HURRY_SECONDS
 
     async def start(self) -> None:
         await self._look()
@@ -37,7 +44,7 @@ class Follower:
             await self._look()
             for listener in self.listeners.copy():
                 listener(self.scene)
-            await asyncio.sleep(_UPDATE_SECONDS)
+            await asyncio.sleep(_HURRIED_UPDATE_SECONDS if monotonic() < self._hurried_until else _UPDATE_SECONDS)
         self.listeners.clear()
 
     async def _news(self) -> None:

@@ -133,6 +133,8 @@ class LiveView(ListeningWidget):
                 self._close_if_spent()
 
     async def _obey(self, message: dict[str, Any]) -> None:
+        if message.get("type") in ("answer", "pause", "stop", "control"):
+            self._follower.hurry()
         match message:
             case {"type": "answer", "run": str(run), "id": str(id), "approved": bool(approved)}:
                 reason, trust = str(message.get("reason") or "")[:2000] or None, message.get("trust") is True

@@ -110,7 +110,9 @@ def _presses(lab, url):
     scale = canvas.bounding_box()["width"] / 1280
     count = {"x": 100 * scale, "y": 20 * scale}
     clicks = Timing(tuple(timed(lambda: canvas.click(position=count)) for _ in range(PRESSES)))
-    view.get_by_role("button", name="Stop").click()
+    for name in ("Hand back", "Stop"):
+        view.get_by_role("button", name=name).click()
+    expect(view.locator(".aci-state").first).to_have_text("Stopped")
     return {"Approve, until its effect is drawn": approvals, "Your own click, until its effect is drawn": clicks}
 
 
