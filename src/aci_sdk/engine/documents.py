@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from aci_sdk.backend import Download, Observation, Picture, Question
 from aci_sdk.protocol.scalars import timestamp
 from aci_sdk.store import records
-from aci_sdk.store.journal import moment, now
+from aci_sdk.store.clock import moment, now
 from aci_sdk.toolset.actions import Action
 from aci_sdk.toolset.classify import RISK
 from aci_sdk.toolset.intents import intent_fields

@@ -15,7 +15,8 @@ from aci_sdk.safety.mandates import Mandate
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.sites import Origin, Sites, origin_of
 from aci_sdk.store import records
-from aci_sdk.store.journal import Journal, now
+from aci_sdk.store.clock import now
+from aci_sdk.store.journal import Journal
 from aci_sdk.toolset.actions import Action
 
 T = TypeVar("T")

@@ -28,7 +28,8 @@ from aci_sdk.safety.policy import Verdict, destination
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.summaries import summarise, target_of
 from aci_sdk.store import records
-from aci_sdk.store.journal import Journal, Writer, now, to_json
+from aci_sdk.store.clock import now
+from aci_sdk.store.journal import Journal, Writer, to_json
 from aci_sdk.toolset.actions import Action
 from aci_sdk.toolset.coordinates import Size
 

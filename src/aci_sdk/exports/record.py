@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from aci_sdk.backend import Observation, Picture, RunInfo, StepDetail, Table, TableName
 from aci_sdk.protocol import BrowserEvent
-from aci_sdk.store.journal import moment
+from aci_sdk.store.clock import moment
 
 Json = dict[str, Any]
 

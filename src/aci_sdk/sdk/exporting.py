@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 from aci_sdk.backend import Backend, Picture
 from aci_sdk.engine import local_engine
 from aci_sdk.errors import InvalidInput
+from aci_sdk.exports.record import Record
 from aci_sdk.exports.writing import as_json, as_json_lines, write
 from aci_sdk.files import AnyPath, absolute, listed
 from aci_sdk.sdk.origins import backend_of
@@ -15,7 +16,6 @@ from aci_sdk.threads import block_on, on_engine
 if TYPE_CHECKING:
     import pandas as pd
 
-    from aci_sdk.exports.record import Record
     from aci_sdk.sdk.run import Run
 
 Format = Literal["protocol", "atif", "chat", "parquet", "csv", "gif", "html"]
@@ -131,9 +131,7 @@ def _format(path: AnyPath, format: Format | None) -> Format:
     return format
 
 
-def _record(backend: Backend, id: str) -> "Record":
-    from aci_sdk.exports.record import Record
-
+def _record(backend: Backend, id: str) -> Record:
     info, table = block_on(on_engine(backend.run(id))), backend.table
     return Record(
         info,
@@ -177,7 +175,7 @@ def _export(
     return write(path, gif.to_gif(next(records)) if format == "gif" else report.to_report(next(records)))
 
 
-def _write_atif(record: "Record", path: Path, images: bool) -> Path:
+def _write_atif(record: Record, path: Path, images: bool) -> Path:
     from aci_sdk.exports.atif import to_atif
 
     def keep(picture: Picture) -> str:

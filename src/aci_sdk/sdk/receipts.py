@@ -11,7 +11,7 @@ from pydantic import Field
 
 from aci_sdk.backend import Backend, RunInfo, TableName
 from aci_sdk.errors import NotFound
-from aci_sdk.store.journal import moment
+from aci_sdk.store.clock import moment
 from aci_sdk.toolset.actions import Plan
 from aci_sdk.toolset.value import Value
 

@@ -17,7 +17,7 @@ from aci_sdk.server.published import Api, Json, Published
 from aci_sdk.server.run_frames import milliseconds
 from aci_sdk.server.run_routes import find_run
 from aci_sdk.server.state import State
-from aci_sdk.store.journal import moment
+from aci_sdk.store.clock import moment
 from aci_sdk.threads import on_engine
 
 router = APIRouter(prefix="/api/aci", tags=["runs"])

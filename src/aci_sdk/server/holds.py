@@ -13,7 +13,7 @@ from aci_sdk.backend import Answer, Backend, Question
 from aci_sdk.errors import NotFound
 from aci_sdk.safety.grants import GRANT_SECONDS
 from aci_sdk.server.failures import Refusal
-from aci_sdk.store.journal import moment
+from aci_sdk.store.clock import moment
 from aci_sdk.threads import on_engine
 
 Status = Literal["pending", "approved", "denied", "expired", "consumed"]

@@ -16,7 +16,7 @@ from aci_sdk.backend import RunInfo
 from aci_sdk.engine.local import Engine
 from aci_sdk.errors import AciError, InvalidInput, NotFound
 from aci_sdk.server.run_frames import StreamFrame, done_frame, frames_of, milliseconds
-from aci_sdk.store.journal import moment
+from aci_sdk.store.clock import moment
 from aci_sdk.threads import on_engine, spawn
 
 T = TypeVar("T")

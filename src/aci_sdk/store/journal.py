@@ -2,10 +2,8 @@
 
 import json
 import sqlite3
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime, timedelta
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -16,25 +14,13 @@ from aci_sdk.errors import StoreError
 from aci_sdk.files import private_folder
 from aci_sdk.protocol.runs import EventType
 from aci_sdk.store.artifacts import Artifacts
+from aci_sdk.store.clock import now
 from aci_sdk.store.home import store_errors
 
 FORMAT_VERSION = 1
 _BUSY_SECONDS = 30
 
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-
-
-def now() -> int:
-    """The journal's clock: microseconds since 1970."""
-    return time.time_ns() // 1000
-
-
-def moment(microseconds: int) -> datetime:
-    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=microseconds)
-
-
-def microseconds(at: datetime) -> int:
-    return round(at.timestamp() * 1e6)
 
 
 def _whole(value: object) -> object:

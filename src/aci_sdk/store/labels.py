@@ -2,7 +2,8 @@
 
 from aci_sdk.backend import Label
 from aci_sdk.errors import NotFound
-from aci_sdk.store.journal import Journal, now
+from aci_sdk.store.clock import now
+from aci_sdk.store.journal import Journal
 
 
 def set_label(journal: Journal, run_id: str, label: Label, present: bool) -> None:

@@ -8,7 +8,8 @@ from aci_sdk.backend import Ending, Question, RunInfo, RunSpec, StepKey, Table, 
 from aci_sdk.errors import NotFound
 from aci_sdk.protocol import BrowserEvent
 from aci_sdk.protocol.scalars import timestamp
-from aci_sdk.store.journal import Journal, moment, to_json
+from aci_sdk.store.clock import moment
+from aci_sdk.store.journal import Journal, to_json
 
 _SCREENSHOT = ":artifacts || screenshot AS screenshot"
 _OF_STEPS = "(SELECT {} FROM steps WHERE steps.run_id = runs.run_id)"

@@ -6,7 +6,8 @@ from aci_sdk.backend import ConsoleEntry, Ending, ModelCall, NetworkEntry, Usage
 from aci_sdk.protocol.actions import ReceiptOutcome
 from aci_sdk.protocol.runs import EventType
 from aci_sdk.protocol.scalars import timestamp
-from aci_sdk.store.journal import Writer, microseconds, moment, now, to_json
+from aci_sdk.store.clock import microseconds, moment, now
+from aci_sdk.store.journal import Writer, to_json
 
 _END_EVENTS: dict[str, EventType] = {
     "completed": "run.completed",
