@@ -127,8 +127,8 @@ def test_a_secret_is_refused_in_another_sites_frame(computer, show, other_site):
             with pytest.raises(aci.ActionDenied, match="The secret 'pw'"):
                 me.type(text, into=into)
         me.type("{{pw}}", into=mine)
-        me.press("ctrl+a ctrl+c")
-        for paste in ("Tab ctrl+v", "ctrl+a ctrl+c Tab ctrl+v"):
+        me.press("ctrl+a+c")
+        for paste in ("Tab ctrl+v", "ctrl+a ctrl+c Tab ctrl+v", "ctrl+b+v"):
             with pytest.raises(aci.ActionDenied, match="secret"):
                 me.press(paste)
         me.click(theirs)

@@ -21,6 +21,11 @@ _COPIES = {"Control+c", "Meta+c", "Control+x", "Meta+x", "Control+Insert", "Shif
 _SELECTS = {"Control+a", "Meta+a"}
 
 
+def _shortcuts(press: act.Press) -> set[str]:
+    """Each key of a chord acts by itself: `ctrl+a+c` selects and then copies."""
+    return {"+".join((*chord.modifiers, key)) for chord in keys.chords(press.keys) for key in chord.keys}
+
+
 class Gate:
     def __init__(self, computer: OpenComputer, run: LiveRun, request: Request, step: Step) -> None:
         self._computer = computer
@@ -106,7 +111,7 @@ class Gate:
         here = element.url if element else resolved.url
         entered, literal = masking.entered_text(action) or "", self._request.literal
         text = PLACEHOLDER.sub(r"\1", entered) if literal else entered
-        chords = set(map(str, keys.chords(action.keys))) if isinstance(action, act.Press) else set()
+        chords = _shortcuts(action) if isinstance(action, act.Press) else set()
         names = vault.names_in(text)
         try:
             vault.check(names, here)
