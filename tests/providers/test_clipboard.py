@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import aci_sdk as aci
@@ -51,3 +53,59 @@ def test_a_paste_keeps_its_formatting_when_nobody_has_copied_since(computer, sho
     show("<div id=d contenteditable autofocus><b>bold</b> plain</div>")
     computer.press("ctrl+a ctrl+x ctrl+v ctrl+v")
     assert in_page(computer, "[...d.querySelectorAll('b')].map(b => b.textContent)") == ["bold", "bold"]
+
+
+PICTURE = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "a&nbsp;<i>b</i>",
+        "<span style='text-transform: uppercase'>a <i>b</i></span>",
+        f"<img src={PICTURE}>",
+        f"a<img alt=Logo src={PICTURE}>b",
+    ],
+)
+def test_a_cut_and_a_paste_bring_back_what_plain_text_cannot_hold(computer, show, html):
+    show("<input autofocus value=earlier>")
+    computer.press("ctrl+a ctrl+c")
+    show(f"<div id=d contenteditable autofocus>{html}</div>")
+    computer.press("ctrl+a ctrl+x ctrl+v ctrl+v")
+    assert in_page(computer, "d.querySelectorAll('i, img').length") == 2
+
+
+def test_another_computers_copy_of_the_same_words_brings_none_of_its_markup(computer, show, site):
+    show("<div id=d contenteditable autofocus>Report</div>")
+    computer.press("ctrl+a ctrl+x")
+    with aci.Computer() as other:
+        other.navigate(site.page("<div contenteditable autofocus><a href=/theirs>Report</a></div>"))
+        other.press("ctrl+a ctrl+c")
+    computer.press("ctrl+v")
+    assert in_page(computer, "d.innerHTML") == "Report"
+
+
+def test_a_copy_counts_in_a_frame_that_a_script_wrote(computer, show):
+    write = "d = i.contentDocument; d.open(); d.write('<body contenteditable>draft'); d.close(); d.body.focus()"
+    show(f"<iframe id=i></iframe><script>{write}</script>")
+    computer.press("ctrl+a ctrl+c")
+    computer.click(show(FIELD).find("textbox", "Field"))
+    assert computer.press("ctrl+v").find("textbox", "Field").value == "draft"
+
+
+def test_the_middle_button_pastes_nothing(computer, show):
+    field = show(f"<input autofocus value=mine>{FIELD}<script>heard = ''</script>").find("textbox", "Field")
+    computer.press("ctrl+a ctrl+c")
+    computer.click(field, button="middle")
+    assert in_page(computer, "[f.value, heard]") == ["", ""]
+
+
+def test_computers_that_cut_and_paste_at_once_lose_nothing(site):
+    def pasted(url):
+        with aci.Computer() as computer:
+            computer.navigate(url)
+            return computer.press("ctrl+a ctrl+x ctrl+v ctrl+v", repeat=5).find("textbox").value
+
+    with ThreadPoolExecutor() as pool:
+        values = pool.map(pasted, [site.page(f"<input autofocus value={letter}>") for letter in "ab"])
+    assert list(values) == ["a" * 32, "b" * 32]

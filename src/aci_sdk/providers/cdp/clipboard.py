@@ -8,6 +8,7 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from typing import ClassVar
 
 from aci_sdk.providers.cdp.session import Params, Session
 from aci_sdk.providers.cdp.world import WORLD_NAME, World
@@ -18,6 +19,9 @@ _FRAME_SECONDS = 1
 
 
 class Clipboard:
+    _in_browser: ClassVar[dict[str, str] | None] = None
+    """The content that the browser's own clipboard was last given, by whichever computer."""
+
     def __init__(self) -> None:
         self._content: dict[str, str] = {}
 
@@ -27,7 +31,8 @@ class Clipboard:
 
     def _copied(self, event: Params) -> None:
         if event["name"] == _BINDING:
-            self._content = json.loads(event["payload"])
+            self._content, in_browser = json.loads(event["payload"])
+            Clipboard._in_browser = self._content if in_browser else None
 
     @asynccontextmanager
     async def pasting(self, worlds: Iterable[World]) -> AsyncIterator[None]:
@@ -35,13 +40,13 @@ class Clipboard:
         worlds = list(worlds)
         try:
             await _expect(worlds, {})  # its answers come after the news of any copy that was just made
-            await _expect(worlds, self._content)
+            await _expect(worlds, self._content, in_browser=self._content is Clipboard._in_browser)
             yield
         finally:
             spawn(_expect(worlds, None))
 
 
-async def _expect(worlds: list[World], content: dict[str, str] | None) -> None:
+async def _expect(worlds: list[World], content: dict[str, str] | None, *, in_browser: bool = False) -> None:
     # A frame that hangs or has gone takes no paste either.
-    if calls := [spawn(world.call("expectPaste", content)) for world in worlds]:
+    if calls := [spawn(world.call("expectPaste", content, in_browser)) for world in worlds]:
         await asyncio.wait(calls, timeout=_FRAME_SECONDS)
