@@ -10,7 +10,7 @@ import pandas as pd
 from tqdm.auto import tqdm
 
 from aci_sdk.analysis.sheets import LAYOUT_ADVICE, cell, loosely, with_named_index
-from aci_sdk.errors import AciError, InvalidInput
+from aci_sdk.errors import AciError, AtCapacity, InvalidInput
 from aci_sdk.sdk import approvers
 from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.computer import AsyncComputer, Computer
@@ -45,18 +45,28 @@ class _Batch:
         self._waiting = deque(enumerate(rows))
         self._running: dict[int, Run] = {}
         self._stopped = False
+        self._workers = 0
         self._counting = threading.Lock()
         self.results = [_Result()] * len(rows)
 
     def work(self, bar: "tqdm[Any]") -> None:
+        with self._counting:
+            self._workers += 1
+        refused = False
         while True:
-            try:
+            with self._counting:
+                if self._stopped or not self._waiting or (refused and self._workers > 1):
+                    self._workers -= 1
+                    return
                 position, row = self._waiting.popleft()
-            except IndexError:
-                return
+                was_refused, refused = refused, False
             try:
                 self._replay(position, row)
             except Exception as error:  # whatever a cell holds, the other rows are kept
+                if refused := isinstance(error, AtCapacity) and not was_refused:
+                    # Other rows may be what fills the gateway, so this worker ends. The last one tries again.
+                    self._waiting.appendleft((position, row))
+                    continue
                 self.results[position] = self.results[position]._replace(state="failed", error=str(error))
             with self._counting:
                 bar.update()
@@ -80,7 +90,6 @@ class _Batch:
 
     def stop(self) -> None:
         self._stopped = True
-        self._waiting.clear()
         for run in list(self._running.values()):
             run.stop()
 
