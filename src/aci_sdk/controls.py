@@ -12,6 +12,7 @@ from aci_sdk.protocol.observations import ObservationFormat
 from aci_sdk.threads import blocking
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.actions import Button, Direction, Scope
+from aci_sdk.toolset.text_places import text_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,13 +88,19 @@ class AsyncControls(ABC):
         assert page.picture is not None
         return page.picture.open()
 
-    async def read(self, target: Target | None = None) -> str:
-        """An element's text or value, or with no target the text of the whole page.
+    async def read(self, target: Target | None = None, *, text: str | None = None, near: str | None = None) -> str:
+        """An element's text or value, a line of plain text, or with neither the text of the whole page.
+
+        Args:
+            target: an element from an observation, its ref string, or (x, y) in the screenshot.
+            text: words from one line or cell of the outline. A replay reads what then stands in that line's place.
+            near: its label, row, column or heading, if several lines have those words.
 
         Example:
             total = computer.read(page.find("status"))
+            count = computer.read(text="3 users")
         """
-        return str((await self._do(act.Read, target)).value)
+        return text_of((await self._send(act.reading(_plain(target), text, near))).value)
 
     async def locate(self, selector: str) -> str:
         """The ref of the one element that a CSS or XPath selector matches. None, or several, is an `ElementNotFound`.

@@ -5,6 +5,7 @@ from typing import Any
 
 from aci_sdk import errors
 from aci_sdk.backend import Observation, Outcome, Picture
+from aci_sdk.toolset.text_places import text_of
 from aci_sdk.toolset.value import Value
 
 MAX_CHARACTERS = 50_000
@@ -87,7 +88,7 @@ def _text(member: str, value: Any, page: Observation | None) -> str:
         case "cursor_position":
             return "X={},Y={}".format(*value)
         case "get_page_text":
-            return value or "The page has no text."
+            return text_of(value or "The page has no text.")
         case "javascript_exec":
             return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         case "read_console":

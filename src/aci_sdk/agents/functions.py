@@ -125,12 +125,14 @@ class Observe(_Function):
 
 
 class Read(_Function):
-    """Read all the text of an element, or of the page."""
+    """Read all the text of an element, one line of plain text, or the page. Read a value before you answer with it."""
 
     ref: Ref | None = None
+    text: str | None = Field(default=None, description="In place of a ref: a line or cell, as the page shows it.")
+    near: str | None = Field(default=None, description="Its label, row or column, if the text is there twice.")
 
     def to_action(self) -> act.Action:
-        return act.Read.checked("read", target=self.ref)
+        return act.reading(self.ref, self.text or None, self.near)
 
 
 class SwitchTab(_Function):

@@ -10,10 +10,12 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import ada_url
 from pydantic import BeforeValidator, Field, StrictBool, StrictStr, WrapValidator, model_validator
 
+from aci_sdk.errors import InvalidInput
 from aci_sdk.protocol import ActionKind
 from aci_sdk.protocol.observations import ObservationFormat
 from aci_sdk.toolset import keys as key_names
 from aci_sdk.toolset.batch_steps import MAX_STEPS, BatchStep
+from aci_sdk.toolset.text_places import TextPlace
 from aci_sdk.toolset.value import Value
 
 ActionClass = Literal["reversible", "risky", "irreversible"]
@@ -250,6 +252,32 @@ class Read(Action):
     target: Target | None = None
 
 
+class ReadText(Action):
+    """The one line of the outline that holds `text`, and is `near` some words; or the one that is at `place`."""
+
+    exports_as = ActionKind.EXTRACT
+    is_input = False
+    kind: Literal["read.text"] = "read.text"
+    text: Words | None = None
+    near: Words | None = None
+    place: TextPlace | None = None
+
+    @model_validator(mode="after")
+    def _names_one_line(self) -> Self:
+        if bool(self.text and self.text.strip()) == bool(self.place):
+            raise ValueError("give the text of the line, as the outline shows it")
+        return self
+
+
+def reading(target: object, text: object, near: object) -> Action:
+    """The action for the arguments of a `read`."""
+    if text is None and near is None:
+        return Read.checked("read", target=target)
+    if target is not None:
+        raise InvalidInput("Give read an element or a text, not both.")
+    return ReadText.checked("read", text=text, near=near)
+
+
 class Locate(Action):
     """The ref of the one element that a CSS or XPath selector matches."""
 
@@ -396,6 +424,7 @@ AnyAction = Annotated[
     | Observe
     | Screenshot
     | Read
+    | ReadText
     | Locate
     | Focus
     | Plan

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from aci_sdk.toolset import actions as act
+from aci_sdk.toolset.text_places import text_of
 from aci_sdk.workflows.deeds import Deed
 
-_GIVES_A_VALUE = (act.Read, act.Tables, act.Download, act.Evaluate)
+_GIVES_A_VALUE = (act.Read, act.ReadText, act.Tables, act.Download, act.Evaluate)
 
 
 class Output(NamedTuple):
@@ -38,7 +39,7 @@ def plan_answer(deeds: list[Deed], answer: Any) -> AnswerPlan:
         if outputs:
             return AnswerPlan(outputs, reproducible=True)
     every = {
-        index: Output(f"{deed.action.kind}_{number}" if len(reads) > 1 else "")
+        index: Output(f"{deed.action.kind.removesuffix('.text')}_{number}" if len(reads) > 1 else "")
         for number, (index, deed) in enumerate(reads.items(), 1)
     }
     return AnswerPlan(every, reproducible=answer is None)
@@ -47,7 +48,7 @@ def plan_answer(deeds: list[Deed], answer: Any) -> AnswerPlan:
 def _readings(index: int, deed: Deed) -> Iterator[_Reading]:
     """Each in the form that it would have in a stored answer."""
     if not isinstance(deed.action, act.Tables):
-        yield _Reading(index, None, deed.value)
+        yield _Reading(index, None, text_of(deed.value) if isinstance(deed.action, act.ReadText) else deed.value)
         return
     from aci_sdk.analysis.page_tables import table_frame
 

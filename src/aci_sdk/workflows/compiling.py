@@ -15,6 +15,7 @@ from aci_sdk.safety.masking import entered_text
 from aci_sdk.safety.secrets import MASK
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.intents import intent_fields
+from aci_sdk.toolset.text_places import TextPlace, TextReading, any_number, fits, has_words
 from aci_sdk.workflows import pages
 from aci_sdk.workflows.answers import plan_answer
 from aci_sdk.workflows.deeds import Deed, committed
@@ -121,6 +122,16 @@ def _presses_enter(action: act.Action) -> bool:
     return "Enter" in action.keys if isinstance(action, act.Press) else "\n" in (entered_text(action) or "")
 
 
+def _place(deed: Deed, values: dict[str, str]) -> TextPlace:
+    found = TextReading.model_validate(deed.value)
+    if not found.place:
+        raise Unsupported(
+            f"The run read {found.text[:80]!r} on {deed.url}, where no label, row or heading tells it from other "
+            "text, so a replay could read the wrong line. Read an element that holds it, or use tables()."
+        )
+    return found.lasting_place(lambda text: template(text, values))
+
+
 class _Compiler:
     def __init__(self, values: dict[str, str], deeds: list[Deed], answer: Any) -> None:
         self._values = values
@@ -183,6 +194,11 @@ class _Compiler:
         }
 
     def _arguments(self, deed: Deed, recorded: dict[str, Any], values: dict[str, str]) -> dict[str, Any]:
+        if isinstance(deed.action, act.ReadText):
+            return {
+                "member": deed.action.kind,
+                "place": _place(deed, values).model_dump(mode="json", exclude_defaults=True),
+            }
         arguments = {name: value for name, value in recorded.items() if name not in ("target", "pageId")}
         if type(arguments.get("value")) in (int, float):
             arguments["value"] = as_text("value", arguments["value"])
@@ -221,6 +237,8 @@ class _Compiler:
         needs_row = twinned or (may_have_twins and not names_in(name) and not isinstance(deed.action, act.Read))
         by_heading = twinned and pages.only_headings_differ(place, twins, element)
         alike = sorted(kin, key=lambda ref: not set(words(ref.name).split()) & set(words(element.name).split()))
+        counts = isinstance(deed.action, act.Read) and has_words(element.name) and any_number(name) != name
+        recount = counts and deed.before.refs and not any(fits(any_number(element.name), ref.name) for ref in kin)
         return Likeness(
             role=element.role,
             name=name,
@@ -234,6 +252,7 @@ class _Compiler:
             heading=template(place.heading, values),
             row=template(element.context, values) if needs_row and not by_heading else "",
             twinned=twinned,
+            counts_under=template(place.above, values) if recount and not place.in_row else None,
             others=tuple(dict.fromkeys(ref.name for ref in alike[:_MOST_OTHERS] if ref.name != element.name)),
             sole=bool(deed.before.refs) and not any(ref.role == element.role for ref in kin),
         )

@@ -7,8 +7,9 @@ from aci_sdk.backend import Element, Observation, Outcome, Ref
 from aci_sdk.errors import ActionFailed, ElementNotFound, ReplayFailed, SiteNotAllowed
 from aci_sdk.threads import block_on
 from aci_sdk.toolset import actions as act
+from aci_sdk.toolset.text_places import text_of
 from aci_sdk.workflows.matching import Search
-from aci_sdk.workflows.parameters import fill
+from aci_sdk.workflows.parameters import each_text, fill
 from aci_sdk.workflows.steps import Likeness
 
 _MOST_PARTS = 20
@@ -64,3 +65,9 @@ def find_twin(
         return block_on(find_on(block_on(whole_page(computer._twin)), computer._twin, target, inputs or {}))
     except ElementNotFound as doubt:
         raise ElementNotFound(f"Can't find {fill(target.label, inputs or {})}: {doubt}.") from None
+
+
+def read_at(computer: Any, place: Mapping[str, Any], inputs: Mapping[str, str] | None = None) -> str:
+    """The line of plain text at a recorded place. Raises `ActionFailed` rather than read another."""
+    action = act.ReadText.checked("place", place=each_text(place, lambda text: fill(text, inputs or {})))
+    return text_of(block_on(computer._twin._send(action)).value)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from aci_sdk.backend import Element, Observation, Ref
 from aci_sdk.errors import ElementNotFound
+from aci_sdk.toolset.text_places import any_number, fits
 from aci_sdk.workflows import pages
 from aci_sdk.workflows.parameters import fill, fill_url, names_in
 from aci_sdk.workflows.steps import Likeness
@@ -57,7 +58,7 @@ class Search:
         found, ruled_out = [], []
         for ref in worth_a_look:
             element = await inspect(ref)
-            if element is None or not self._answers_to(element):
+            if element is None or not (self._answers_to(element) or self._is_recounted(ref)):
                 continue
             if objection := self._objection(ref, element):
                 ruled_out.append(f"{element.label} {objection}")
@@ -107,6 +108,17 @@ class Search:
             element.form and element.form.method == "get" and element.submits
         )
         return (self._plain_link and opens_it) or gist(element.name) == gist(self._name)
+
+    def _is_recounted(self, ref: Ref) -> bool:
+        """Whether it is being read, and says the same in the same section, with other numbers."""
+        was, place = self._was, self._places.get(ref.ref, pages.Place())
+        return (
+            was.counts_under is not None
+            and ref.role == was.role
+            and not place.in_row
+            and folded(place.above) == folded(fill(was.counts_under, self._values))
+            and fits(fill(any_number(was.name), self._values), ref.name)
+        )
 
     def _objection(self, ref: Ref, element: Element) -> str | None:
         was, leads, place = self._was, pages.leads_to(element), self._places.get(ref.ref, pages.Place())

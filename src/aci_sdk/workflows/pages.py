@@ -21,6 +21,8 @@ class Place(NamedTuple):
     """The nearest one above it."""
     level: int = 0
     in_row: bool = False
+    above: str = ""
+    """The nearest heading that is not the element itself."""
 
 
 def places(outline: str) -> dict[str, Place]:
@@ -32,11 +34,12 @@ def places(outline: str) -> dict[str, Place]:
         depth, role = len(line[1]) // 2, line[2]
         parents[depth:] = [role]
         headings = [heading for heading in headings if heading[0] <= depth]
+        above = headings[-1][1] if headings else ""
         if role == "heading":
             headings.append((depth, json.loads(line[3] or '""'), int(line[5] or 2)))
         if line[4]:
             _, heading, level = headings[-1] if headings else (0, "", 0)
-            found[line[4]] = Place(heading, level, any(parent in _ROWS for parent in parents[:-1]))
+            found[line[4]] = Place(heading, level, any(parent in _ROWS for parent in parents[:-1]), above)
     return found
 
 

@@ -13,8 +13,12 @@ _METHODS = {
     "tab.open": "open_tab", "tab.close": "close_tab", "dialog.accept": "accept_dialog",
     "dialog.dismiss": "dismiss_dialog", "file.upload": "upload", "scroll.to": "scroll_to",
 }  # fmt: skip
-_TAKEN = ("computer", "find", "answer", "quote", "str", "next", "tab", "find_twin")
-_IMPORTS = {"quote(": "from urllib.parse import quote", "find_twin(": "from aci_sdk.workflows.finding import find_twin"}
+_TAKEN = ("computer", "find", "answer", "quote", "str", "next", "tab", "find_twin", "read_at")
+_IMPORTS = {
+    "quote(": "from urllib.parse import quote",
+    "find_twin(": "from aci_sdk.workflows.finding import find_twin",
+    "read_at(": "from aci_sdk.workflows.finding import read_at",
+}
 _CELL = '<td style="text-align:left">{}</td>'
 
 
@@ -60,12 +64,17 @@ def _expression(value: Any, names: set[str], *, url: bool = False) -> str:
     return " + ".join(parts)
 
 
+def _inputs(value: object, names: set[str]) -> list[str]:
+    """The argument that fills the value's placeholders, if it has any."""
+    used = sorted(names_in(value) & names)
+    return [f"inputs={{{', '.join(f'{n!r}: {_variable(n)}' for n in used)}}}"] if used else []
+
+
 def _finding(target: Likeness, name: str, names: set[str]) -> str:
     if target.twinned or names_in(target.row):
         signs = target.model_dump(include={"row", "heading", "leads", "field"}, exclude_defaults=True)
         arguments = [repr(target.role), repr(target.name), *(f"{key}={sign!r}" for key, sign in signs.items())]
-        if used := sorted(names_in([target.name, signs]) & names):
-            arguments.append(f"inputs={{{', '.join(f'{n!r}: {_variable(n)}' for n in used)}}}")
+        arguments += _inputs([target.name, signs], names)
         return f"find_twin(computer, {', '.join(arguments)})"
     return f"find({target.role or None!r}, {_expression(name or None, names)})"
 
@@ -79,6 +88,8 @@ def _focusing(step: Step, names: set[str]) -> str:
 
 
 def _statement(step: Step, names: set[str]) -> str:
+    if place := step.arguments.get("place"):
+        return _kept(step, f"read_at({', '.join(['computer', repr(place), *_inputs(place, names)])})")
     action = step.action(
         step.arguments | {"url": "about:blank"} if "url" in step.arguments else step.arguments, "ref_0"
     )
@@ -103,6 +114,10 @@ def _statement(step: Step, names: set[str]) -> str:
         arguments[0] = arguments[0].partition("=")[2]
     call = f"computer.{_METHODS.get(action.kind, action.kind)}({', '.join(arguments)})"
     call += "" if step.hints.table is None else f"[{step.hints.table}]"
+    return _kept(step, call)
+
+
+def _kept(step: Step, call: str) -> str:
     output = step.output
     return call if output is None else f"answer[{output!r}] = {call}" if output else f"answer = {call}"
 

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from aci_sdk.agents.seat import Seat, Situation
 from aci_sdk.backend import Observation, Outcome
-from aci_sdk.errors import ElementNotFound, InvalidInput, LoginExpired, ReplayFailed
+from aci_sdk.errors import ActionFailed, ElementNotFound, InvalidInput, LoginExpired, ReplayFailed
 from aci_sdk.protocol import BrowserWorkflowSpec
 from aci_sdk.toolset import actions as act
+from aci_sdk.toolset.text_places import text_of
 from aci_sdk.workflows import pages
 from aci_sdk.workflows.finding import Sender, find_on, whole_page
 from aci_sdk.workflows.inputs import Inputs
@@ -141,7 +142,17 @@ class Replay:
         self._acted_on, self._left_heading = page.url, words(fill(target.heading, self.inputs.shown)) if target else ""
         if step.hints.start and page.url == fill_url(step.arguments.get("url", ""), self.inputs.shown):
             return Outcome(page=page)
-        return await computer._send(action, confirm=consent(self.spec, action), literal=self.inputs.is_literal(step))
+        options = {"confirm": consent(self.spec, action), "literal": self.inputs.is_literal(step)}
+        deadline = monotonic() + self._patience
+        while True:
+            try:
+                return await computer._send(action, **options)
+            except ActionFailed as doubt:
+                if not isinstance(action, act.ReadText):
+                    raise
+                if monotonic() >= deadline:
+                    raise ReplayFailed(f"{step} was not done. {doubt}") from None
+            await computer._send(act.Wait(seconds=_LONGEST_PAUSE / 2))
 
     async def _check_the_end(self, computer: Handle, step: Step, before: Observation, page: Observation) -> None:
         """No later step would notice that the last one went nowhere, or to a sign-in page."""
@@ -164,6 +175,8 @@ def _expired(step: Step, page: Observation) -> LoginExpired:
 
 
 def _value(step: Step, value: Any) -> Any:
+    if step.kind == "read.text":
+        return text_of(value)
     if step.kind != "tables":
         return value
     from aci_sdk.analysis.page_tables import table_frame

@@ -42,6 +42,9 @@ class Likeness(Value):
     """The names of similar elements beside it, which it can't therefore have been renamed to."""
     sole: bool = False
     """Whether it was the only one of its role."""
+    counts_under: str | None = None
+    """For an element that is read, and whose words alone told it from others: the heading under which its numbers
+    may change."""
 
     @property
     def label(self) -> str:

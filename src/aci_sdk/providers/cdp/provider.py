@@ -13,7 +13,7 @@ from pydantic import JsonValue
 from aci_sdk.backend import ConsoleEntry, Download, Frame, NetworkEntry, Observation, Picture
 from aci_sdk.errors import ActionFailed, Unsupported
 from aci_sdk.protocol import Capability, ProviderLimits
-from aci_sdk.providers.cdp import camera, extracting, outline, reading, targets, transfers
+from aci_sdk.providers.cdp import camera, extracting, outline, plain_text, reading, targets, transfers
 from aci_sdk.providers.cdp.acting import Hands, navigate
 from aci_sdk.providers.cdp.mouse import Mouse
 from aci_sdk.providers.cdp.session import CdpError, Params
@@ -144,6 +144,9 @@ class CdpProvider(ABC):
                 return list(self._mouse.position)
             case act.Tables():
                 return await tab.guarded(extracting.tables(tab), _WHOLE_PAGE_SECONDS)
+            case act.ReadText():
+                found = await tab.guarded(plain_text.read(tab, action), _WHOLE_PAGE_SECONDS)
+                return found.model_dump(mode="json", exclude_defaults=True)
             case act.Locate():
                 return await tab.guarded(targets.locate(tab, action.selector))
             case act.ReadConsole():

@@ -105,6 +105,12 @@ async def _lines(tab: Tab, world: World, options: Observe, room: int | None) -> 
     return about, outline.lines_of(document, tab.refs, options, tab.secrets)
 
 
+async def with_cells(tab: Tab) -> Document:
+    """The whole page, with a node for each cell of a table, the empty ones too."""
+    _, document = await tab.in_main_world(lambda world: _walk(tab, world, {"wholePage": True, "keepCells": True}))
+    return document
+
+
 async def origin_of(world: World) -> tuple[float, float, float]:
     """Where a frame's corner lies on the screen, and its scale."""
     if not world.owner:
@@ -126,7 +132,11 @@ async def _walk(
 
     async def enter(node: Node) -> None:
         frame = node["frame"]
-        inner_request = {"wholePage": request["wholePage"], "clip": frame["clip"]}
+        inner_request = {
+            "wholePage": request["wholePage"],
+            "keepCells": request.get("keepCells"),
+            "clip": frame["clip"],
+        }
         place = (x + frame["x"] * scale, y + frame["y"] * scale, scale * frame["scale"])
         # One frame that hangs or is replaced must not cost us the rest of the page.
         with suppress(ActionFailed, TimeoutError):

@@ -21,7 +21,8 @@ class Walk {
   mustEnter = new Set();
 
   /** The walk ends early once it has found about `room` characters. */
-  constructor(wholePage, clip, room) {
+  constructor(wholePage, clip, room, keepCells) {
+    this.keepCells = keepCells;
     this.wholePage = wholePage;
     this.room = room;
     this.screen = clip ? overlap(viewport(), clip) : viewport();
@@ -156,6 +157,7 @@ class Walk {
     const content = new Content();
     this.visitChildren(box, content, inner);
     content.endLine();
+    if (box.cell && this.keepCells) return out.add({ role: box.role, children: content.items }, content.controls);
     if (box.cell) outer.cells.push(content.items.filter(isLine).join(" "));
     if (!box.inView && !content.items.length) return;
 
@@ -216,10 +218,10 @@ function textReader({ rect, style, visible, inView }, { clip, mute }) {
   return allInView ? (node) => node.data : (node) => textWithin(node, clip);
 }
 
-function outline({ wholePage, clip, root, room }) {
+function outline({ wholePage, clip, root, room, keepCells }) {
   learnListeners();
   const top = root ? byId(root) : document.documentElement;
-  const walk = new Walk(wholePage, clip, room ?? Infinity);
+  const walk = new Walk(wholePage, clip, room ?? Infinity, keepCells);
   return {
     nodes: top ? walk.from(top) : [],
     partial: walk.room < 0,

@@ -1,0 +1,145 @@
+"""Reading a line of the outline that has no ref, by its words or by its place."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from aci_sdk.errors import ActionFailed
+from aci_sdk.providers.cdp import reading
+from aci_sdk.providers.cdp.outline import Node
+from aci_sdk.providers.cdp.tab import Tab
+from aci_sdk.safety.secrets import MASK
+from aci_sdk.toolset.actions import ReadText
+from aci_sdk.toolset.text_places import TextPlace, TextReading, any_number, has_words
+
+Item = Node | str
+
+_MOST_LISTED = 5
+_LONGEST_SIGN = 200
+
+
+async def read(tab: Tab, action: ReadText) -> TextReading:
+    document = await reading.with_cells(tab)
+    lines = list(_Page(tab.secrets).lines(document.nodes, TextPlace(text="")))
+    if action.place:
+        return TextReading(text=_at(action.place, lines).text)
+    line = _quoted(action.text or "", action.near or "", lines)
+    found = TextReading(text=line.text, place=line, unique=_unique(line, lines))
+    return found if list(filter(found.lasting_place().admits, lines)) == [line] else TextReading(text=line.text)
+
+
+def _listed(lines: list[TextPlace]) -> str:
+    return "; ".join(line.description for line in lines[:_MOST_LISTED])
+
+
+def _at(place: TextPlace, lines: list[TextPlace]) -> TextPlace:
+    found = list(filter(place.admits, lines))
+    if not found:
+        raise ActionFailed(f"The page has no {place.description}.")
+    if len(found) > 1:
+        raise ActionFailed(f"{len(found)} lines fit equally: {_listed(found)}.")
+    return found[0]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
+
+
+def _quoted(text: str, near: str, lines: list[TextPlace]) -> TextPlace:
+    """The line that is the text, or else the one that holds it."""
+    wanted = " ".join(text.casefold().split())
+    part = re.compile(rf"(?<!\w)(?<!\d[.,]){re.escape(wanted)}(?!\w|[.,]\d)")
+    holding = [line for line in lines if part.search(line.text.casefold())]
+    if not holding:
+        raise ActionFailed(f"No line of the page has {text!r}. Quote from one line, or one cell, of the outline.")
+    around = _words(near)
+    nearby = [line for line in holding if around <= _words(" ".join([*line.signs, line.text]))]
+    nearby = nearby or [line for line in holding if around <= _words(line.then or "")]
+    found = [line for line in nearby if line.text.casefold() == wanted] or nearby
+    if len(found) != 1:
+        raise ActionFailed(
+            f"{len(found)} lines have {text!r}{f' near {near!r}' * bool(near)}. As near, give the label, row, column "
+            f"or heading of the one to read: {_listed(found or holding)}."
+        )
+    return found[0]
+
+
+def _unique(line: TextPlace, lines: list[TextPlace]) -> tuple[str, ...]:
+    def wording(text: str) -> str:
+        return re.sub(r"(?:ies|es|s|e|y)\b", "", any_number(text).casefold())
+
+    alike = defaultdict(set)
+    for text in {text for other in lines for text in (other.text, *other.signs)}:
+        alike[wording(text)].add(text)
+    repeated = {line.text} if sum(other.text == line.text for other in lines) > 1 else set()
+    texts = {line.text, line.then or "", *line.signs} - repeated
+    return tuple(sorted(text for text in texts if has_words(text) and len(alike[wording(text)]) <= 1))
+
+
+def _children(item: Item) -> list[Item]:
+    if isinstance(item, str):
+        return []
+    children: list[Item] = item["document"].nodes if "document" in item else item.get("children", [])
+    return children
+
+
+def _role(item: Item) -> str:
+    return "" if isinstance(item, str) else str(item["role"])
+
+
+class _Page:
+    """Gives each line of the walker's nodes its place."""
+
+    def __init__(self, secrets: str) -> None:
+        self._secrets = re.compile(secrets or "(?!)", re.IGNORECASE)
+
+    def _name(self, item: Item) -> str:
+        # A quotation that could match part of a secret would let a model spell it out.
+        return self._secrets.sub(MASK, item if isinstance(item, str) else item.get("name", ""))
+
+    def _sign(self, item: Item) -> str:
+        return (self._name(item) or _role(item))[:_LONGEST_SIGN]
+
+    def _content(self, item: Item) -> str:
+        return (self._name(item) or " ".join(filter(None, map(self._content, _children(item)))))[:_LONGEST_SIGN]
+
+    def lines(self, items: list[Item], outer: TextPlace) -> Iterator[TextPlace]:
+        """`outer` has the label of the first item, and what follows the last."""
+        signs = [outer.label, *map(self._sign, items), outer.then]
+        body_rows = sum(_role(item) == "row" and not _is_header(item) for item in items)
+        columns: list[str] = []
+        for position, item in enumerate(items):
+            here = outer.model_copy(update={"label": signs[position], "then": signs[position + 2]})
+            name, children, role = self._name(item), _children(item), _role(item)
+            within = here.model_copy(update={"label": "", "then": ""})
+            if role == "row" and _is_header(item):
+                yield from self._cells(children, [], within)
+                columns = list(map(self._content, children))
+            elif role == "row" and children:
+                sole = body_rows == 1 and bool(columns)
+                row = {"row": self._content(children[0]), "only_row": sole}
+                yield from self._cells(children, columns, within.model_copy(update=row))
+            elif role == "listitem" and children:
+                first, second = self._sign(children[0]), "".join(map(self._sign, children[1:2]))
+                yield from self.lines(children[:1], within.model_copy(update={"then": second}))
+                yield from self.lines(children[1:], within.model_copy(update={"row": first, "label": first}))
+            elif children and not name:
+                yield from self.lines(children, here if len(children) == 1 else within)
+            elif children and role != "heading":
+                yield from self.lines(children, within.model_copy(update={"inside": (*here.inside, self._sign(item))}))
+            elif name:
+                yield here.model_copy(update={"text": name})
+            if role == "heading":
+                outer = outer.model_copy(update={"heading": self._sign(item)})
+
+    def _cells(self, cells: list[Item], columns: list[str], row: TextPlace) -> Iterator[TextPlace]:
+        beside = ["", *map(self._content, cells), ""]
+        for position, cell in enumerate(cells):
+            column = columns[position] if len(columns) == len(cells) else ""
+            around = {"label": column or beside[position], "then": "" if column else beside[position + 2]}
+            yield from self.lines([cell] if self._name(cell) else _children(cell), row.model_copy(update=around))
+
+
+def _is_header(row: Item) -> bool:
+    filled = [cell for cell in _children(row) if isinstance(cell, str) or _children(cell) or cell.get("name")]
+    return bool(filled) and all(_role(cell) == "columnheader" for cell in filled)

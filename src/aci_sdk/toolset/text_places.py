@@ -1,0 +1,117 @@
+"""Where a line of plain text stands on a page, in terms that outlast a change in its value."""
+
+import re
+from collections.abc import Callable
+
+from aci_sdk.toolset.value import Value
+
+_ANY_NUMBER, _ANY_WORDS = "{#}", "{*}"
+_NUMBER = r"[-\u2212]?\d++(?:[-.,:/]\d++| \d{3}\b)*+"
+_ENDING = "(?:ies|es|s|e|y)"
+_WILDCARD = re.compile(r"(\{#\}(?: [a-z]+)?|\{\*\}$)")
+_LABELLED = re.compile(r"(.+?: )?(.*)", re.DOTALL)
+
+Pattern = str
+"""Text in which `{#}` is any number, and a final `{*}` is any words."""
+
+
+def any_number(text: str) -> str:
+    """The text with `{#}` for each number that is no part of a placeholder."""
+    return re.sub(rf"(\{{\{{\w+\}}\}})|{_NUMBER}", lambda found: found[1] or _ANY_NUMBER, text)
+
+
+def has_words(text: str) -> bool:
+    return any(map(str.isalpha, text))
+
+
+def fits(pattern: str, text: str) -> bool:
+    """A noun after a number may be singular or plural."""
+
+    def expression(position: int, part: str) -> str:
+        if not position % 2:
+            return re.escape(part)
+        if part == _ANY_WORDS:
+            return ".+"
+        noun = part.removeprefix(_ANY_NUMBER)
+        return _NUMBER + (re.sub(f"{_ENDING}$", "", noun) + f"{_ENDING}?" if noun else "")
+
+    parts = enumerate(_WILDCARD.split(pattern))
+    return bool(re.fullmatch("".join(expression(*part) for part in parts), text, re.IGNORECASE))
+
+
+class TextPlace(Value):
+    """A line and what stands around it: as the page has them, or as patterns."""
+
+    text: Pattern
+    inside: tuple[Pattern, ...] = ()
+    """The names of the regions that hold it."""
+    heading: Pattern = ""
+    row: Pattern = ""
+    """The first words of its row or list item."""
+    only_row: bool = False
+    """Whether its table has no other, in which case those words may change."""
+    label: Pattern = ""
+    """Its column's heading, or else what comes just before it."""
+    then: Pattern | None = ""
+    """What comes just after it. None if that does not matter."""
+
+    @property
+    def signs(self) -> list[str]:
+        return [sign for sign in (*self.inside, self.heading, self.row, self.label) if sign]
+
+    @property
+    def description(self) -> str:
+        around = {"in the row": self.row, "after": self.label, "before": self.then, "under": self.heading}
+        said = [f"{word} {sign[:80]!r}" for word, sign in around.items() if sign]
+        return " ".join([repr(self.text[:200]), *said, *(f"in {name[:80]!r}" for name in self.inside[-1:])])
+
+    def admits(self, line: "TextPlace") -> bool:
+        return (
+            fits(self.text, line.text)
+            and fits(self.label, line.label)
+            and fits(self.heading, line.heading)
+            and (line.only_row if self.only_row else fits(self.row, line.row))
+            and (self.then is None or fits(self.then, line.then or ""))
+            and len(self.inside) == len(line.inside)
+            and all(map(fits, self.inside, line.inside))
+        )
+
+
+class TextReading(Value):
+    """The value of a `ReadText`."""
+
+    text: str
+    place: TextPlace | None = None
+    """None if another line could be taken for it."""
+    unique: tuple[str, ...] = ()
+    """Those of the place's texts that their words alone tell from the rest of the page."""
+
+    def lasting_place(self, template: Callable[[str], str] = str) -> TextPlace:
+        """The place as patterns. `template` puts in the placeholders of inputs, which then have to match."""
+        place = self.place
+        assert place
+
+        def sign(text: str) -> str:
+            return any_number(template(text)) if text in self.unique else template(text)
+
+        parts = _LABELLED.fullmatch(place.text)
+        assert parts
+        caption, value = template(parts[1] or ""), template(parts[2]) if has_words(parts[2]) else parts[2]
+        keeps_its_words = value != parts[2] or bool(re.search(r"(?<!\w)\d", value))
+        is_unique = place.text in self.unique
+        speaks_for_itself = is_unique and keeps_its_words and bool(place.label)
+        return TextPlace(
+            text=(any_number(caption) if is_unique else caption)
+            + (any_number(value) if keeps_its_words else _ANY_WORDS),
+            inside=tuple(map(sign, place.inside)),
+            heading=sign(place.heading),
+            row="" if place.only_row else sign(place.row),
+            only_row=place.only_row,
+            label=sign(place.label),
+            then=None if speaks_for_itself else sign(place.then or ""),
+        )
+
+
+def text_of(value: object) -> str:
+    """The text in the value of a `Read` or a `ReadText`."""
+    return str(value["text"] if isinstance(value, dict) else value)

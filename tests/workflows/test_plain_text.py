@@ -1,0 +1,128 @@
+"""Reading text that has no ref, and replaying that on a page where it has changed."""
+
+import pytest
+
+import aci_sdk as aci
+from tests.workflows.test_replay import replay, yes
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+
+def table(*rows, head="Item Stock Price"):
+    header = "<tr><th>" + "<th>".join(head.split()) if head else ""
+    return f"<table>{header}{''.join('<tr><td>' + '<td>'.join(row.split('|')) for row in rows)}</table>"
+
+
+def lines(text):
+    return "".join(f"<div>{line}</div>" for line in text.split("|"))
+
+
+def recorded(computer, site, html, text, near=None):
+    with computer.record("Read it") as run:
+        computer.navigate(site.page(html, "/page"))
+        computer.read(text=text, near=near)
+    return run
+
+
+FOLLOWED = {
+    "count": (lines("Staff|3 users|Ann"), "3 users", None, lines("News|Staff|1 user|Bob"), "1 user"),
+    "part of a line": (lines("Cart|Total: $9.50"), "$9.50", None, lines("Cart|Total: $1,200.00"), "Total: $1,200.00"),
+    "labelled number": (lines("Open|3|Shut|3"), "3", "Shut", lines("New|3|Open|4|Shut|12"), "12"),
+    "status": (lines("Status|Shipped|Carrier"), "Shipped", None, lines("Status|On hold|Carrier"), "On hold"),
+    "code": (lines("Thanks|Code: AB12X"), "AB12X", None, lines("Thanks|Code: 9Z"), "Code: 9Z"),
+    "section": (
+        "<h2>Active</h2><p>3 users<h2>Banned</h2><p>3 users", "3 users", "Banned",
+        "<h2>Active</h2><p>3 users<h2>Banned</h2><p>5 users", "5 users",
+    ),
+    "cell": (
+        table("<a href=/>Tea</a>||4", "<a href=/>Jam</a>|4|4"), "4", "Tea price",
+        table("<a href=/>Jam</a>|4|4", "<a href=/>Tea</a>|7|4", head="Item Price Stock"), "7",
+    ),
+    "only row": (table("Oslo|5|2"), "5", None, table("Lima|8|5"), "8"),
+    "no header": (table("Tax|2", "Sum|12", head=""), "12", None, table("Tax|3", "Sum|15", head=""), "15"),
+    "frame": (
+        "<iframe srcdoc='<h1>Cart</h1>2 items'></iframe>", "2 items", None,
+        "<iframe srcdoc='<h1>Cart</h1>6 items'></iframe>", "6 items",
+    ),
+}  # fmt: skip
+
+STOPPED = {
+    "another section's": (lines("Active|3 users|Banned|None"), "3 users", lines("Active|None|Banned|5 users")),
+    "missing value": (lines("Status|Shipped|Carrier|DHL"), "Shipped", lines("Status|Carrier|DHL")),
+    "not a number yet": (lines("Total|42|Tax"), "42", lines("Total|Loading|Tax")),
+    "label below": (lines("Today|17|Users"), "17", lines("Today|9|Refunds|17|Users")),
+    "another year": (table("2023|1|2", "2024|3|4"), "3", table("2023|1|2", "2025|3|4")),
+    "empty cell": (table("Tea|1|2", "Jam|3|4"), "3", table("Tea|1|2", "Jam||4")),
+    "more rows": (table("Oslo|5|2"), "5", table("Lima|8|5", "Oslo|5|2")),
+    "another item": (
+        "<li><p>Tea<p>5.00<p>3 left<li><p>Jam<p>2.00<p>1 left", "3 left", "<li><p>Cola<p>5.00<p>3 left",
+    ),
+    "twice": (lines("Staff|3 users"), "3 users", lines("Staff|3 users|Staff|4 users")),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("before", "text", "near", "after", "answer"), FOLLOWED.values(), ids=FOLLOWED)
+def test_a_replay_reads_the_new_text_in_the_same_place(computer, site, before, text, near, after, answer):
+    workflow = recorded(computer, site, before, text, near).to_workflow()
+    site.page(after, "/page")
+    assert replay(computer, workflow).result() == answer
+
+
+@pytest.mark.parametrize(("before", "text", "after"), STOPPED.values(), ids=STOPPED)
+def test_a_replay_stops_rather_than_read_other_text(computer, site, before, text, after):
+    workflow = recorded(computer, site, before, text).to_workflow()
+    site.page(after, "/page")
+    with pytest.raises(aci.ReplayFailed, match=r"The page has no|2 lines fit equally"):
+        replay(computer, workflow).result()
+
+
+def test_a_models_answer_follows_an_input_to_its_row_in_a_file_and_in_python(computer, site, tmp_path):
+    url = site.page(table("Order 17|1|2.50", "Order 18|3|4.00"), "/page")
+    calls = [("navigate", {"url": f"{url}?id=17"}), ("read", {"text": "2.50", "ref": "", "near": None}), "2.50"]
+    run = computer.run("Find the price", model=aci.ScriptedModel(calls), approve=yes).wait()
+    workflow = aci.Workflow.load(run.to_workflow({"id": "17"}).save(tmp_path / "price.json"))
+    exec(workflow.to_python(), scope := {})
+    assert replay(computer, workflow, {"id": 18}).result() == scope["workflow"](computer, "18") == "4.00"
+    assert "in the row 'Order 19'" in replay(computer, workflow, {"id": 19}).error
+
+
+def test_a_replay_waits_for_text_that_comes_late(computer, site):
+    workflow = recorded(computer, site, lines("Staff|3 users"), "3 users").to_workflow()
+    site.page("<div>Staff</div><p id=n></p><script>setTimeout(() => n.append('4 users'), 1200)</script>", "/page")
+    assert replay(computer, workflow, patience=10).result() == "4 users"
+
+
+def test_text_that_is_there_twice_is_refused_with_its_places(computer, show):
+    page = show(lines("Open|3|Shut|3|Sum|3.50"))
+    with pytest.raises(aci.ActionFailed, match=r"2 lines have '3'.*after 'Open'.*after 'Shut'"):
+        computer.read(text="3")
+    with pytest.raises(aci.ActionFailed, match="No line"):
+        computer.read(text="50")
+    for arguments in ({"text": " "}, {"near": "Open"}, {"target": (1, 1), "text": "3"}):
+        with pytest.raises(aci.InvalidInput):
+            computer.read(**arguments)
+    assert computer.observe().text == page.text
+
+
+def test_text_that_only_its_position_tells_apart_does_not_compile(computer, site):
+    run = recorded(computer, site, table("Tea|1|2", "Tea|3|4"), "3")
+    with pytest.raises(aci.Unsupported, match="could read the wrong line"):
+        run.to_workflow()
+
+
+def test_a_quotation_cannot_test_guesses_at_a_secret(site):
+    with aci.Computer(secrets={"pw": aci.Secret("blue-horse", site.host)}) as computer:
+        computer.navigate(site.page("<p>Key: blue-horse"))
+        with pytest.raises(aci.ActionFailed, match="No line"):
+            computer.read(text="Key: blue")
+        assert "horse" not in computer.read(text="Key")
+
+
+def test_an_element_whose_name_is_a_count_is_read_with_a_new_count_in_its_own_section(computer, site):
+    with computer.record("Count") as run:
+        page = computer.navigate(site.page("<h1>Orders</h1><h3>135 rows in Oslo</h3>", "/page") + "?city=Oslo")
+        computer.read(page.find("heading", "rows"))
+    workflow = run.to_workflow({"city": "Oslo"})
+    site.page("<h1>Orders</h1><h3>1 row in Lima</h3><h1>Staff</h1><h3>4 rows in Rome</h3>", "/page")
+    assert replay(computer, workflow, {"city": "Lima"}).result() == "1 row in Lima"
+    assert "not on the page" in replay(computer, workflow, {"city": "Rome"}).error
