@@ -278,3 +278,32 @@ def test_a_long_page_whose_start_says_little_is_not_cut_short(computer, show):
     show(f"{'<span role=img></span>' * 5000}<button>Last</button>")
     page = computer.observe(scope="page")
     assert (page.refs[-1].name, page.truncated) == ("Last", False)
+
+
+def test_a_guessed_name_leaves_out_libraries_utilities_states_and_hashes(show):
+    guesses = {
+        'class="jp-Collapser-child jp-mod-active"': "collapser",
+        'class="flex items-center px-2 hover:bg-gray-100 cursor-pointer trash"': "trash",
+        'class="w-4 h-4 rounded-full text-gray-500"': "",
+        'class="Dialog_close__aXbYz"': "dialog close",
+        'class="card__share is-open"': "card share",
+        'class="sc-bdVaJa css-xkqzt MuiButtonBase-root"': "",
+        'data-icon="ui-components:folder"': "folder",
+        'id="qr-code"': "qr code",
+        'name="text"': "text",
+        'class="arrow-left selected"': "arrow left",
+    }
+    page = show("<div class=jp-Cell>" + "".join(f"<button {attributes}></button>" for attributes in guesses))
+    assert [ref.name for ref in page.refs] == list(guesses.values())
+
+
+def test_a_nameless_editor_is_called_one(show):
+    page = show("""<div contenteditable class=cm-content style="font-family:monospace;white-space:pre">x</div>
+        <input type=hidden><div contenteditable class="ProseMirror ProseMirror-focused">y</div>""")
+    assert [ref.name for ref in page.refs] == ["code editor", "editor"]
+
+
+def test_each_item_of_a_list_with_one_tab_stop_has_a_ref(show):
+    page = show("""<div onclick=""><h2>Files</h2><ul><li><span tabindex=0>a.txt</span> 1 KB
+        <li><span tabindex=-1>b.txt</span> 2 KB</ul><p tabindex=-1>Skip to here</div>""")
+    assert [ref.name for ref in page.find_all("clickable")] == ["a.txt", "b.txt"]

@@ -18,7 +18,9 @@ const POINTERS = words("pointer grab move zoom-in");
 function lureOf({ el, tag, cursor }, outer) {
   if (outer.inControl || tag === "html" || tag === "body" || isFrame(el)) return "";
   if (POINTERS.has(cursor) && cursor !== outer.cursor) return "pointer";
-  const focusable = has(el, "tabindex") && +attr(el, "tabindex") >= 0 && !has(el, "role") && tag !== "pre";
+  // A list that is worked with the arrow keys has one tab stop, and its other items have a tabindex of -1.
+  const stops = has(el, "tabindex") && (+attr(el, "tabindex") >= 0 || outer.inServedItem);
+  const focusable = stops && !has(el, "role") && tag !== "pre";
   return outer.servesItems || hasClickHandler(el) || focusable || attr(el, "draggable") === "true" ? "handler" : "";
 }
 

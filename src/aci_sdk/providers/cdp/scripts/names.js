@@ -84,6 +84,37 @@ function nameOf(el, role) {
 
 const STYLING = words(`fa fas far fab bi glyphicon material icons icon btn button svg img image png jpg gif
   ui js css sm md lg xs`);
+// In a class, these say how a thing is built or what state it is in, and not what it is for.
+const BUILD = words(`xl mui mdc mat ant root base widget component wrapper container inner outer child content text
+  input control field primary secondary default solid regular outline outlined active selected focus focused
+  hover hovered disabled clickable`);
+// Whole classes: utilities such as "px-2" and "hover:underline", states, and names that a bundler made up.
+const NOISY_CLASS = new RegExp(
+  String.raw`[:[]|^(?:-?[mp][xytrbl]?|[whz]|bg|text|font|flex|grid|gap|items|justify|inline|block|rounded|border|` +
+    String.raw`shadow|cursor|opacity|transition|duration|relative|absolute|overflow|ring|sc|css|jsx|svelte|ng|` +
+    String.raw`is|has)(?:-|$)|-mod-|^(?:top|left|right|bottom|size)-\d`,
+);
+const BUNDLERS_SUFFIX = /__(?=[\w-]*(?:\d|[A-Z].*[A-Z]))[\w-]{5,6}$/;
+
+function usefulWords(hint) {
+  const parts = (hint ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^\p{L}\d]+/u);
+  return [...new Set(parts.filter((part) => /^\p{L}{2,}$/u.test(part) && !STYLING.has(part)))];
+}
+
+const classesOf = (el) => (attr(el, "class") ?? "").split(/\s+/);
+
+/** Without a library's initials, as in "jp-Collapser", which are known by being on the boxes around it too. */
+function withoutInitials(name, el) {
+  const [initials] = /^[a-z]{2}-/.exec(name) ?? [];
+  const shares = (node) => node !== el && classesOf(node).some((other) => other.startsWith(initials));
+  return initials && closest(el, shares) ? name.slice(initials.length) : name;
+}
+
+function classWords(el) {
+  const telling = classesOf(el).filter((name) => !NOISY_CLASS.test(name));
+  const bare = telling.map((name) => withoutInitials(name.replace(BUNDLERS_SUFFIX, ""), el));
+  return usefulWords(bare.join(" ")).filter((word) => !BUILD.has(word)).join(" ");
+}
 
 /** What a person would call it: the words on or beside it, else those of its icon, class or id. */
 function guessName(el, role) {
@@ -96,19 +127,16 @@ function guessName(el, role) {
     if (beside) return beside;
   }
   // What is inside an editor is its text, which must not change its name.
-  const icon = isEditingHost(el) ? null : queryAll(el, "img, use, i, svg, span")[0];
+  const isEditor = isEditingHost(el);
+  const icon = isEditor ? null : queryAll(el, "img, use, i, svg, span")[0];
   const file = (source) => (source?.startsWith("data:") ? "" : source?.split(/[?]/)[0].split(/[/#]/).pop());
   const hints = [el, icon].filter(Boolean).flatMap((node) => [
-    attr(node, "title"), attr(node, "name"), attr(node, "data-icon"), attr(node, "data-tooltip"),
+    attr(node, "title"), attr(node, "name"), attr(node, "data-icon")?.split(":").pop(), attr(node, "data-tooltip"),
     node !== el || tagOf(el) === "img" ? file(attr(node, "src") ?? attr(node, "href")) : "",
   ]);
-  hints.push(attr(el, "id"), icon && attr(icon, "class"), attr(el, "class"), file(attr(el, "href")));
-  for (const hint of hints) {
-    const parts = (hint ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^\p{L}\d]+/u);
-    const useful = [...new Set(parts.filter((part) => /^\p{L}{2,}$/u.test(part) && !STYLING.has(part)))];
-    if (useful.length) return useful.slice(0, 4).join(" ");
-  }
-  return "";
+  const styled = isEditor ? [isCodeEditor(el) ? "code editor" : "editor"] : [icon && classWords(icon), classWords(el)];
+  hints.push(withoutInitials(attr(el, "id"), el), ...styled, file(attr(el, "href")));
+  return hints.map(usefulWords).find((useful) => useful.length)?.slice(0, 4).join(" ") ?? "";
 }
 
 const NAMEABLE = "input, select, textarea, button";

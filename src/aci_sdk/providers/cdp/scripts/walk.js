@@ -120,6 +120,8 @@ class Walk {
 
     inner.inControl ||= box.control && NAMED_BY_CONTENT.has(role);
     inner.servesItems = !!box.lure && isUniformList(el);
+    inner.underHandler ||= !!box.lure;
+    inner.inServedItem ||= role === "listitem" && outer.underHandler;
     if (groups) inner.depth++;
     if (role === "row") inner.cells = [];
   }
