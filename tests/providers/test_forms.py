@@ -155,3 +155,15 @@ def test_a_form_that_the_browser_holds_back_names_the_field(computer, show, site
     assert computer.click(page.find("button")).notes[0].startswith('textbox "Email" is not valid: ')
     assert "is not valid" in computer.type("ann\n", into=page.find("textbox")).notes[0]
     assert site.count("/sent") == 0
+
+
+def test_an_editor_that_takes_its_keys_through_an_unseen_field_can_be_typed_into(show, computer):
+    page = show("""<div style="height:0;overflow:hidden"><textarea tabindex=0></textarea></div>
+        <div style="font-family:monospace"><div style="overflow:hidden;position:relative;width:3px;height:0">
+        <textarea tabindex=0 id=keys style="position:absolute;bottom:-1em;width:1000px;height:1em"></textarea></div>
+        <pre id=code>old</pre></div><script>
+        keys.onkeydown = (event) => { if (event.ctrlKey && event.key === "a") code.textContent = "" }
+        keys.oninput = () => { code.textContent += keys.value; keys.value = "" }</script>""")
+    [editor] = page.find_all("textbox")
+    page = computer.type("select 1\nfrom t", into=editor)
+    assert (editor.name, computer.read(editor), page.notes) == ("code editor", "select 1\nfrom t", ())

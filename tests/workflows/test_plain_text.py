@@ -40,6 +40,10 @@ FOLLOWED = {
     ),
     "only row": (table("Oslo|5|2"), "5", None, table("Lima|8|5"), "8"),
     "no header": (table("Tax|2", "Sum|12", head=""), "12", None, table("Tax|3", "Sum|15", head=""), "15"),
+    "numbered region": (
+        "<p>Bill 1<p>Bill 2<section aria-label='Bill 2'><p>Due<p>$4</section>", "$4", None,
+        "<p>Bill 2<p>Bill 3<section aria-label='Bill 3'><p>Due<p>$7</section>", "$7",
+    ),
     "frame": (
         "<iframe srcdoc='<h1>Cart</h1>2 items'></iframe>", "2 items", None,
         "<iframe srcdoc='<h1>Cart</h1>6 items'></iframe>", "6 items",
@@ -86,6 +90,12 @@ def test_a_models_answer_follows_an_input_to_its_row_in_a_file_and_in_python(com
     assert "in the row 'Order 19'" in replay(computer, workflow, {"id": 19}).error
 
 
+def test_a_tables_only_row_must_still_be_the_one_that_an_input_names(computer, site):
+    workflow = recorded(computer, site, table("17|1|2.50"), "2.50").to_workflow({"id": "17"})
+    site.page(table("190|3|4.00"), "/page")
+    assert "in the row '19'" in replay(computer, workflow, {"id": 19}).error
+
+
 def test_a_replay_waits_for_text_that_comes_late(computer, site):
     workflow = recorded(computer, site, lines("Staff|3 users"), "3 users").to_workflow()
     site.page("<div>Staff</div><p id=n></p><script>setTimeout(() => n.append('4 users'), 1200)</script>", "/page")
@@ -125,4 +135,6 @@ def test_an_element_whose_name_is_a_count_is_read_with_a_new_count_in_its_own_se
     workflow = run.to_workflow({"city": "Oslo"})
     site.page("<h1>Orders</h1><h3>1 row in Lima</h3><h1>Staff</h1><h3>4 rows in Rome</h3>", "/page")
     assert replay(computer, workflow, {"city": "Lima"}).result() == "1 row in Lima"
+    exec(workflow.to_python(), scope := {})
+    assert scope["workflow"](computer, "Lima") == "1 row in Lima"
     assert "not on the page" in replay(computer, workflow, {"city": "Rome"}).error

@@ -100,13 +100,14 @@ class TextReading(Value):
         keeps_its_words = value != parts[2] or bool(re.search(r"(?<!\w)\d", value))
         is_unique = place.text in self.unique
         speaks_for_itself = is_unique and keeps_its_words and bool(place.label)
+        any_row = place.only_row and template(place.row) == place.row
         return TextPlace(
             text=(any_number(caption) if is_unique else caption)
             + (any_number(value) if keeps_its_words else _ANY_WORDS),
             inside=tuple(map(sign, place.inside)),
             heading=sign(place.heading),
-            row="" if place.only_row else sign(place.row),
-            only_row=place.only_row,
+            row="" if any_row else sign(place.row),
+            only_row=any_row,
             label=sign(place.label),
             then=None if speaks_for_itself else sign(place.then or ""),
         )

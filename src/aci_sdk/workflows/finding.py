@@ -54,13 +54,24 @@ def find_twin(
     heading: str = "",
     leads: str = "",
     field: str = "",
+    counts_under: str | None = None,
     inputs: Mapping[str, str] | None = None,
 ) -> Ref:
     """The one of several elements with a name that has this row, heading, link or field name.
 
     Raises `ElementNotFound` rather than take another. `inputs` fill the `{{placeholders}}` in the other arguments.
+    With `counts_under`, the name may have other numbers under that heading.
     """
-    target = Likeness(role=role, name=name, row=row, heading=heading, leads=leads, field=field, twinned=True)
+    target = Likeness(
+        role=role,
+        name=name,
+        row=row,
+        heading=heading,
+        leads=leads,
+        field=field,
+        twinned=True,
+        counts_under=counts_under,
+    )
     try:
         return block_on(find_on(block_on(whole_page(computer._twin)), computer._twin, target, inputs or {}))
     except ElementNotFound as doubt:

@@ -71,8 +71,10 @@ def _inputs(value: object, names: set[str]) -> list[str]:
 
 
 def _finding(target: Likeness, name: str, names: set[str]) -> str:
-    if target.twinned or names_in(target.row):
-        signs = target.model_dump(include={"row", "heading", "leads", "field"}, exclude_defaults=True)
+    counts = target.counts_under is not None
+    if target.twinned or names_in(target.row) or (counts and name):
+        wanted = {"counts_under"} if counts else {"row", "heading", "leads", "field"}
+        signs = target.model_dump(include=wanted, exclude_defaults=True)
         arguments = [repr(target.role), repr(target.name), *(f"{key}={sign!r}" for key, sign in signs.items())]
         arguments += _inputs([target.name, signs], names)
         return f"find_twin(computer, {', '.join(arguments)})"

@@ -1,7 +1,7 @@
 """Reading a line of the outline that has no ref, by its words or by its place."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 
 from aci_sdk.errors import ActionFailed
@@ -64,16 +64,22 @@ def _quoted(text: str, near: str, lines: list[TextPlace]) -> TextPlace:
     return found[0]
 
 
-def _unique(line: TextPlace, lines: list[TextPlace]) -> tuple[str, ...]:
+def _told_by_words(texts: set[str], among: set[str]) -> set[str]:
+    """Those from which no other differs only in its numbers."""
+
     def wording(text: str) -> str:
         return re.sub(r"(?:ies|es|s|e|y)\b", "", any_number(text).casefold())
 
-    alike = defaultdict(set)
-    for text in {text for other in lines for text in (other.text, *other.signs)}:
-        alike[wording(text)].add(text)
-    repeated = {line.text} if sum(other.text == line.text for other in lines) > 1 else set()
-    texts = {line.text, line.then or "", *line.signs} - repeated
-    return tuple(sorted(text for text in texts if has_words(text) and len(alike[wording(text)]) <= 1))
+    alike = Counter(map(wording, texts | among))
+    return {text for text in texts if has_words(text) and alike[wording(text)] == 1}
+
+
+def _unique(line: TextPlace, lines: list[TextPlace]) -> tuple[str, ...]:
+    near = {line.text, line.then or "", line.label, line.row, line.heading}
+    unique = _told_by_words(near, {text for other in lines for text in (other.text, other.label, other.row)})
+    unique |= _told_by_words(set(line.inside) - near, {name for other in lines for name in other.inside})
+    repeated = sum(other.text == line.text for other in lines) > 1
+    return tuple(sorted(unique - {line.text} if repeated else unique))
 
 
 def _children(item: Item) -> list[Item]:

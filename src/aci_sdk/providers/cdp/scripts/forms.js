@@ -44,6 +44,7 @@ function expectText(el, text, replace) {
   verdict = (fetched) => {
     // A terminal or a code editor empties the unseen field that takes its keys.
     if (!el.isConnected || !isDrawn(el, { opacityProperty: true }) || !hasArea(rectOf(el))) return null;
+    if (editorAround(el)) return null;
     const after = contentOf(el);
     const added = after !== before && squash(after).includes(squash(text));
     if (squash(after) === squash(text) || (added && !replace)) return null;
@@ -93,11 +94,19 @@ function isPlainTextArea(el) {
   return width > 50 && height > 30 && spotsOn(el).some((spot) => elementAt(...spot) === el);
 }
 
+/** The code editor that takes its keys through this field, which it keeps alone in a box too small to see. */
+function editorAround(el) {
+  const holder = el instanceof HTMLTextAreaElement && attr(el, "tabindex") === "0" && parentOf(el);
+  if (!holder || holder.childElementCount > 1 || rectOf(holder).width > 5 || rectOf(holder).height > 1) return null;
+  const editor = parentOf(holder);
+  return editor && hasArea(rectOf(editor)) && getComputedStyle(editor).fontFamily.includes("monospace") ? editor : null;
+}
+
 /** An editor in which Enter would indent the next line, or accept a completion. */
 function isCodeEditor(el) {
   const { fontFamily, whiteSpaceCollapse } = getComputedStyle(el);
   const keepsSpaces = whiteSpaceCollapse === "preserve" || whiteSpaceCollapse === "break-spaces";
-  return !isField(el) && keepsSpaces && fontFamily.includes("monospace");
+  return isField(el) ? !!editorAround(el) : keepsSpaces && fontFamily.includes("monospace");
 }
 
 async function takeFocus(el, text) {
@@ -198,6 +207,7 @@ function takeComplaint() {
 function read(id) {
   const el = id ? byId(id) : document.body;
   if (!el) return "";
+  if (editorAround(el)) return drawnText(editorAround(el)).trim();
   if (isField(el) || el instanceof HTMLSelectElement) return valueOf(el) ?? "";
   const text = drawnText(el).replace(/[ \t]+\n/g, "\n").replace(/\n{3,}/g, "\n\n").trim();
   return text || nameOf(el, roleOf(el)) || "";

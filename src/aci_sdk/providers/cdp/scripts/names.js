@@ -87,7 +87,7 @@ const STYLING = words(`fa fas far fab bi glyphicon material icons icon btn butto
 // In a class, these say how a thing is built or what state it is in, and not what it is for.
 const BUILD = words(`xl mui mdc mat ant root base widget component wrapper container inner outer child content text
   input control field primary secondary default solid regular outline outlined active selected focus focused
-  hover hovered disabled clickable`);
+  hover hovered disabled clickable prose mirror`);
 // Whole classes: utilities such as "px-2" and "hover:underline", states, and names that a bundler made up.
 const NOISY_CLASS = new RegExp(
   String.raw`[:[]|^(?:-?[mp][xytrbl]?|[whz]|bg|text|font|flex|grid|gap|items|justify|inline|block|rounded|border|` +
@@ -119,6 +119,7 @@ function classWords(el) {
 /** What a person would call it: the words on or beside it, else those of its icon, class or id. */
 function guessName(el, role) {
   if (el instanceof HTMLInputElement && el.type === "file") return el.multiple ? "Choose Files" : "Choose File";
+  if (editorAround(el)) return "code editor";
   const shown = NAMED_BY_CONTENT.has(role) && squash(textOf(el));
   if (shown) return shown;
   const toggle = ["checkbox", "radio", "switch"].includes(role);
@@ -134,8 +135,8 @@ function guessName(el, role) {
     attr(node, "title"), attr(node, "name"), attr(node, "data-icon")?.split(":").pop(), attr(node, "data-tooltip"),
     node !== el || tagOf(el) === "img" ? file(attr(node, "src") ?? attr(node, "href")) : "",
   ]);
-  const styled = isEditor ? [isCodeEditor(el) ? "code editor" : "editor"] : [icon && classWords(icon), classWords(el)];
-  hints.push(withoutInitials(attr(el, "id"), el), ...styled, file(attr(el, "href")));
+  hints.push(withoutInitials(attr(el, "id"), el), isEditor && isCodeEditor(el) ? "code editor" : "");
+  hints.push(icon && classWords(icon), classWords(el), isEditor ? "editor" : file(attr(el, "href")));
   return hints.map(usefulWords).find((useful) => useful.length)?.slice(0, 4).join(" ") ?? "";
 }
 

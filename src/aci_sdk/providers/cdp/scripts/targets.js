@@ -75,12 +75,15 @@ function describe(el) {
   };
 }
 
-const surfaceOf = (el) => (hidesBehindLabel(el) && labelsOf(el).find((l) => hasArea(rectOf(l)))) || el;
+const surfaceOf = (el) =>
+  (hidesBehindLabel(el) && labelsOf(el).find((l) => hasArea(rectOf(l)))) || editorAround(el) || el;
 
 /** Whether a click on `hit` operates `el`, and no other control inside it. */
 function operates(hit, el) {
   if (!hit) return false;
-  const stands = (node) => node === el || (node instanceof HTMLLabelElement && node.control === el);
+  const editor = editorAround(el);
+  const stands = (node) =>
+    node === el || node === editor || (node instanceof HTMLLabelElement && node.control === el);
   // A tab or a menu item is often filled by a link of the same name, and the two are one control to a person.
   const isTwin = (node) => isControl(el) && encloses(el, node) && nameOf(el, roleOf(el)) &&
     nameOf(el, roleOf(el)) === nameOf(node, roleOf(node));

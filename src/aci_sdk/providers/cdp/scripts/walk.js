@@ -44,6 +44,8 @@ class Walk {
 
   visit(el, out, outer) {
     if (el instanceof HTMLBRElement) return out.endLine();
+    const editor = el instanceof HTMLTextAreaElement && editorAround(el);
+    if (editor) return this.visitEditorField(el, rectOf(editor), out, outer);
     const box = this.measure(el, outer);
     if (!box) return;
     const inner = this.scopeInside(box, outer);
@@ -55,6 +57,12 @@ class Walk {
     out.separate(box);
     this.visitChildren(box, out, inner);
     out.separate(box);
+  }
+
+  visitEditorField(el, rect, out, outer) {
+    const shown = isDrawn(el, { visibilityProperty: true }) && (this.wholePage || touches(rect, this.screen));
+    // The field holds only the last keys. The editor's text follows as lines of its own.
+    if (shown && !outer.inert) out.add({ ...this.describe(el, "textbox", rect), value: undefined });
   }
 
   /** The element's box, or nothing if neither it nor anything in it can be seen. */
