@@ -8,7 +8,6 @@ from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp import reading
 from aci_sdk.providers.cdp.outline import Node
 from aci_sdk.providers.cdp.tab import Tab
-from aci_sdk.safety.secrets import MASK
 from aci_sdk.toolset.actions import ReadText
 from aci_sdk.toolset.text_places import TextPlace, TextReading, any_number, has_words
 
@@ -101,7 +100,7 @@ class _Page:
 
     def _name(self, item: Item) -> str:
         # A quotation that could match part of a secret would let a model spell it out.
-        return self._secrets.sub(MASK, item if isinstance(item, str) else item.get("name", ""))
+        return self._secrets.sub("[secret]", item if isinstance(item, str) else item.get("name", ""))
 
     def _sign(self, item: Item) -> str:
         return (self._name(item) or _role(item))[:_LONGEST_SIGN]
