@@ -15,7 +15,7 @@ def other_copies(site):
         yield lambda: other.press("ctrl+a ctrl+c")
 
 
-@pytest.mark.parametrize("keys", ["ctrl+v", "ctrl+shift+v", "shift+Insert", "meta+v"])
+@pytest.mark.parametrize("keys", ["ctrl+v", "ctrl+shift+v", "shift+Insert", "meta+v", "ctrl+v+b"])
 def test_a_paste_never_gives_what_another_computer_copied(computer, show, other_copies, keys):
     field = show(f"{FIELD}<script>heard = ''</script>").find("textbox", "Field")
     other_copies()
@@ -109,3 +109,29 @@ def test_computers_that_cut_and_paste_at_once_lose_nothing(site):
     with ThreadPoolExecutor() as pool:
         values = pool.map(pasted, [site.page(f"<input autofocus value={letter}>") for letter in "ab"])
     assert list(values) == ["a" * 32, "b" * 32]
+
+
+def test_a_reset_empties_the_clipboard(computer, show):
+    show("<input autofocus value=mine>")
+    computer.press("ctrl+a ctrl+c")
+    computer.reset()
+    computer.click(show(FIELD).find("textbox", "Field"))
+    assert not computer.press("ctrl+v").find("textbox", "Field").value
+
+
+def test_a_secret_that_a_copy_button_copied_is_pasted_only_on_its_own_site(site, other_site):
+    copying = site.page(f"{FIELD}<button onclick='navigator.clipboard.writeText(f.value)'>Copy</button>")
+    with aci.Computer(secrets={"pw": aci.Secret("hunter2", sites=[site.host])}) as computer:
+        page = computer.navigate(copying)
+        me = computer.as_agent("Copy", approve=lambda question: True)
+        me.type("{{pw}}", into=page.find("textbox"))
+        with pytest.raises(aci.ActionDenied, match="a step of its own"):
+            me.press("Tab Enter Tab ctrl+v")
+        me.click(page.find("button"))
+        me.type("", into=page.find("textbox"))
+        me.press("ctrl+v")
+        assert in_page(computer, "f.value") == "hunter2"
+        me.click(me.navigate(other_site.page(FIELD)).find("textbox"))
+        with pytest.raises(aci.SiteNotAllowed, match="'pw' is for"):
+            me.press("ctrl+v")
+        assert in_page(computer, "f.value") == ""

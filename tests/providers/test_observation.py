@@ -1,9 +1,11 @@
 """The outline says what a person could see and use, whatever the page does."""
 
+import itertools
 import re
 
 import pytest
 
+from aci_sdk.providers.cdp import reading
 from tests.support.probes import in_page
 
 FILLER = "<p>Filler <b>text</b></p>" * 700
@@ -307,3 +309,15 @@ def test_each_item_of_a_list_with_one_tab_stop_has_a_ref(show):
     page = show("""<div onclick=""><h2>Files</h2><ul><li><span tabindex=0>a.txt</span> 1 KB
         <li><span tabindex=-1>b.txt</span> 2 KB</ul><p tabindex=-1>Skip to here</div>""")
     assert [ref.name for ref in page.find_all("clickable")] == ["a.txt", "b.txt"]
+
+
+def test_reading_part_after_part_does_not_keep_an_old_reading_alive(computer, show, monkeypatch):
+    clock = itertools.count(step=0.6)
+    monkeypatch.setattr(reading, "monotonic", lambda: next(clock))
+    show(f"<table>{ROWS * 2}</table>")
+    page = computer.observe("accessibility", "page")
+    page = computer.observe("accessibility", "page", offset=page.next_offset)
+    in_page(computer, "document.links[2999].text = 'Changed'")
+    while page.truncated:
+        page = computer.observe("accessibility", "page", offset=page.next_offset)
+    assert page.refs[-1].name == "Changed"

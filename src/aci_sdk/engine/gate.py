@@ -21,11 +21,6 @@ _COPIES = {"Control+c", "Meta+c", "Control+x", "Meta+x", "Control+Insert", "Shif
 _SELECTS = {"Control+a", "Meta+a"}
 
 
-def _shortcuts(press: act.Press) -> set[str]:
-    """Each key of a chord acts by itself: `ctrl+a+c` selects and then copies."""
-    return {"+".join((*chord.modifiers, key)) for chord in keys.chords(press.keys) for key in chord.keys}
-
-
 class Gate:
     def __init__(self, computer: OpenComputer, run: LiveRun, request: Request, step: Step) -> None:
         self._computer = computer
@@ -111,7 +106,7 @@ class Gate:
         here = element.url if element else resolved.url
         entered, literal = masking.entered_text(action) or "", self._request.literal
         text = PLACEHOLDER.sub(r"\1", entered) if literal else entered
-        chords = _shortcuts(action) if isinstance(action, act.Press) else set()
+        chords = keys.shortcuts(keys.chords(action.keys)) if isinstance(action, act.Press) else set()
         names = vault.names_in(text)
         try:
             vault.check(names, here)
@@ -122,7 +117,7 @@ class Gate:
             if chords & _COPIES:
                 vault.copied_on(here)
             if chords & keys.PASTES and self._run.spec.actor != "person":
-                vault.check_paste(here, focus_may_move=bool(chords - keys.PASTES - _COPIES - _SELECTS))
+                vault.check_paste(here, resolved.clipboard, alone=chords <= keys.PASTES | _COPIES | _SELECTS)
         except ActionDenied as error:
             raise self._refuse("secrets", error) from None
         if element and element.secret:

@@ -1,7 +1,7 @@
 """What the executor needs from a driver. Points and boxes here are in the screen's own units."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -36,6 +36,8 @@ class Resolved:
     onto: Element | None = None
     """Where a drag ends."""
     dialog: Dialog | None = None
+    clipboard: str = field(default="", repr=False)
+    """What a paste would enter."""
 
 
 class Fence(NamedTuple):

@@ -108,9 +108,11 @@ class Vault:
         """The clipboard may now hold any secret of this site."""
         self._copied |= {name for name, sites in self._sites.items() if sites.allows(url)}
 
-    def check_paste(self, url: str, *, focus_may_move: bool) -> None:
-        self.check(self._copied, url)
-        if self._copied and focus_may_move:
+    def check_paste(self, url: str, clipboard: str, *, alone: bool) -> None:
+        """Other keys in the same press could work a Copy button, or move the focus to another site's frame."""
+        held = self._copied | self.names_in(clipboard)
+        self.check(held, url)
+        if not alone and (held or any(sites.allows(url) for sites in self._sites.values())):
             raise ActionDenied("The clipboard may hold a secret, so paste in a step of its own.")
 
     def _scrub_text(self, text: str) -> str:

@@ -99,6 +99,11 @@ def chords(keys: str | Sequence[str]) -> list[Chord]:
     return [_chord(_split(press)) for press in presses]
 
 
+def shortcuts(presses: Sequence[Chord]) -> set[str]:
+    """Each key of a chord acts by itself: `ctrl+a+c` selects and then copies."""
+    return {"+".join((*chord.modifiers, key)) for chord in presses for key in chord.keys}
+
+
 def spell(keys: str | Sequence[str]) -> str:
     """The one spelling of these presses, such as `Control+a Delete`."""
     return " ".join(map(str, chords(keys)))

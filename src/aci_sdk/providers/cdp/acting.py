@@ -76,7 +76,7 @@ class Hands:
         return _check_press(await tab.settle(aimed.world))
 
     async def _press(self, chords: list[keys.Chord], hold: float) -> None:
-        for pastes, group in groupby(chords, lambda chord: str(chord) in keys.PASTES):
+        for pastes, group in groupby(chords, lambda chord: bool(keys.shortcuts([chord]) & keys.PASTES)):
             presses = list(group)
             async with self._own_clipboard(pastes):
                 await keyboard.press(self._tab.session, presses, hold * len(presses) / len(chords))

@@ -25,6 +25,11 @@ class Clipboard:
     def __init__(self) -> None:
         self._content: dict[str, str] = {}
 
+    @property
+    def text(self) -> str:
+        """All that it holds, in every form."""
+        return "\n".join(self._content.values())
+
     async def follow(self, session: Session) -> None:
         session.on("Runtime.bindingCalled", self._copied)
         await session.send("Runtime.addBinding", name=_BINDING, executionContextName=WORLD_NAME)

@@ -116,6 +116,8 @@ class CdpProvider(ABC):
             return await tab.guarded(targets.aim(tab, action.target, "element"))
         onto = await tab.guarded(targets.aim(tab, action.path[-1], "element")) if isinstance(action, act.Drag) else None
         aimed = await tab.guarded(Hands(tab, self._mouse, self.tabs.note).aim(action))
+        if aimed and isinstance(action, act.Press):
+            return replace(aimed, clipboard=tab.clipboard.text)
         return replace(aimed, onto=onto.element) if aimed and onto else aimed or Resolved(tab.url)
 
     async def perform(self, action: act.Action, resolved: Resolved) -> JsonValue:

@@ -72,12 +72,13 @@ async def _outline(tab: Tab, world: World, options: Observe) -> tuple[Params, ou
     if options.format == "screenshot":
         return await world.call("about"), outline.Outline("", (), None)
     if mark and (mark.request, mark.worlds) == (options, list(tab.worlds.values())) and monotonic() < mark.until:
-        about, lines = await world.call("about"), mark.lines
+        about, lines, until = await world.call("about"), mark.lines, mark.until
     else:
         # A long page's first part needs no more than its start. Markup and filters draw on all of it.
         filtered = options.query or options.target or options.depth or options.controls_only or options.format == "dom"
         first_part = options.scope == "page" and not (options.offset or filtered)
         about, lines = await _lines(tab, world, options, _ROOM if first_part else None)
+        until = monotonic() + _BOOKMARK_SECONDS
     found = outline.render(lines, about.get("extent"), options)
     if about.get("partial"):
         # The lines near the end of a partial walk may not be as a whole one would have them.
@@ -87,7 +88,7 @@ async def _outline(tab: Tab, world: World, options: Observe) -> tuple[Params, ou
         found = outline.render(lines, about["extent"], options)
     if found.next_offset:
         request = options.model_copy(update={"offset": found.next_offset})
-        tab.bookmark = outline.Bookmark(lines, request, list(tab.worlds.values()), monotonic() + _BOOKMARK_SECONDS)
+        tab.bookmark = outline.Bookmark(lines, request, list(tab.worlds.values()), until)
     return about, found
 
 

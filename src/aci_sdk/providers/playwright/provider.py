@@ -13,6 +13,7 @@ from aci_sdk import backend
 from aci_sdk.backend import ComputerSpec, WebRequest
 from aci_sdk.errors import ActionFailed, Unsupported
 from aci_sdk.protocol import ProviderCapabilities, ProviderKind
+from aci_sdk.providers.cdp.clipboard import Clipboard
 from aci_sdk.providers.cdp.interception import Interception, Member, every_window
 from aci_sdk.providers.cdp.provider import CAPABILITIES, LIMITS, MAX_TABS, CdpProvider
 from aci_sdk.providers.cdp.tab import Tab
@@ -143,6 +144,7 @@ class PlaywrightProvider(CdpProvider):
         for page in list(self._pages):
             self._closed(page)
         self.tabs.notes.clear()
+        self.tabs.clipboard = Clipboard()
         self._context = self._sharing = None
         await (await self.new_tab()).ready
         self.lost = False
