@@ -119,10 +119,13 @@ def test_a_sheet_of_inputs_that_cannot_be_read_says_why(text, cause, required):
 def test_a_number_that_lost_digits_on_its_way_from_a_file_is_not_entered(computer, site):
     with computer.record("Find") as run:
         computer.navigate(site.page("Hi", "/find") + "?id=00123")
-    workflow, text = run.to_workflow({"id": "00123"}), "id,note\n01067,a\n10115,b\n9007199254740993,c\n,d\n"
+    workflow, text = (
+        run.to_workflow({"id": "00123"}),
+        "id,note\n01067,a\n10115,b\n9007199254740993,c\n,d\n1.23457E+15,e\n",
+    )
     errors = mapped(workflow, pd.read_csv(io.StringIO(text))).error
-    assert "leading zeros" in errors[0] and "last digits" in errors[2]
+    assert "leading zeros" in errors[0] and "last digits" in errors[2] and "last digits" in errors[4]
     assert errors.isna()[1], errors[1]
     assert opened(site) == ["id=00123", "id=10115"]
     mapped(workflow, pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False))
-    assert opened(site)[2:] == ["id=01067", "id=10115", "id=9007199254740993"]
+    assert opened(site)[2:5] == ["id=01067", "id=10115", "id=9007199254740993"]

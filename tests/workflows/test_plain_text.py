@@ -138,3 +138,14 @@ def test_an_element_whose_name_is_a_count_is_read_with_a_new_count_in_its_own_se
     exec(workflow.to_python(), scope := {})
     assert scope["workflow"](computer, "Lima") == "1 row in Lima"
     assert "not on the page" in replay(computer, workflow, {"city": "Rome"}).error
+
+
+def test_a_loop_of_ones_own_reads_a_line_on_a_gateway_and_the_step_names_it(gateway, site):
+    call = {"id": "a", "function": {"name": "read", "arguments": '{"text": "Total"}'}}
+    with aci.Gateway(gateway.url, gateway.token).computer() as computer:
+        computer.navigate(site.page("<h1>Cart</h1><p>Total $24.00"))
+        with computer.as_agent("Read the total") as me:
+            tools = aci.Tools(me, aci.ChatAdapter("any"), vision=False)
+            [answer] = tools.execute({"choices": [{"message": {"tool_calls": [call]}}]})
+        assert "Total $24.00" in answer["content"]
+        assert me.run.to_frame().target[0] == 'text "Total"'

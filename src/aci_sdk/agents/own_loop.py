@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from aci_sdk.agents.adapter import Json, Kit, well_formed
+from aci_sdk.agents.adapter import Adapter, Json, Kit, well_formed
 from aci_sdk.agents.adapters import adapter_for
 from aci_sdk.agents.batch import run_calls
 from aci_sdk.agents.loop import usage_of
@@ -18,7 +18,7 @@ class AsyncTools:
     def __init__(
         self,
         agent: Any,
-        model: str,
+        model: str | Adapter,
         *,
         tools: Iterable[Callable[..., Any]] = (),
         vision: bool = True,
@@ -28,13 +28,13 @@ class AsyncTools:
 
         Args:
             agent: from `computer.as_agent(goal)`, or the handle that an agent is given.
-            model: such as `"anthropic:<id>"`, or `"chat:<id>"` for JSON function tools.
+            model: such as `"anthropic:<id>"`, `"chat:<id>"` for JSON function tools, or an adapter.
             tools: Python functions of your own, which are offered and run in turn with the rest. They pass no gate.
             vision: False leaves screenshots out.
             enable: browser toolset members that are off by default.
         """
         self._seat = seat_of(agent)
-        self._adapter = adapter_for(model)
+        self._adapter = model if isinstance(model, Adapter) else adapter_for(model)
         situation = self._seat.situation
         own = python_tools(tools)
         self._extras = {tool.function.name: tool.run for tool in own}

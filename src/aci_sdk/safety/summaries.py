@@ -29,6 +29,8 @@ def site_of(url: str) -> str:
 
 def target_of(action: act.Action, element: Element | None) -> str | None:
     """Such as `button "Place order"`, or failing that the ref or the point."""
+    if isinstance(action, act.ReadText) and action.text:
+        return f'text "{" ".join(action.text.split())[:_LONGEST_TEXT]}"'
     return element.label if element else action.aim and _place(action.aim)
 
 

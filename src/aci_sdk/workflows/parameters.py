@@ -16,8 +16,12 @@ _ORIGIN = re.compile(r"[a-z]+://[^/?#]*")
 
 
 def is_rounded(number: Any) -> bool:
-    """Whether a float is too large to hold each digit, as a long id is in a column with an empty cell."""
-    return bool(abs(number) + 1 == abs(number))
+    """Whether a float has lost digits: a long id does in a column with an empty cell, or saved by Excel as 1.23457E+15.
+
+    Excel keeps six digits of a number that has twelve or more. One with up to three may simply be round.
+    """
+    size = abs(number)
+    return bool(size + 1 == size or (size >= 1e11 and 4 <= len(f"{size:.0f}".rstrip("0")) <= 6))
 
 
 def as_text(name: str, value: object) -> str | None:
