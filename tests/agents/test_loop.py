@@ -154,3 +154,11 @@ def test_a_bad_model_is_refused_before_any_run(computer, options, said):
     with pytest.raises(aci.InvalidInput, match=said):
         computer.run("Go", **options)
     assert aci.history().runs().empty
+
+
+def test_a_scripted_model_loses_no_turn_when_its_conversation_fills(computer, show, site):
+    show(PAGE)
+    model = aci.ScriptedModel([click("Go")] * 5 + ["Done"])
+    model.most_images = 2
+    assert computer.run("Go", model=model, ask="irreversible").result() == "Done"
+    assert site.count("/clicked") == 5

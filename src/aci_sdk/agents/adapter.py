@@ -110,6 +110,7 @@ class Adapter(ABC):
     most_images: ClassVar[int] = 30
     most_characters: ClassVar[int] = 300_000
     """Past either, the model writes itself a note and the conversation starts again from that."""
+    takes_notes: ClassVar[bool] = True
 
     def __init__(
         self, model: str, *, client: Any = None, base_url: str | None = None, settings: Mapping[str, Any] | None = None

@@ -148,10 +148,12 @@ class Conversation:
 
     async def _start_again(self, task: str, page: Observation, ended: asyncio.Future[None]) -> None:
         """Cutting old turns out would break caches and signed reasoning, so the history begins afresh instead."""
-        self._say(_HAND_OVER)
-        reply = await self._ask(ended)
-        # A model may answer with another call, and then its reasoning is all that there is to keep.
-        note, log = reply.text or reply.reasoning, "\n".join(self._log)
+        note, log = "", "\n".join(self._log)
+        if self._adapter.takes_notes:
+            self._say(_HAND_OVER)
+            reply = await self._ask(ended)
+            # A model may answer with another call, and then its reasoning is all that there is to keep.
+            note = reply.text or reply.reasoning
         self._begin(f"{task}\n\nYou are part of the way through. Your note:\n{note}\n\nYour latest calls:\n{log}", page)
 
     def _storable(self, request: Json) -> Json:

@@ -25,8 +25,8 @@ class ScriptedModel(ChatAdapter):
         computer.run("Open the price list", model=model)
     """
 
-    most_images = most_characters = 10**9
-    """It has no context to fill, and no turn to spare for a note to itself."""
+    takes_notes = False
+    """It has no turn to spare for a note to itself."""
 
     def __init__(self, turns: Iterable[Turn | Callable[[Observation], Turn]]) -> None:
         super().__init__("scripted")
