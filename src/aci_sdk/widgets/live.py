@@ -22,7 +22,9 @@ from aci_sdk.widgets.steering import Steering
 MOTIONS = ("signature_arc", "spring_settle", "magnetic", "comet_swoop", "adaptive", "classic")
 
 _ACK_SECONDS = 3.0
-_FRAME_SECONDS = 1 / 25
+_FRAME_SECONDS, _BUSY_FRAME_SECONDS = 1 / 25, 1 / 8
+_BUSY_SECONDS = 0.3
+"""While an agent's actions come less than this apart, fewer frames leave its steps the processor."""
 _CURSOR_SECONDS = 0.1
 
 
@@ -59,6 +61,7 @@ class LiveView(ListeningWidget):
         self._views: set[str] = set()
         self._in_sight: set[str] = set()
         self._streaming: list[asyncio.Future[None]] = []
+        self._busy_until = 0.0
         self._drawn = asyncio.Event()
         self._steering = Steering(self._backend, self._computer_id, self._complain)
         self.hears_while_blocked = self._listen()
@@ -162,7 +165,8 @@ class LiveView(ListeningWidget):
     async def _send_frames(self) -> None:
         async with aclosing(self._backend.frames(self._computer_id)) as frames:
             async for frame in frames:
-                due = time.monotonic() + _FRAME_SECONDS
+                now = time.monotonic()
+                due = now + (_BUSY_FRAME_SECONDS if now < self._busy_until else _FRAME_SECONDS)
                 self._drawn.clear()
                 self.send({"type": "frame", "url": frame.url}, [frame.picture.data])
                 with suppress(TimeoutError):
@@ -175,10 +179,13 @@ class LiveView(ListeningWidget):
 
     async def _send_cursor(self) -> None:
         seen = max((event.id for event in await self._backend.actions(self._computer_id)), default=0)
+        latest = 0.0
         while events := await self._backend.actions(self._computer_id, seen, wait=True):
             seen = events[-1].id
             for event in reversed(events):
                 if event.x is not None and event.y is not None and event.run_id == self._follower.scene.run_id:
+                    before, latest = latest, time.monotonic()
+                    self._busy_until = latest + _BUSY_SECONDS if latest - before < _BUSY_SECONDS else 0
                     point = {"x": event.x / event.screen_w, "y": event.y / event.screen_h}
                     self.send({"type": "cursor", **point, "click": "click" in event.member, "ok": event.ok})
                     break
