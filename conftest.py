@@ -11,6 +11,8 @@ def pytest_configure(config):
     home = tempfile.TemporaryDirectory(prefix="aci-tests-", ignore_cleanup_errors=True)
     config.add_cleanup(home.cleanup)
     os.environ["ACI_HOME"] = home.name
+    # Some systems forbid the sandbox, and the warning of that is in no expected output.
+    os.environ["PYTHONWARNINGS"] = "ignore:This system does not allow Chromium's sandbox"
     os.environ["ACI_BROWSER_ARGS"] = (
         "'--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost'"
     )

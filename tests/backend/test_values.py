@@ -28,6 +28,12 @@ RULED = {
             {"kind": "plan", "code": "await page.click('a')", "sites": ["a.test"]},
         ]
     ),
+    "ReadText": st.sampled_from(
+        [
+            {"kind": "read.text", "text": "Total", "near": "Cart"},
+            {"kind": "read.text", "place": {"text": "{#} users", "inside": ["Results"], "heading": "Users"}},
+        ]
+    ),
     "profile": st.sampled_from([None, "work 2"]),
     "Secret.value": st.just("hunter2"),
     "ComputerSpec.secrets": st.just({"pw": {"value": "hunter2", "sites": ["a.test"]}}),

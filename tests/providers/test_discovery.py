@@ -84,6 +84,7 @@ def test_the_sandbox_is_tried_first_and_dropped_with_a_warning_only_where_it_can
         import os, warnings, aci_sdk as aci
         os.geteuid = lambda: 1000
         with warnings.catch_warnings(record=True) as said:
+            warnings.simplefilter("always", UserWarning)
             print(aci.Computer().observe().url, said[0].message)
     """
     assert "about:blank This system does not allow" in run_python(code, env=os.environ | {"ACI_BROWSER": str(wrapper)})
