@@ -135,3 +135,14 @@ def test_a_secret_that_a_copy_button_copied_is_pasted_only_on_its_own_site(site,
         with pytest.raises(aci.SiteNotAllowed, match="'pw' is for"):
             me.press("ctrl+v")
         assert in_page(computer, "f.value") == ""
+
+
+@pytest.mark.parametrize("into", [FIELD, "<p>No field"])
+def test_a_secret_that_was_copied_as_part_of_a_link_is_not_pasted_on_another_site(site, other_site, into):
+    copying = site.page("""<button onclick="navigator.clipboard.writeText('/?key=p%40ss%20word')">Copy</button>""")
+    with aci.Computer(secrets={"pw": aci.Secret("p@ss word", sites=[site.host])}) as computer:
+        me = computer.as_agent("Copy", approve=lambda question: True)
+        me.click(me.navigate(copying).find("button"))
+        me.navigate(other_site.page(into))
+        with pytest.raises(aci.SiteNotAllowed, match="'pw' is for"):
+            me.press("ctrl+v")

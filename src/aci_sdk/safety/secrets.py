@@ -110,7 +110,7 @@ class Vault:
 
     def check_paste(self, url: str, clipboard: str, *, alone: bool) -> None:
         """Other keys in the same press could work a Copy button, or move the focus to another site's frame."""
-        held = self._copied | self.names_in(clipboard)
+        held = self._copied | self.names_in(self.scrub(clipboard))
         self.check(held, url)
         if not alone and (held or any(sites.allows(url) for sites in self._sites.values())):
             raise ActionDenied("The clipboard may hold a secret, so paste in a step of its own.")
