@@ -110,3 +110,13 @@ def test_stdout_holds_only_protocol_and_a_signal_ends_the_run_cleanly():
         server.terminate()
         assert server.stdout.read() == ""
     assert aci.history().runs().state.tolist() == ["completed"]
+
+
+def test_a_client_reads_a_line_of_plain_text(site):
+    async def use():
+        async with connect("--url", site.page("<p>Open<p>3 users<p>Shut<p>3 users"), "--no-vision") as client:
+            return [await client.call_tool("read", {"text": "users", **near}) for near in ({}, {"near": "Shut"})]
+
+    doubt, line = asyncio.run(use())
+    assert doubt.is_error and "2 lines have" in doubt.content[0].text
+    assert not line.is_error and "3 users" in line.content[0].text and "label" not in line.content[0].text

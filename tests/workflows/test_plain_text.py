@@ -1,5 +1,7 @@
 """Reading text that has no ref, and replaying that on a page where it has changed."""
 
+import json
+
 import pytest
 
 import aci_sdk as aci
@@ -61,6 +63,8 @@ STOPPED = {
     "another item": (
         "<li><p>Tea<p>5.00<p>3 left<li><p>Jam<p>2.00<p>1 left", "3 left", "<li><p>Cola<p>5.00<p>3 left",
     ),
+    "another rank": (table("1|Tea|5", "2|Jam|7"), "7", table("1|Jam|7", "2|Tea|5")),
+    "another table": ("<p>Mine" + table("Oslo|5|2"), "5", "<p>Mine<p>None<p>Others" + table("Lima|8|2")),
     "twice": (lines("Staff|3 users"), "3 users", lines("Staff|3 users|Staff|4 users")),
 }  # fmt: skip
 
@@ -88,6 +92,14 @@ def test_a_models_answer_follows_an_input_to_its_row_in_a_file_and_in_python(com
     exec(workflow.to_python(), scope := {})
     assert replay(computer, workflow, {"id": 18}).result() == scope["workflow"](computer, "18") == "4.00"
     assert "in the row 'Order 19'" in replay(computer, workflow, {"id": 19}).error
+
+
+@pytest.mark.parametrize("first", [("1", "2"), ("<input type=checkbox>",) * 2, ("", "")])
+def test_a_replay_follows_an_input_that_is_not_in_the_first_column(computer, site, first):
+    html = table(f"{first[0]}|Tea|5", f"{first[1]}|Jam|7", head="Key Item Price")
+    workflow = recorded(computer, site, html, "7", near="Jam").to_workflow({"item": "Jam"})
+    assert replay(computer, workflow, {"item": "Tea"}).result() == "5"
+    assert "The page has no" in replay(computer, workflow, {"item": "Cola"}).error
 
 
 def test_a_tables_only_row_must_still_be_the_one_that_an_input_names(computer, site):
@@ -125,7 +137,24 @@ def test_a_quotation_cannot_test_guesses_at_a_secret(site):
         computer.navigate(site.page("<p>Key: blue-horse"))
         with pytest.raises(aci.ActionFailed, match="No line"):
             computer.read(text="Key: blue")
-        assert "horse" not in computer.read(text="Key")
+        assert computer.read(text="Key: {{pw}}") == "Key: [secret]"
+
+
+def test_no_search_finds_the_start_of_a_secret_at_the_cut_of_a_long_name(site):
+    with aci.Computer(secrets={"pw": aci.Secret("blue-horse-staple", site.host)}) as computer:
+        computer.navigate(site.page(f"<button aria-label='{'x ' * 93}blue-horse-staple'></button>{'y ' * 70}more…"))
+        assert computer.read(text="more").endswith("y more…")
+        with pytest.raises(aci.ActionFailed, match="No line"):
+            computer.read(text="blue")
+        assert not computer.observe(query="blue-h").refs
+
+
+def test_a_frame_of_a_site_that_is_not_allowed_has_nothing_to_read(site, other_site):
+    with aci.Computer(allowed_sites=[site.host]) as computer:
+        computer.navigate(site.page(f"<p>Here</p><iframe src='{other_site.page('<p>Elsewhere')}'></iframe>"))
+        with pytest.raises(aci.ActionFailed, match="No line"):
+            computer.read(text="Elsewhere")
+        assert computer.read(text="Here") == "Here" and not other_site.hits
 
 
 def test_an_element_whose_name_is_a_count_is_read_with_a_new_count_in_its_own_section(computer, site):
@@ -149,3 +178,12 @@ def test_a_loop_of_ones_own_reads_a_line_on_a_gateway_and_the_step_names_it(gate
             [answer] = tools.execute({"choices": [{"message": {"tool_calls": [call]}}]})
         assert "Total $24.00" in answer["content"]
         assert me.run.to_frame().target[0] == 'text "Total"'
+
+
+def test_an_export_shows_the_call_that_a_model_would_make_and_the_line_alone(computer, site, tmp_path):
+    recorded(computer, site, lines("Staff|3 users"), "3 users").export(tmp_path / "run.atif.json")
+    last = json.loads((tmp_path / "run.atif.json").read_text())["steps"][-1]
+    assert [(call["function_name"], call["arguments"]) for call in last["tool_calls"]] == [
+        ("read", {"text": "3 users"})
+    ]
+    assert last["observation"]["results"][0]["content"] == "3 users"

@@ -10,6 +10,7 @@ from aci_sdk.toolset.actions import AnyAction
 
 _NAMES = {
     "screenshot": "observe",
+    "read.text": "read",
     "tab.focus": "switch_tab",
     "dialog.accept": "answer_dialog",
     "dialog.dismiss": "answer_dialog",

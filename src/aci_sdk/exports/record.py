@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from aci_sdk.backend import Observation, Picture, RunInfo, StepDetail, Table, TableName
 from aci_sdk.protocol import BrowserEvent
 from aci_sdk.store.clock import moment
+from aci_sdk.toolset.text_places import text_of
 
 Json = dict[str, Any]
 
@@ -47,7 +48,8 @@ class Step:
         """What came of it, in words."""
         if self.row["error"]:
             return f"Error: {self.row['error']}"
-        return "\n".join(["OK" if self.value is None else as_text(self.value), *(self.page.notes if self.page else ())])
+        value = text_of(self.value) if self.value and self.row["kind"] == "read.text" else self.value
+        return "\n".join(["OK" if value is None else as_text(value), *(self.page.notes if self.page else ())])
 
 
 class Scene(NamedTuple):

@@ -48,6 +48,8 @@ class TextPlace(Value):
     heading: Pattern = ""
     row: Pattern = ""
     """The first words of its row or list item."""
+    beside: tuple[Pattern, ...] = ()
+    """Other cells of its row."""
     only_row: bool = False
     """Whether its table has no other, in which case those words may change."""
     label: Pattern = ""
@@ -57,11 +59,12 @@ class TextPlace(Value):
 
     @property
     def signs(self) -> list[str]:
-        return [sign for sign in (*self.inside, self.heading, self.row, self.label) if sign]
+        return [sign for sign in (*self.inside, self.heading, self.row, *self.beside, self.label) if sign]
 
     @property
     def description(self) -> str:
-        around = {"in the row": self.row, "after": self.label, "before": self.then, "under": self.heading}
+        row = " | ".join(filter(None, (self.row, *self.beside)))
+        around = {"in the row": row, "after": self.label, "before": self.then, "under": self.heading}
         said = [f"{word} {sign[:80]!r}" for word, sign in around.items() if sign]
         return " ".join([repr(self.text[:200]), *said, *(f"in {name[:80]!r}" for name in self.inside[-1:])])
 
@@ -71,6 +74,7 @@ class TextPlace(Value):
             and fits(self.label, line.label)
             and fits(self.heading, line.heading)
             and (line.only_row if self.only_row else fits(self.row, line.row))
+            and all(any(fits(cell, other) for other in line.beside) for cell in self.beside)
             and (self.then is None or fits(self.then, line.then or ""))
             and len(self.inside) == len(line.inside)
             and all(map(fits, self.inside, line.inside))
@@ -100,13 +104,25 @@ class TextReading(Value):
         keeps_its_words = value != parts[2] or bool(re.search(r"(?<!\w)\d", value))
         is_unique = place.text in self.unique
         speaks_for_itself = is_unique and keeps_its_words and bool(place.label)
-        any_row = place.only_row and template(place.row) == place.row
+        row = sign(place.row)
+        beside: tuple[Pattern, ...] = ()
+        is_named = template(place.row) != place.row
+        any_row = place.only_row and not is_named
+        if not is_named:
+            # A row that begins with its rank or its status is told by a later cell.
+            worded = [cell for cell in place.beside if has_words(cell)]
+            beside = tuple(sign(cell) for cell in worded if template(cell) != cell)
+            if beside and not has_words(row):
+                row = _ANY_WORDS if row else ""
+            elif not (any_row or has_words(row)):
+                beside = tuple(map(sign, worded))
         return TextPlace(
             text=(any_number(caption) if is_unique else caption)
             + (any_number(value) if keeps_its_words else _ANY_WORDS),
             inside=tuple(map(sign, place.inside)),
             heading=sign(place.heading),
-            row="" if any_row else sign(place.row),
+            row="" if any_row else row,
+            beside=beside,
             only_row=any_row,
             label=sign(place.label),
             then=None if speaks_for_itself else sign(place.then or ""),

@@ -98,11 +98,15 @@ def _lines(
         yield from _lines(document, children, refs, depth + 1, inner_group)
 
 
+def unsearchable(secrets: str) -> str:
+    """Matches what a search must not, or a model could spell a secret out: also the word that a long text is cut in."""
+    return rf"{secrets}|(?<=.{{100}})\S{{1,100}}(?=…)" if secrets else "(?!)"
+
+
 def _matching(lines: list[Line], query: str, secrets: str) -> list[Line]:
     """The lines that hold the query, or else the most of its words, each with the rest of its row."""
-    # A search that could match part of a secret would let a model spell it out.
-    unsearchable = re.compile("|".join(filter(None, [r"^text:|\[ref_\d+\]", secrets])), re.IGNORECASE)
-    texts = [unsearchable.sub("", line.text).casefold() for line in lines]
+    left_out = re.compile(rf"^text:|\[ref_\d+\]|{unsearchable(secrets)}", re.IGNORECASE)
+    texts = [left_out.sub("", line.text).casefold() for line in lines]
     phrase = " ".join(query.casefold().split())
     scores = [float(phrase in text) for text in texts]
     if not any(scores):

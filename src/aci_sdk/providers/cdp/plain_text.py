@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp import reading
-from aci_sdk.providers.cdp.outline import Node
+from aci_sdk.providers.cdp.outline import Node, unsearchable
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.toolset.actions import ReadText
 from aci_sdk.toolset.text_places import TextPlace, TextReading, any_number, has_words
@@ -15,6 +15,8 @@ Item = Node | str
 
 _MOST_LISTED = 5
 _LONGEST_SIGN = 200
+_SECRET = "[secret]"
+_STAND_IN = re.compile(r"\{\{\w+\}\}|•{8}")
 
 
 async def read(tab: Tab, action: ReadText) -> TextReading:
@@ -22,7 +24,10 @@ async def read(tab: Tab, action: ReadText) -> TextReading:
     lines = list(_Page(tab.secrets).lines(document.nodes, TextPlace(text="")))
     if action.place:
         return TextReading(text=_at(action.place, lines).text)
-    line = _quoted(action.text or "", action.near or "", lines)
+    text, near = action.text or "", action.near or ""
+    if tab.secrets:
+        text, near = _STAND_IN.sub(_SECRET, text), _STAND_IN.sub(_SECRET, near)
+    line = _quoted(text, near, lines)
     found = TextReading(text=line.text, place=line, unique=_unique(line, lines))
     return found if list(filter(found.lasting_place().admits, lines)) == [line] else TextReading(text=line.text)
 
@@ -97,10 +102,12 @@ class _Page:
 
     def __init__(self, secrets: str) -> None:
         self._secrets = re.compile(secrets or "(?!)", re.IGNORECASE)
+        self._unsearchable = re.compile(unsearchable(secrets), re.IGNORECASE)
 
     def _name(self, item: Item) -> str:
-        # A quotation that could match part of a secret would let a model spell it out.
-        return self._secrets.sub("[secret]", item if isinstance(item, str) else item.get("name", ""))
+        if isinstance(item, str):
+            return self._secrets.sub(_SECRET, item)  # the walker cuts only names
+        return self._unsearchable.sub(_SECRET, item.get("name", ""))
 
     def _sign(self, item: Item) -> str:
         return (self._name(item) or _role(item))[:_LONGEST_SIGN]
@@ -128,6 +135,9 @@ class _Page:
                 first, second = self._sign(children[0]), "".join(map(self._sign, children[1:2]))
                 yield from self.lines(children[:1], within.model_copy(update={"then": second}))
                 yield from self.lines(children[1:], within.model_copy(update={"row": first, "label": first}))
+            elif role == "table" and not name and position and isinstance(items[position - 1], str):
+                # The line above it may be all that tells it from another table with the same columns.
+                yield from self.lines(children, within.model_copy(update={"inside": (*here.inside, here.label)}))
             elif children and not name:
                 yield from self.lines(children, here if len(children) == 1 else within)
             elif children and role != "heading":
@@ -141,7 +151,11 @@ class _Page:
         beside = ["", *map(self._content, cells), ""]
         for position, cell in enumerate(cells):
             column = columns[position] if len(columns) == len(cells) else ""
-            around = {"label": column or beside[position], "then": "" if column else beside[position + 2]}
+            around = {
+                "label": column or beside[position],
+                "then": "" if column else beside[position + 2],
+                "beside": tuple(filter(None, beside[2 : position + 1] + beside[position + 2 :])) if position else (),
+            }
             yield from self.lines([cell] if self._name(cell) else _children(cell), row.model_copy(update=around))
 
 
