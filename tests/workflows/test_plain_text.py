@@ -46,6 +46,10 @@ FOLLOWED = {
         "<p>Bill 1<p>Bill 2<section aria-label='Bill 2'><p>Due<p>$4</section>", "$4", None,
         "<p>Bill 2<p>Bill 3<section aria-label='Bill 3'><p>Due<p>$7</section>", "$7",
     ),
+    "card": (
+        lines("Tea|In stock|$5|Add|Jam|Sold out|$7|Add"), "$5", None,
+        lines("Jam|In stock|$7|Add|Tea|In stock|$6|Add"), "$6",
+    ),
     "frame": (
         "<iframe srcdoc='<h1>Cart</h1>2 items'></iframe>", "2 items", None,
         "<iframe srcdoc='<h1>Cart</h1>6 items'></iframe>", "6 items",
@@ -65,6 +69,13 @@ STOPPED = {
     ),
     "another rank": (table("1|Tea|5", "2|Jam|7"), "7", table("1|Jam|7", "2|Tea|5")),
     "another table": ("<p>Mine" + table("Oslo|5|2"), "5", "<p>Mine<p>None<p>Others" + table("Lima|8|2")),
+    "another card": (
+        lines("Tea|In stock|$5|Add|Jam|Sold out|$7|Add"), "$5", lines("Tea|Sold out|$5|Add|Jam|In stock|$7|Add"),
+    ),
+    "another card with a button": (
+        lines("Tea|In stock|$5|<button>Add</button>|Jam|Sold out|$7|<button>Add</button>"), "$5",
+        lines("Tea|Sold out|$5|<button>Add</button>|Jam|In stock|$7|<button>Add</button>"),
+    ),
     "twice": (lines("Staff|3 users"), "3 users", lines("Staff|3 users|Staff|4 users")),
 }  # fmt: skip
 

@@ -54,6 +54,8 @@ class TextPlace(Value):
     """Whether its table has no other, in which case those words may change."""
     label: Pattern = ""
     """Its column's heading, or else what comes just before it."""
+    earlier: tuple[Pattern, ...] = ()
+    """The few lines before that, which may be all that names the card that it is on."""
     then: Pattern | None = ""
     """What comes just after it. None if that does not matter."""
 
@@ -75,6 +77,7 @@ class TextPlace(Value):
             and fits(self.heading, line.heading)
             and (line.only_row if self.only_row else fits(self.row, line.row))
             and all(any(fits(cell, other) for other in line.beside) for cell in self.beside)
+            and all(any(fits(sign, other) for other in line.earlier) for sign in self.earlier)
             and (self.then is None or fits(self.then, line.then or ""))
             and len(self.inside) == len(line.inside)
             and all(map(fits, self.inside, line.inside))
@@ -125,6 +128,7 @@ class TextReading(Value):
             beside=beside,
             only_row=any_row,
             label=sign(place.label),
+            earlier=tuple(map(sign, filter(has_words, place.earlier))),
             then=None if speaks_for_itself else sign(place.then or ""),
         )
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp import reading
@@ -15,6 +16,7 @@ Item = Node | str
 
 _MOST_LISTED = 5
 _LONGEST_SIGN = 200
+_MOST_EARLIER = 3
 _SECRET = "[secret]"
 _STAND_IN = re.compile(r"\{\{\w+\}\}|•{8}")
 
@@ -28,8 +30,16 @@ async def read(tab: Tab, action: ReadText) -> TextReading:
     if tab.secrets:
         text, near = _STAND_IN.sub(_SECRET, text), _STAND_IN.sub(_SECRET, near)
     line = _quoted(text, near, lines)
-    found = TextReading(text=line.text, place=line, unique=_unique(line, lines))
+    place = line if _is_on_a_card(line, lines) else line.model_copy(update={"earlier": ()})
+    found = TextReading(text=line.text, place=place, unique=_unique(line, lines))
     return found if list(filter(found.lasting_place().admits, lines)) == [line] else TextReading(text=line.text)
+
+
+def _is_on_a_card(line: TextPlace, lines: list[TextPlace]) -> bool:
+    """Whether a neighbour of it recurs, as "Add to cart" does, with no row or heading to tell the places apart."""
+    peers = [other for other in lines if (other.heading, other.inside, other.row) == (line.heading, line.inside, "")]
+    recurs = Counter(other.text for other in peers)
+    return not line.row and any(recurs[sign] > 1 for sign in (line.label, line.then or ""))
 
 
 def _listed(lines: list[TextPlace]) -> str:
@@ -121,9 +131,14 @@ class _Page:
         body_rows = sum(_role(item) == "row" and not _is_header(item) for item in items)
         columns: list[str] = []
         for position, item in enumerate(items):
-            here = outer.model_copy(update={"label": signs[position], "then": signs[position + 2]})
+            label, then = signs[position], signs[position + 2]
+            # What follows it may also end the card before.
+            earlier = tuple(takewhile(then.__ne__, reversed(signs[max(0, position - _MOST_EARLIER) : position])))
+            here = outer.model_copy(
+                update={"label": label, "earlier": earlier if position else outer.earlier, "then": then}
+            )
             name, children, role = self._name(item), _children(item), _role(item)
-            within = here.model_copy(update={"label": "", "then": ""})
+            within = here.model_copy(update={"label": "", "earlier": (), "then": ""})
             if role == "row" and _is_header(item):
                 yield from self._cells(children, [], within)
                 columns = list(map(self._content, children))
