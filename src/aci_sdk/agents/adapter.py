@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 
 from aci_sdk.backend import Observation, Picture
 from aci_sdk.errors import ModelError
+from aci_sdk.surrogates import well_formed
 from aci_sdk.toolcalls import ToolResult
 from aci_sdk.toolset.actions import Action
 
@@ -204,12 +205,6 @@ def _without_credentials(value: Any) -> Any:
 def as_png(picture: Picture) -> Picture:
     """For an API that takes no JPEG. The transcript asks for the same ones again."""
     return picture.to_png()
-
-
-def well_formed(document: Json) -> Json:
-    """With a ? for each half of a surrogate pair, which a model can write but no request or store can hold."""
-    mended: Json = json.loads(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
-    return mended
 
 
 def arguments_of(text: object) -> Json:

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from aci_sdk.agents.adapter import Adapter, Json, Kit, Reply, Result, Tokens, arguments_of, well_formed
+from aci_sdk.agents.adapter import Adapter, Json, Kit, Reply, Result, Tokens, arguments_of
 from aci_sdk.agents.batch import run_calls
 from aci_sdk.agents.python_tools import ANSWER, AnswerTool, PythonTool
 from aci_sdk.agents.seat import Seat
@@ -18,6 +18,7 @@ from aci_sdk.agents.transcript import Transcript
 from aci_sdk.backend import ModelCall, Observation, Usage
 from aci_sdk.errors import LimitReached, ModelError
 from aci_sdk.extras import is_installed
+from aci_sdk.surrogates import well_formed
 
 _TOLD_AFTER, _STOPPED_AFTER = 3, 5
 _MOST_REMINDERS = 2

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from aci_sdk.agents.adapter import Adapter, Json, Kit, well_formed
+from aci_sdk.agents.adapter import Adapter, Json, Kit
 from aci_sdk.agents.adapters import adapter_for
 from aci_sdk.agents.batch import run_calls
 from aci_sdk.agents.loop import usage_of
 from aci_sdk.agents.python_tools import python_tools
 from aci_sdk.agents.seat import seat_of
+from aci_sdk.surrogates import well_formed
 from aci_sdk.threads import blocking, takes_arguments_of
 
 

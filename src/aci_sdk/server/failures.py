@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 
 from aci_sdk import errors
 from aci_sdk.errors import AciError, InvalidInput, Issue
+from aci_sdk.surrogates import whole
 
 _CODES: dict[type[AciError], tuple[int, str]] = {
     errors.UnknownMember: (400, "unknown_member"),
@@ -52,7 +53,7 @@ class Refusal(Exception):
     def response(self, path: str) -> JSONResponse:
         """`{error, message}`; under `/v1/`, the hosted API's nested form."""
         headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(self.status)
-        message = self.message.encode(errors="replace").decode()
+        message = whole(self.message)
         if not path.startswith("/v1/"):
             return JSONResponse({"error": self.code, "message": message, **self.more}, self.status, headers)
         otherwise = "api" if self.status >= 500 else "rate_limit" if self.status == 429 else "invalid_request"

@@ -16,6 +16,7 @@ from aci_sdk.server.access import AnyCaller, Shared
 from aci_sdk.server.failures import Refusal
 from aci_sdk.server.plan_jobs import Job
 from aci_sdk.server.state import State
+from aci_sdk.surrogates import whole
 from aci_sdk.threads import on_engine
 
 router = APIRouter(prefix="/api/aci", tags=["batch and code"])
@@ -48,10 +49,6 @@ class CodeBody(_Body):
     language: str
     code: str
     declared_targets: list[str] = []
-
-
-def _printable(text: str) -> str:
-    return text.encode(errors="replace").decode()
 
 
 def _on_the_wire(state: State, receipt: Receipt) -> dict[str, Any]:
@@ -87,7 +84,7 @@ async def run_batch(state: Shared, caller: AnyCaller, body: BatchBody) -> dict[s
     digest = outline_of(plan, per_step)["descriptor_hash"]
     given = [id for id in (body.approval_id, *(body.step_approval_ids or ())) if id]
     if given:
-        job = await plan_jobs.resume(state, caller, [_printable(id) for id in given], digest)
+        job = await plan_jobs.resume(state, caller, [whole(id) for id in given], digest)
     else:
         settings, agent = run_settings(plan, per_step=per_step), BatchAgent(plan, per_step=per_step)
         job = await plan_jobs.start(state, caller, settings, agent, body.headless)
@@ -117,7 +114,7 @@ async def run_code(state: Shared, caller: AnyCaller, body: CodeBody) -> dict[str
         raise Refusal(502, "code_executor_unavailable", str(error)) from None
     digest = outline_of(plan)["descriptor_hash"]
     if body.approval_id:
-        job = await plan_jobs.resume(state, caller, [_printable(body.approval_id)], digest)
+        job = await plan_jobs.resume(state, caller, [whole(body.approval_id)], digest)
     else:
         job = await plan_jobs.start(state, caller, run_settings(plan), CodeAgent(plan, CODE_SECONDS))
     receipt = await _see_through(state, job)

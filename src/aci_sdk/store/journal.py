@@ -16,6 +16,7 @@ from aci_sdk.protocol.runs import EventType
 from aci_sdk.store.artifacts import Artifacts
 from aci_sdk.store.clock import now
 from aci_sdk.store.home import store_errors
+from aci_sdk.surrogates import whole
 
 FORMAT_VERSION = 1
 _BUSY_SECONDS = 30
@@ -23,9 +24,8 @@ _BUSY_SECONDS = 30
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
-def _whole(value: object) -> object:
-    """SQLite refuses half of a surrogate pair, which a page, a model or a file's name can bring."""
-    return value.encode(errors="replace").decode() if isinstance(value, str) and not value.isascii() else value
+def _storable(value: object) -> object:
+    return whole(value) if isinstance(value, str) else value
 
 
 class Writer:
@@ -36,18 +36,20 @@ class Writer:
 
     def insert(self, table: str, **row: object) -> None:
         marks = ", ".join("?" * len(row))
-        self.db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", [*map(_whole, row.values())])
+        self.db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", [*map(_storable, row.values())])
 
     def update(self, table: str, key: Mapping[str, object], **changes: object) -> None:
         settings = ", ".join(f"{name} = ?" for name in changes)
         where = " AND ".join(f"{name} = ?" for name in key)
-        self.db.execute(f"UPDATE {table} SET {settings} WHERE {where}", (*map(_whole, changes.values()), *key.values()))
+        self.db.execute(
+            f"UPDATE {table} SET {settings} WHERE {where}", (*map(_storable, changes.values()), *key.values())
+        )
 
     def event(self, run_id: str, step: int | None, type: EventType, /, **payload: Any) -> None:
         self.db.execute(
             "INSERT INTO events SELECT :run, coalesce(max(sequence), 0) + 1, :at, :type, :step, :payload "
             "FROM events WHERE run_id = :run",
-            {"run": run_id, "at": now(), "type": type, "step": step, "payload": _whole(to_json(payload))},
+            {"run": run_id, "at": now(), "type": type, "step": step, "payload": whole(to_json(payload))},
         )
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from aci_sdk.backend import ConsoleEntry, NetworkEntry
 from aci_sdk.providers.cdp.session import Params, Session
+from aci_sdk.surrogates import whole
 
 MOST_ENTRIES = 1000
 MOST_IN_A_STEP = 500
@@ -13,7 +14,7 @@ _LONGEST_TEXT = 2000
 
 
 def _text(value: str) -> str:
-    return value[:_LONGEST_TEXT].encode(errors="replace").decode()
+    return whole(value[:_LONGEST_TEXT])
 
 
 def _shown(argument: Params) -> str:
