@@ -141,7 +141,7 @@ def test_the_cursor_follows_the_agent_in_each_style_and_keeps_still_for_reduced_
     head = view.locator(".aci-mover").last
     head.evaluate("(el) => { el.paths = []; el.animate = (path) => el.paths.push(JSON.stringify(path)); }")
     nb.run("""
-        from aci_sdk.widgets.live import MOTIONS
+        from aci_sdk.toolset.motions import MOTIONS
         while not me.run.widget()._streaming: computer.wait(0.05)
         for me.run.widget().motion in MOTIONS:
             for point in (128, 72), (640, 360):

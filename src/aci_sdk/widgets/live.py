@@ -13,13 +13,12 @@ import traitlets
 from aci_sdk.backend import Answer, Ending
 from aci_sdk.errors import AciError, NotFound
 from aci_sdk.threads import spawn, submit
+from aci_sdk.toolset.motions import MOTION_VARIABLE, MOTIONS, REDUCED_MOTION_VARIABLE
 from aci_sdk.widgets.assets import joined
 from aci_sdk.widgets.follower import Follower
 from aci_sdk.widgets.listening import ListeningWidget
 from aci_sdk.widgets.scene import Scene
 from aci_sdk.widgets.steering import Steering
-
-MOTIONS = ("signature_arc", "spring_settle", "magnetic", "comet_swoop", "adaptive", "classic")
 
 _ACK_SECONDS = 3.0
 _FRAME_SECONDS, _BUSY_FRAME_SECONDS = 1 / 25, 1 / 8
@@ -29,11 +28,11 @@ _CURSOR_SECONDS = 0.1
 
 
 def _motion() -> str:
-    style = os.environ.get("ALLTERNIT_CUA_CURSOR_MOTION", "").strip().lower() or MOTIONS[0]
+    style = os.environ.get(MOTION_VARIABLE, "").strip().lower() or MOTIONS[0]
     if style not in MOTIONS:
-        warnings.warn(f"ALLTERNIT_CUA_CURSOR_MOTION is {style!r}, not one of {', '.join(MOTIONS)}.", stacklevel=1)
+        warnings.warn(f"{MOTION_VARIABLE} is {style!r}, not one of {', '.join(MOTIONS)}.", stacklevel=1)
         style = MOTIONS[0]
-    return "none" if os.environ.get("ALLTERNIT_CUA_REDUCED_MOTION", "").strip().lower() == "on" else style
+    return "none" if os.environ.get(REDUCED_MOTION_VARIABLE, "").strip().lower() == "on" else style
 
 
 class LiveView(ListeningWidget):

@@ -9,14 +9,13 @@ from typing import Any, Self
 
 from aci_sdk.errors import ActionFailed, InvalidInput
 from aci_sdk.providers.desktop.display import Display
+from aci_sdk.toolset.motions import MOTION_VARIABLE, MOTIONS, REDUCED_MOTION_VARIABLE
 
 _NO_CALLS_HOME = {
     "DO_NOT_TRACK": "1",
     "CUA_DRIVER_RS_TELEMETRY_ENABLED": "false",
     "CUA_DRIVER_RS_UPDATE_CHECK": "false",
 }
-_MOTION = "ALLTERNIT_CUA_CURSOR_MOTION"
-_MOTIONS = ("signature_arc", "spring_settle", "magnetic", "comet_swoop", "adaptive", "classic")
 _CALL_SECONDS = 60
 
 
@@ -60,12 +59,14 @@ class Driver(Peer):
     @classmethod
     async def open(cls, display: Display, watched: bool) -> Self:
         """Each glide of the driver's cursor holds up an action, so a screen that nobody watches has none unasked."""
-        motion = {"style": _setting(_MOTION, _MOTIONS)}
-        reduced = _setting("ALLTERNIT_CUA_REDUCED_MOTION", ("auto", "on", "off"))
+        motion = {"style": _setting(MOTION_VARIABLE, MOTIONS)}
+        reduced = _setting(REDUCED_MOTION_VARIABLE, ("auto", "on", "off"))
         # Importing the package to ask for this path would load its 50 MB library.
         binary = str(distribution("cua-driver").locate_file("cua_driver/bin/cua-driver"))
         env = {**_NO_CALLS_HOME, "HOME": str(display.folder)}
-        overlay = ("--cursor-reduced-motion", reduced) if watched or os.environ.get(_MOTION) else ("--no-overlay",)
+        overlay = (
+            ("--cursor-reduced-motion", reduced) if watched or os.environ.get(MOTION_VARIABLE) else ("--no-overlay",)
+        )
         driver = await cls.start(display, binary, "mcp", "--direct", *overlay, env=env)
         client = {"name": "aci", "version": "1"}
         await driver.ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
