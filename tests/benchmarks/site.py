@@ -6,7 +6,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path, PurePosixPath
 
-from tests.support.sites import Quiet
+from aci_sdk.loopback import QuietHandler
 
 DOCS = Path("/usr/share/doc/python3.11/html")
 PAGES = Path(__file__).with_name("pages")
@@ -32,7 +32,7 @@ def _fields():
 GENERATED = {"grid": _grid, "fields": _fields}
 
 
-class Handler(Quiet, SimpleHTTPRequestHandler):
+class Handler(QuietHandler, SimpleHTTPRequestHandler):
     def do_GET(self):
         if not (page := self.server.pages.get(self.path.partition("?")[0])):
             super().do_GET()

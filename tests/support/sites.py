@@ -2,9 +2,10 @@
 
 import threading
 import time
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from typing import NamedTuple
+
+from aci_sdk.loopback import QuietHandler
 
 
 class Hit(NamedTuple):
@@ -14,21 +15,7 @@ class Hit(NamedTuple):
     headers: dict
 
 
-class Quiet(BaseHTTPRequestHandler):
-    """Keeps connections open, and minds no browser that hangs up."""
-
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def handle(self):
-        with suppress(ConnectionError):
-            super().handle()
-
-    def log_message(self, *args):
-        pass
-
-
-class Handler(Quiet):
+class Handler(QuietHandler):
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode(errors="replace")
         if self.path != "/favicon.ico":

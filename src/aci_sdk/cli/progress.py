@@ -67,7 +67,7 @@ def follow(run: Run) -> None:
 
 def summary(run: Run) -> str:
     """How it ended, and what it took."""
-    [row] = block_on(on_engine(run._backend.table("runs", run.id))).records()
+    [row] = run._records("runs")
     counted = row["input_tokens"] is not None
     facts = [
         f"{row['duration_ms'] / 1000:.1f} s",

@@ -6,14 +6,14 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from aci_sdk.backend import Ask, Ending, TableName
+from aci_sdk.backend import Ask, Ending
 from aci_sdk.errors import ElementNotFound, InvalidInput, StillRunning
 from aci_sdk.evaluation.tasks import Task, Variant, judge
 from aci_sdk.sdk.agent import AgentFunction
 from aci_sdk.sdk.approvers import Approver
 from aci_sdk.sdk.computer import Computer
 from aci_sdk.sdk.run import Run
-from aci_sdk.threads import block_on, in_thread, on_engine, settled
+from aci_sdk.threads import in_thread, settled
 from aci_sdk.toolset.value import Value
 
 T = TypeVar("T")
@@ -91,13 +91,9 @@ def described(error: BaseException) -> str:
     return storable(f"{type(error).__name__}: {error}")
 
 
-def _rows(run: Run, name: TableName) -> list[dict[str, Any]]:
-    return block_on(on_engine(run._backend.table(name, run.id))).records()
-
-
 def _outside_fault(run: Run, ending: Ending) -> str | None:
     """What went wrong that was not the agent's doing. A model that refuses is at fault, and its API's outage is not."""
-    calls = _rows(run, "model_calls") if ending.error_type == "ModelError" else []
+    calls = run._records("model_calls") if ending.error_type == "ModelError" else []
     if ending.error_type in _NOT_THE_AGENTS_FAULT or (calls and calls[-1]["response"] == "null"):
         return ending.error
     if any(event.payload.get("state") == "recovering" for event in run.events()):
@@ -147,7 +143,7 @@ class _Attempt:
         self._see_out(run)
         ending = run._info().ending
         assert ending
-        (totals,), steps = _rows(run, "runs"), _rows(run, "steps")
+        (totals,), steps = run._records("runs"), run._records("steps")
         denials = sum(step["status"] == "denied" for step in steps)
         self._facts |= {name: totals[name] for name in _OF_THE_RUN} | {"denials": denials, "error": ending.error}
         if ending.reason == "stopped" and self._stopped():

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, SupportsIndex, TypeVar, ge
 
 from aci_sdk import notebook
 from aci_sdk.analysis.trajectory import to_trajectory
-from aci_sdk.backend import Answer, Backend, Ending, Label, Question, RunInfo
+from aci_sdk.backend import Answer, Backend, Ending, Label, Question, RunInfo, TableName
 from aci_sdk.errors import AciError, InvalidInput, NotFound, RunFailed, StaleLease, StillRunning
 from aci_sdk.protocol import BrowserEvent, BrowserTrajectory, RunState
 from aci_sdk.sdk import approvers, models
@@ -114,6 +114,9 @@ class Run(Displayed, Exportable, Compilable):
         if table not in get_args(RunTable):
             raise InvalidInput(f"A run has no table {table!r}. It has {', '.join(get_args(RunTable))}.")
         return read_frame(self._backend, table, self.id)
+
+    def _records(self, table: TableName) -> list[dict[str, Any]]:
+        return _now(self._backend.table(table, self.id)).records()
 
     def approvals(self) -> "pd.DataFrame":
         """A row for each question, with who answered it and how."""

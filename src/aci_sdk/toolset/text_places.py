@@ -20,6 +20,11 @@ def any_number(text: str) -> str:
     return re.sub(rf"(\{{\{{\w+\}}\}})|{_NUMBER}", lambda found: found[1] or _ANY_NUMBER, text)
 
 
+def wording(text: str) -> str:
+    """The same for texts that differ only in numbers, plurals and case."""
+    return re.sub(rf"{_ENDING}\b", "", any_number(text).casefold())
+
+
 def has_words(text: str) -> bool:
     return any(map(str.isalpha, text))
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager, nullcontext, suppress
+from contextlib import asynccontextmanager, suppress
 from itertools import groupby
 
 from aci_sdk.errors import ActionFailed
@@ -83,10 +83,11 @@ class Hands:
 
     @asynccontextmanager
     async def _own_clipboard(self, may_paste: bool) -> AsyncIterator[None]:
-        tab = self._tab
-        if may_paste:
-            await tab.attach_frames()
-        async with tab.clipboard.pasting(tab.worlds.values()) if may_paste else nullcontext():
+        if not may_paste:
+            yield
+            return
+        await self._tab.attach_frames()
+        async with self._tab.clipboard.pasting(self._tab.worlds.values()):
             yield
 
     async def _click(self, action: act.Click, aimed: Aimed) -> None:

@@ -11,11 +11,12 @@ from pydantic import JsonValue
 
 from aci_sdk.backend import Observation
 from aci_sdk.errors import ActionFailed
-from aci_sdk.providers.cdp import camera, reading
+from aci_sdk.providers.cdp import reading
 from aci_sdk.providers.cdp.outline import MAX_CHARACTERS
 from aci_sdk.providers.cdp.session import CdpError
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.providers.cdp.world import World
+from aci_sdk.surrogates import well_formed
 from aci_sdk.toolset.actions import Observe
 
 _VOID = {"area", "br", "col", "embed", "hr", "img", "input", "source", "track", "wbr"}
@@ -38,7 +39,7 @@ async def _in_each_frame(tab: Tab, method: str, *arguments: object) -> dict[Worl
 
 async def tables(tab: Tab) -> JsonValue:
     if len(tab.worlds) > 1 or await tab.in_main_world(lambda world: world.call("hidesContent")):
-        await reading.read(tab, Observe(format="dom", scope="page"), camera.JPEG)
+        await reading.with_cells(tab)  # a walk is what finds frames and closed shadow roots
     return [table for found in (await _in_each_frame(tab, "tables")).values() for table in found]
 
 
@@ -95,5 +96,5 @@ async def evaluate(tab: Tab, script: str) -> JsonValue:
     if problem := reply.get("exceptionDetails"):
         thrown = problem.get("exception", {})
         raise ActionFailed(f"The script threw {str(thrown.get('description') or thrown.get('value'))[:1000]}")
-    value: JsonValue = json.loads(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace"))
+    value: JsonValue = well_formed(json.loads(text))
     return value

@@ -10,7 +10,7 @@ from aci_sdk.providers.cdp import reading
 from aci_sdk.providers.cdp.outline import Node, unsearchable
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.toolset.actions import ReadText
-from aci_sdk.toolset.text_places import TextPlace, TextReading, any_number, has_words
+from aci_sdk.toolset.text_places import TextPlace, TextReading, has_words, wording
 
 Item = Node | str
 
@@ -80,10 +80,6 @@ def _quoted(text: str, near: str, lines: list[TextPlace]) -> TextPlace:
 
 def _told_by_words(texts: set[str], among: set[str]) -> set[str]:
     """Those from which no other differs only in its numbers."""
-
-    def wording(text: str) -> str:
-        return re.sub(r"(?:ies|es|s|e|y)\b", "", any_number(text).casefold())
-
     alike = Counter(map(wording, texts | among))
     return {text for text in texts if has_words(text) and alike[wording(text)] == 1}
 
