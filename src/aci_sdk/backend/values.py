@@ -11,7 +11,7 @@ from aci_sdk.backend.page import Element, Observation, Picture
 from aci_sdk.errors import InvalidInput, Issue, RunEnded
 from aci_sdk.protocol import PolicyDecision, ProviderCapabilities, RunState
 from aci_sdk.protocol.scalars import timestamp
-from aci_sdk.toolset.actions import ActionClass, AnyAction, Text
+from aci_sdk.toolset.actions import MAX_WAIT_SECONDS, ActionClass, AnyAction, Text
 from aci_sdk.toolset.value import Value
 
 if TYPE_CHECKING:
@@ -70,6 +70,7 @@ class ComputerSpec(Value):
     strict_sites: bool = False
     secrets: dict[Annotated[str, Field(pattern=r"^\w+$")], Secret] = Field(default={}, repr=False)
     ask: Ask = "risky"
+    settle: float = Field(default=10, ge=0, le=MAX_WAIT_SECONDS)
     approver_ports: tuple[Annotated[int, Field(ge=1, le=65535)], ...] = ()
     approver_urls: tuple[Text, ...] = ()
     """Where a remote caller gives its approvals, which agents must never reach."""

@@ -81,6 +81,7 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
         secrets: Mapping[str, Secret] | None = None,
         policies: Policy | Iterable[Policy] = (),
         ask: Ask = "risky",
+        settle: float = 10,
         home: AnyPath | None = None,
     ) -> None:
         """Start a computer.
@@ -103,6 +104,7 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
             secrets: values by name, which are typed as `"{{name}}"` and never stored or shown.
             policies: your own rules for every run: functions that return `"allow"`, `"deny"`, `"ask"` or None.
             ask: what its runs ask about, unless they say: `"risky"`, `"writes"` or `"irreversible"`.
+            settle: the most seconds that an action waits for the app to finish.
             home: the folder of the store; by default `ACI_HOME`, else your data folder.
         """
         if profile and storage_state is not None:
@@ -126,6 +128,7 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
             strict_sites=strict_sites,
             secrets=secrets or {},
             ask=ask,
+            settle=settle,
         )
         rules = listed(policies)
         self._hold(spec, rules, *self._connect(spec, None if isinstance(provider, str) else provider, home))

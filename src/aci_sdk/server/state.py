@@ -24,7 +24,7 @@ from aci_sdk.server.settings import Settings
 from aci_sdk.threads import on_engine, spawn
 
 _OPEN_TO_AGENTS = {
-    *("viewport", "device_scale", "storage_state", "secrets"),
+    *("viewport", "device_scale", "storage_state", "secrets", "settle"),
     *("ask", "allowed_sites", "strict_sites", "approver_ports", "approver_urls"),
 }
 """The other options name files, programs or addresses on the gateway's machine."""

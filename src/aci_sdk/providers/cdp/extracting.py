@@ -1,4 +1,4 @@
-"""Taking data out of a tab: tables, markup, logs and the value of a script."""
+"""Taking data out of a tab: markup, logs and the value of a script."""
 
 import json
 from collections import deque
@@ -11,7 +11,6 @@ from pydantic import JsonValue
 
 from aci_sdk.backend import Observation
 from aci_sdk.errors import ActionFailed
-from aci_sdk.providers.cdp import reading
 from aci_sdk.providers.cdp.outline import MAX_CHARACTERS
 from aci_sdk.providers.cdp.session import CdpError
 from aci_sdk.providers.cdp.tab import Tab
@@ -28,19 +27,13 @@ def take(entries: deque[Any]) -> JsonValue:
     return taken
 
 
-async def _in_each_frame(tab: Tab, method: str, *arguments: object) -> dict[World, Any]:
+async def in_each_frame(tab: Tab, method: str, *arguments: object) -> dict[World, Any]:
     """Call a method in the page, and in each frame that an outline has reached."""
     results = {await tab.main_world(): await tab.in_main_world(lambda world: world.call(method, *arguments))}
     for world in [world for world in tab.worlds.values() if world.owner]:
         with suppress(CdpError):
             results[world] = await world.call(method, *arguments)
     return results
-
-
-async def tables(tab: Tab) -> JsonValue:
-    if len(tab.worlds) > 1 or await tab.in_main_world(lambda world: world.call("hidesContent")):
-        await reading.with_cells(tab)  # a walk is what finds frames and closed shadow roots
-    return [table for found in (await _in_each_frame(tab, "tables")).values() for table in found]
 
 
 def _markup_lines(node: Any, world: World, frames: dict[World, Any], depth: int) -> Iterator[str]:
@@ -63,7 +56,7 @@ def _markup_lines(node: Any, world: World, frames: dict[World, Any], depth: int)
 
 async def as_markup(tab: Tab, page: Observation, options: Observe) -> Observation:
     """The observation with HTML for its text. Elements that have a ref carry it as an attribute."""
-    frames = await _in_each_frame(tab, "markup", options.scope == "page")
+    frames = await in_each_frame(tab, "markup", options.scope == "page")
     world, root = next(iter(frames.items()))
     lines = list(_markup_lines(root, world, frames, 0)) if root else []
     end, room = options.offset, MAX_CHARACTERS

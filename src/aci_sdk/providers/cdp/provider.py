@@ -13,14 +13,26 @@ from pydantic import JsonValue
 from aci_sdk.backend import ConsoleEntry, Download, Frame, NetworkEntry, Observation, Picture
 from aci_sdk.errors import ActionFailed, Unsupported
 from aci_sdk.protocol import Capability, ProviderLimits
-from aci_sdk.providers.cdp import camera, extracting, outline, plain_text, reading, targets, transfers
-from aci_sdk.providers.cdp.acting import Hands, navigate
+from aci_sdk.providers.cdp import (
+    camera,
+    extracting,
+    outline,
+    plain_text,
+    reading,
+    selecting,
+    tables,
+    targets,
+    transfers,
+)
+from aci_sdk.providers.cdp.acting import Hands
 from aci_sdk.providers.cdp.mouse import Mouse
+from aci_sdk.providers.cdp.navigation import navigate
 from aci_sdk.providers.cdp.session import CdpError, Params
 from aci_sdk.providers.cdp.standing import StandingOrders
 from aci_sdk.providers.cdp.tab import Interrupted, Tab
 from aci_sdk.providers.cdp.tabs import Tabs
 from aci_sdk.providers.cdp.targets import Aimed
+from aci_sdk.providers.cdp.text_entry import type_text
 from aci_sdk.providers.cdp.world import Refused, explained
 from aci_sdk.providers.interface import Fence, Resolved
 from aci_sdk.threads import spawn
@@ -145,7 +157,7 @@ class CdpProvider(ABC):
             case act.CursorPosition():
                 return list(self._mouse.position)
             case act.Tables():
-                return await tab.guarded(extracting.tables(tab), _WHOLE_PAGE_SECONDS)
+                return await tables.read(tab)
             case act.ReadText():
                 found = await tab.guarded(plain_text.read(tab, action), _WHOLE_PAGE_SECONDS)
                 return found.model_dump(mode="json", exclude_defaults=True)
@@ -181,6 +193,12 @@ class CdpProvider(ABC):
                 await tab.host.answer_dialog(accept, getattr(action, "text", None))
                 await tab.guarded(tab.in_main_world(lambda world: world.call("extend")))
                 await tab.settle()
+            case act.Type() if aimed and aimed.element.tag == "select" and not action.target and action.text.strip():
+                await selecting.choose(hands, [action.text.strip()], aimed, typed=True)
+            case act.Type() if aimed:
+                await type_text(hands, action.text, aimed, replace=action.target is not None, at_once=action.at_once)
+            case act.Select() if aimed:
+                await selecting.select(hands, action.value, aimed)
             case act.Scroll():
                 await hands.scroll(action, aimed, self.screen)
             case act.Focus() if aimed:

@@ -9,7 +9,8 @@ import ada_url
 from aci_sdk.backend import Download
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp import targets
-from aci_sdk.providers.cdp.acting import Hands, navigate
+from aci_sdk.providers.cdp.acting import Hands
+from aci_sdk.providers.cdp.navigation import navigate
 from aci_sdk.providers.cdp.session import CdpError
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.providers.cdp.targets import Aimed

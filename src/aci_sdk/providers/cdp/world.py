@@ -4,6 +4,7 @@ import json
 import os
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any
 
 from aci_sdk.errors import ActionFailed, StaleRef
@@ -11,42 +12,23 @@ from aci_sdk.providers.cdp.session import CdpError, Params, Session
 
 _CHANNEL = os.urandom(6).hex()
 WORLD_NAME = f"aci-{_CHANNEL}"
-_PARTS = (
-    "dom",
-    "changes",
-    "roles",
-    "names",
-    "geometry",
-    "content",
-    "clickables",
-    "walk",
-    "targets",
-    "forms",
-    "scroll",
-    "settle",
-    "api",
-    "extract",
-    "locate",
-    "conceal",
-    "clipboard",
-)
 
 
-def _bundle(*names: str) -> str:
-    folder = files(__package__).joinpath("scripts")
-    parts = "\n".join(folder.joinpath(f"{name}.js").read_text("utf-8") for name in names)
+def _bundle(folder: Traversable, first: str) -> str:
+    """A folder's scripts share one scope. Only the first may be used while the others load."""
+    scripts = sorted((s for s in folder.iterdir() if s.name.endswith(".js")), key=lambda s: (s.name != first, s.name))
+    parts = "\n".join(script.read_text("utf-8") for script in scripts)
     return f'(() => {{ "use strict"; const CHANNEL = "{_CHANNEL}";\n{parts}\n}})();'
 
 
 @cache
 def world_script() -> str:
-    """The parts share one scope, in this order."""
-    return _bundle(*_PARTS)
+    return _bundle(files(__package__) / "scripts", first="dom.js")
 
 
 @cache
 def page_script() -> str:
-    return _bundle("hooks")
+    return _bundle(files(__package__) / "scripts" / "page", first="hooks.js")
 
 
 class World:
@@ -71,7 +53,7 @@ class World:
         return result
 
     async def call(self, method: str, *arguments: object) -> Any:
-        """Call one of the methods in `api.js`."""
+        """Call one of the scripts' `methods`."""
         result = await self._evaluate(f'aci.call("{method}", {json.dumps(arguments)})', awaitPromise=True)
         reply = json.loads(result["value"])
         if "refusal" in reply:

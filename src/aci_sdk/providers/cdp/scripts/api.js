@@ -11,22 +11,22 @@ async function aim({ id, point, need, guard }) {
   return aimed;
 }
 
-const methods = {
-  about, aim, arm, beginTyping, choose, pressList, read, setValue, settle, throughFrame, verify, wheelMark,
+/** Whether only an outline can find all of the page, since it has frames or may have closed shadow roots. */
+const hidesContent = () =>
+  window.length > 0 || [...document.querySelectorAll("*")].some((el) => tagOf(el).includes("-"));
+
+Object.assign(methods, {
+  about, aim, arm, hidesContent, settle, throughFrame, wheelMark,
   outline: (options) => ({ ...outline(options), ...about() }),
   extend: () => void (horizon = performance.now() + PATIENCE),
   frameBox: (id) => contentBox(byId(id)),
-  isChecked: (id) => isChecked(byId(id)),
-  isCodeEditor: (id) => isCodeEditor(byId(id)),
-  options: (id) => optionLabels(byId(id), 250),
   status: () => performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0,
-  reach: (id) => reach(byId(id)),
   scrollAt(...args) {
     arm();
     return scrollAt(...args);
   },
   scrollTo: (id) => bringIntoView(surfaceOf(byId(id))),
-};
+});
 
 const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
 

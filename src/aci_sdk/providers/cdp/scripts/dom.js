@@ -1,5 +1,9 @@
 // The document as it is drawn: through shadow roots and slots.
 
+/** What Python may call, by name. Each script adds its own. */
+const methods = {};
+const words = (text) => new Set(text.split(/\s+/));
+
 // A form's fields shadow its properties (<input name="children">), so go to the prototypes.
 const getter = (type, name) => Function.call.bind(Object.getOwnPropertyDescriptor(type.prototype, name).get);
 const method = (type, name) => Function.call.bind(type.prototype[name]);

@@ -1,7 +1,5 @@
 // Roles, states and values, as in the accessibility tree.
 
-const words = (text) => new Set(text.split(/\s+/));
-
 const CONTROLS = words(`button link checkbox radio switch textbox searchbox combobox listbox option slider
   spinbutton menuitem menuitemcheckbox menuitemradio tab treeitem gridcell`);
 const NAMED_BY_CONTENT = words(`button link checkbox radio switch option menuitem menuitemcheckbox menuitemradio

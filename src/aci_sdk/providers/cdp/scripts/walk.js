@@ -53,6 +53,7 @@ class Walk {
     if (box.labelled) this.enterLabel(box, out, inner);
     if (box.inView) suspectHost(el, box.tag);
 
+    if (holdsRows(box)) return visitTable(this, box, out, outer, inner);
     if (box.mayBeNode) return this.visitAsNode(box, out, outer, inner);
     out.separate(box);
     this.visitChildren(box, out, inner);

@@ -1,4 +1,4 @@
-// Taking data out of the page: its tables, its markup and its files.
+// The page's tables, as rows of texts.
 
 const TABLES = words("table grid treegrid");
 const TABLE_CELLS = words("cell gridcell columnheader rowheader");
@@ -61,49 +61,4 @@ function tables() {
     .filter((table) => table.rows.length);
 }
 
-const KEPT_ATTRIBUTES =
-  /^(id|class|name|type|href|src|alt|title|role|for|placeholder|action|method|aria-.*|data-test.*)$/;
-
-/** The drawn elements as `[tag, attributes, id, children]`, with no scripts, styles or secrets. */
-function markup(el, wholePage) {
-  const tag = tagOf(el);
-  const style = getComputedStyle(el);
-  if (UNREAD.has(tag) || style.display === "none") return null;
-  const rect = rectOf(el);
-  const shown = style.visibility === "visible" && (wholePage || touches(rect, viewport()));
-  const part = (child) =>
-    child instanceof Element
-      ? markup(child, wholePage || tag === "select")
-      : shown && child instanceof Text && squash(child.data);
-  const children = (tag === "svg" || tag === "textarea" ? [] : childrenOf(el)).map(part).filter(Boolean);
-  if (!shown && !children.length) return null;
-  const names = Element.prototype.getAttributeNames.call(el).filter((name) => KEPT_ATTRIBUTES.test(name));
-  const attributes = Object.fromEntries(names.map((name) => [name, cut(attr(el, name), 200)]));
-  if (isField(el)) attributes.value = valueOf(el);
-  if (el.checked === true || el.selected === true) attributes[el.checked ? "checked" : "selected"] = "";
-  return [tag, attributes, ids.get(el) ?? null, children];
-}
-
-function fileInput(id) {
-  const el = byId(id);
-  const takesFiles = el instanceof HTMLInputElement && el.type === "file";
-  return takesFiles ? { multiple: el.multiple, disabled: isDisabled(el) } : null;
-}
-
-function saveAs(url) {
-  Object.assign(document.createElement("a"), { href: url, download: "" }).click();
-}
-
-// A link with a `download` attribute makes no request that the tab reports.
-window.navigation?.addEventListener("navigate", (event) => {
-  if (event.downloadRequest !== null) globalThis.aciDownloadRequested?.("");
-});
-
-/** Whether only an outline can find all of the page, since it has frames or may have closed shadow roots. */
-const hidesContent = () =>
-  window.length > 0 || [...document.querySelectorAll("*")].some((el) => tagOf(el).includes("-"));
-
-Object.assign(methods, {
-  tables, hidesContent, fileInput, saveAs,
-  markup: (wholePage) => markup(document.documentElement, wholePage),
-});
+Object.assign(methods, { tables });

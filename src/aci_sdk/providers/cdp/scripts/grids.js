@@ -1,0 +1,7 @@
+// Tables and grids in the outline.
+
+const holdsRows = (box) => box.mayBeNode && (TABLES.has(box.role) || box.tag === "canvas");
+
+function visitTable(walk, box, out, outer, inner) {
+  walk.visitAsNode(box, out, outer, inner);
+}
