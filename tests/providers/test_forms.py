@@ -134,7 +134,8 @@ def test_typing_at_the_focus_says_when_the_field_took_none_or_part(computer, sho
     with pytest.raises(aci.ActionFailed, match="read-only"):
         computer.type("a")
     computer.click(page.find(name="Short"))
-    assert '"123"' in computer.type("12345").notes[0]
+    with pytest.raises(aci.ActionFailed, match='holds "123"'):
+        computer.type("12345")
 
 
 def test_a_field_that_reformats_its_text_says_what_it_holds(computer, show):

@@ -114,5 +114,19 @@ async def insert(session: Session, text: str) -> None:
     await _send(session, [{"text": re.sub(r"\r\n?", "\n", text)}])
 
 
+async def select_all(session: Session) -> None:
+    """Editors choose their keys by the platform that the page is told of, and on a Mac Control+A moves the caret."""
+    reply = await session.send(
+        "Runtime.evaluate", expression="[navigator.platform, navigator.userAgent]", returnByValue=True
+    )
+    # Some go by the one and some by the other, so where the two disagree both chords are pressed.
+    modifiers = {"Meta" if re.search("Mac|iPhone|iPad", str(name)) else "Control" for name in reply["result"]["value"]}
+    await press(session, [Chord((modifier,), ("a",)) for modifier in sorted(modifiers)])
+
+
+async def tap(session: Session, key: str) -> None:
+    await press(session, [Chord((), (key,))])
+
+
 async def type_text(session: Session, text: str, editable: bool, at_once: bool) -> None:
     await _send(session, _typing(text, editable, at_once))
