@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field, JsonValue, StrictBool, StrictStr, ValidationError, model_validator
 
 from aci_sdk.backend.page import Element, Observation, Picture
+from aci_sdk.backend.site_options import Certificates, HttpAuth, Locale, Position, TimeZone
 from aci_sdk.errors import InvalidInput, Issue, RunEnded
 from aci_sdk.protocol import PolicyDecision, ProviderCapabilities, RunState
 from aci_sdk.protocol.scalars import timestamp
@@ -63,6 +64,12 @@ class ComputerSpec(Value):
     downloads: str | None = None
     uploads: tuple[str, ...] = ()
     proxy: str | None = Field(default=None, pattern=r"^(https?|socks5)://[^/]+/?$", repr=False)
+    http_auth: HttpAuth = Field(default={}, repr=False)
+    certificate: Certificates | None = Field(default=None, repr=False)
+    locale: Locale | None = None
+    timezone: TimeZone | None = None
+    geolocation: Position | None = None
+    device: StrictStr | None = None
     cdp_url: str | None = Field(default=None, pattern=r"^(https?|wss?)://", repr=False)
     screen: Literal["private", "own"] = "private"
     launch: tuple[StrictStr, ...] = ()

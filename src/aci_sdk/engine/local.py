@@ -78,6 +78,8 @@ class Engine(StoredRuns):
         if spec.strict_sites and not spec.allowed_sites:
             raise InvalidInput("strict_sites needs allowed_sites.")
         id, vault = new_id("computer"), Vault(spec.secrets)
+        for user, password in spec.http_auth.values():
+            vault.learn_login(user, password)
         profile = self.home / "profiles" / spec.profile if spec.profile else None
         folders = Folders(Path(spec.downloads) if spec.downloads else self.home / "downloads" / id, profile)
         async with self._profiles if profile else nullcontext():

@@ -24,8 +24,7 @@ from aci_sdk.evaluation.results import Results
 from aci_sdk.evaluation.scheduling import Player, Schedule
 from aci_sdk.evaluation.tasks import Task
 from aci_sdk.extras import require
-from aci_sdk.files import AnyPath, read_json
-from aci_sdk.sdk import approvers
+from aci_sdk.sdk import approvers, storage_states
 from aci_sdk.sdk.agent import AgentFunction
 from aci_sdk.sdk.approvers import Approver, Decision
 from aci_sdk.sdk.authority import person_only
@@ -34,7 +33,10 @@ from aci_sdk.sdk.policies import name_of
 from aci_sdk.toolset.value import Value
 
 _MOST_EPISODES = 1_000_000
-_COMPUTER_OPTIONS = {"viewport", "device_scale", "headless", "uploads", "proxy", "strict_sites", "secrets", "policies"}
+_COMPUTER_OPTIONS = {
+    *("viewport", "device_scale", "headless", "uploads", "proxy", "strict_sites", "secrets", "policies", "settle"),
+    *("http_auth", "certificate", "locale", "timezone", "geolocation", "device"),
+}
 
 
 class _Options(Value):
@@ -97,7 +99,8 @@ def _computer_options(given: Mapping[str, Any], **more: Any) -> dict[str, Any]:
 def _for_task(options: dict[str, Any], task: Task) -> dict[str, Any]:
     if not task.sandbox:
         return options
-    return {"viewport": task.sandbox.viewport} | {k: v for k, v in options.items() if k in _COMPUTER_OPTIONS}
+    screen = {} if options.get("device") else {"viewport": task.sandbox.viewport}
+    return screen | {k: v for k, v in options.items() if k in _COMPUTER_OPTIONS}
 
 
 def _metadata(task: Task) -> dict[str, JsonValue]:
@@ -150,7 +153,7 @@ def evaluate(
     timeout: float = 300,
     max_steps: int | None = 500,
     max_cost: float | None = 5.0,
-    storage_state: AnyPath | Mapping[str, Any] | None = None,
+    storage_state: storage_states.StorageState | None = None,
     allowed_sites: str | Sequence[str] | None = None,
     computer: Mapping[str, Any] | None = None,
     client: Any = None,
@@ -195,7 +198,7 @@ def evaluate(
     if len(named) * len(listed) * options.repeats > _MOST_EPISODES:
         raise InvalidInput(f"An evaluation has at most {_MOST_EPISODES:,} episodes. Split it up.")
     approver = approvers.checked(approve) or _unattended(listed, ask)
-    logins = read_json(storage_state) if isinstance(storage_state, str | os.PathLike) else storage_state
+    logins = None if storage_state is None else storage_states.read(storage_state)
     opening = _computer_options(computer or {}, storage_state=logins, allowed_sites=allowed_sites)
     ledger = Ledger(f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.urandom(2).hex()}" if name is None else name)
     manifest = _manifest(ledger.name, named, listed, options)

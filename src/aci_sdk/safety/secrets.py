@@ -1,5 +1,6 @@
 """Secrets: filled in only on their own sites, and taken out of everything else."""
 
+import base64
 import html
 import json
 import re
@@ -64,6 +65,14 @@ class Vault:
         if worth_hiding and password not in self._stand_ins and not self.names_in(password):
             self._stand_ins[password] = MASK
             self._compile()
+
+    def learn_login(self, user: str, password: str) -> None:
+        """Hide a password for HTTP authentication, also as a server that echoes its headers would show it."""
+        pair = f"{user}:{password}"
+        self.learn(password)
+        self.learn(base64.b64encode(pair.encode()).decode())
+        if password and password.strip() not in self._stand_ins:
+            self.learn(pair)
 
     def learn_from_address(self, url: str) -> None:
         """Hide the password in `user:password@`, and a token in the query or the fragment."""

@@ -65,11 +65,17 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
         self,
         *,
         provider: str | BrowserProvider = "local-playwright",
-        viewport: tuple[int, int] = (1280, 720),
-        device_scale: float = 1,
+        viewport: tuple[int, int] | None = None,
+        device_scale: float | None = None,
+        device: str | None = None,
         headless: bool = True,
         profile: str | None = None,
-        storage_state: AnyPath | Mapping[str, Any] | None = None,
+        storage_state: storage_states.StorageState | None = None,
+        http_auth: Mapping[str, tuple[str, str]] | None = None,
+        certificate: AnyPath | None = None,
+        locale: str | None = None,
+        timezone: str | None = None,
+        geolocation: tuple[float, float] | Mapping[str, float] | None = None,
         downloads: AnyPath | None = None,
         uploads: AnyPath | Sequence[AnyPath] = (),
         proxy: str | None = None,
@@ -88,11 +94,18 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
 
         Args:
             provider: what drives it: a name, or a `protocol.BrowserProvider` of your own.
-            viewport: the page's width and height.
-            device_scale: device pixels to a CSS pixel.
+            viewport: the page's width and height; by default (1280, 720).
+            device_scale: device pixels to a CSS pixel; by default 1.
+            device: in place of those two, a device to emulate, by its name in Playwright, such as `"iPhone 15"`.
             headless: False shows the browser's window.
             profile: a name under which logins and site data are kept for next time.
-            storage_state: logins to start with: what `storage_state()` returned, or the file that it wrote.
+            storage_state: logins to start with: what `storage_state()` returned or wrote, or cookies that a browser
+                extension exported, as JSON or `cookies.txt`.
+            http_auth: `{origin: (user, password)}`, for Basic and Digest authentication. Never stored or shown.
+            certificate: a PEM file with an authority, or a self-signed certificate, for this computer to trust too.
+            locale: the browser's language and formats, such as `"de-DE"`.
+            timezone: such as `"Asia/Tokyo"`.
+            geolocation: the `(latitude, longitude)` that pages get when they ask.
             downloads: the folder for files that pages send; by default one in the store.
             uploads: the folders whose files agents may upload.
             proxy: such as `"http://user:password@host:3128"`.
@@ -109,15 +122,23 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
         """
         if profile and storage_state is not None:
             raise InvalidInput("A profile keeps its own logins, so give either profile= or storage_state=.")
+        display = {k: v for k, v in {"viewport": viewport, "device_scale": device_scale}.items() if v is not None}
+        if device is not None and display:
+            raise InvalidInput(f"A device has its own screen, so give either device= or {min(display)}=.")
         self._head_start(provider)
         spec = ComputerSpec.checked(
             "Computer",
             **({"provider": provider} if isinstance(provider, str) else {}),
-            viewport=viewport,
-            device_scale=device_scale,
+            **display,
+            device=device,
             headless=headless,
             profile=profile,
             storage_state=None if storage_state is None else storage_states.read(storage_state),
+            http_auth={} if http_auth is None else http_auth,
+            certificate=None if certificate is None else storage_states.read_certificate(certificate),
+            locale=locale,
+            timezone=timezone,
+            geolocation=geolocation,
             downloads=downloads and absolute(downloads),
             uploads=all_absolute(uploads),
             proxy=proxy,

@@ -25,9 +25,10 @@ from aci_sdk.threads import on_engine, spawn
 
 _OPEN_TO_AGENTS = {
     *("viewport", "device_scale", "storage_state", "secrets", "settle"),
+    *("http_auth", "certificate", "locale", "timezone", "geolocation", "device"),
     *("ask", "allowed_sites", "strict_sites", "approver_ports", "approver_urls"),
 }
-"""The other options name files, programs or addresses on the gateway's machine."""
+"""The other options name files, programs or addresses on the gateway's machine. A certificate comes as text."""
 
 
 def cancelled(why: str) -> Ending:

@@ -73,7 +73,8 @@ async def upload(tab: Tab, hands: Hands, paths: tuple[str, ...], aimed: Aimed) -
 
 
 async def _through_chooser(tab: Tab, hands: Hands, paths: tuple[str, ...], aimed: Aimed) -> None:
-    opened = tab.files.chooser = asyncio.get_running_loop().create_future()
+    dialogs = tab.files.dialogs
+    opened = dialogs.chooser = asyncio.get_running_loop().create_future()
     await aimed.world.session.send("Page.setInterceptFileChooserDialog", enabled=True)
     try:
         await _click(tab, hands, aimed)
@@ -81,8 +82,9 @@ async def _through_chooser(tab: Tab, hands: Hands, paths: tuple[str, ...], aimed
     except TimeoutError:
         raise Refused("it is not a file input, and a click on it opened no file chooser") from None
     finally:
+        opened.cancel()
         with suppress(CdpError):
-            await aimed.world.session.send("Page.setInterceptFileChooserDialog", enabled=False)
+            await aimed.world.session.send("Page.setInterceptFileChooserDialog", enabled=dialogs.suppressed)
     if "backendNodeId" not in chooser:
         raise Refused("its chooser belongs to the File System Access API, which takes no files from us")
     _check_count(paths, chooser["mode"] == "selectMultiple")

@@ -5,8 +5,7 @@ import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 from playwright.async_api import BrowserContext, Error
@@ -16,6 +15,7 @@ from aci_sdk.errors import InvalidInput, SetupError
 from aci_sdk.files import private_folder, write_private
 from aci_sdk.providers.playwright.discovery import get_browser
 from aci_sdk.providers.playwright.downloads import limit_size
+from aci_sdk.providers.playwright.emulation import context_options
 from aci_sdk.providers.playwright.launcher import launcher
 from aci_sdk.threads import in_thread
 
@@ -25,17 +25,12 @@ _HOW_TO_START = (
 )
 
 
-def _options(spec: ComputerSpec) -> dict[str, Any]:
-    options: dict[str, Any] = {
-        "viewport": {"width": spec.viewport[0], "height": spec.viewport[1]},
-        "device_scale_factor": spec.device_scale,
-    }
-    if spec.proxy:
-        proxy = urlsplit(spec.proxy)
-        options["proxy"] = {"server": f"{proxy.scheme}://{proxy.netloc.rpartition('@')[2]}"}
-        if proxy.username:
-            options["proxy"] |= {"username": unquote(proxy.username), "password": unquote(proxy.password or "")}
-    return options
+def _arguments(spec: ComputerSpec) -> tuple[str, ...]:
+    if not spec.certificate:
+        return ()
+    from aci_sdk.providers.playwright.trust import identity
+
+    return (identity().browser_argument,)
 
 
 async def _browser_path(spec: ComputerSpec) -> str:
@@ -54,9 +49,10 @@ async def _closing(context: BrowserContext) -> AsyncIterator[BrowserContext]:
 
 @asynccontextmanager
 async def fresh(spec: ComputerSpec) -> AsyncIterator[BrowserContext]:
-    browser = await launcher().shared(await _browser_path(spec), spec.headless)
+    browser = await launcher().shared(await _browser_path(spec), spec.headless, _arguments(spec))
+    options = await context_options(spec)
     try:
-        context = await browser.new_context(storage_state=spec.storage_state, **_options(spec))  # type: ignore[arg-type]
+        context = await browser.new_context(storage_state=spec.storage_state, **options)  # type: ignore[arg-type]
     except Error as error:
         raise InvalidInput(f"The browser refused the computer's options: {error.message.splitlines()[0]}") from None
     async with _closing(context):
@@ -77,7 +73,8 @@ async def profile(spec: ComputerSpec, folder: Path) -> AsyncIterator[BrowserCont
     try:
         start = (await launcher().playwright()).chromium.launch_persistent_context
         path = await _browser_path(spec)
-        context = await launcher().launch(start, path, spec.headless, user_data_dir=folder, **_options(spec))
+        options = await context_options(spec)
+        context = await launcher().launch(start, path, spec.headless, _arguments(spec), user_data_dir=folder, **options)
         async with _closing(context):
             if session_cookies.exists():
                 await context.add_cookies(json.loads(session_cookies.read_bytes()))

@@ -54,23 +54,30 @@ class Launcher:
             _warm_up()
         return await asyncio.shield(driver)
 
-    async def shared(self, path: str, headless: bool) -> Browser:
-        key = (path, headless, os.environ.get("ACI_BROWSER_ARGS"))
+    async def shared(self, path: str, headless: bool, arguments: tuple[str, ...] = ()) -> Browser:
+        key = (path, headless, arguments, os.environ.get("ACI_BROWSER_ARGS"))
         async with self._starting:
             browser = self._browsers.get(key)
             if browser is None or not browser.is_connected():
                 chromium = (await self.playwright()).chromium
-                browser = self._browsers[key] = await self.launch(chromium.launch, path, headless)
+                browser = self._browsers[key] = await self.launch(chromium.launch, path, headless, arguments)
                 spawn(self._scratch.claim_profile(browser))
             return browser
 
-    async def launch(self, start: Callable[..., Awaitable[T]], path: str, headless: bool, **options: Any) -> T:
+    async def launch(
+        self,
+        start: Callable[..., Awaitable[T]],
+        path: str,
+        headless: bool,
+        arguments: tuple[str, ...] = (),
+        **options: Any,
+    ) -> T:
         try:
             return await start(
                 executable_path=path,
                 headless=headless,
                 chromium_sandbox=self.sandboxed,
-                args=[*_ARGUMENTS, *_extra_arguments()],
+                args=[*_ARGUMENTS, *arguments, *_extra_arguments()],
                 downloads_path=self._scratch.folder / "downloads",
                 # The driver shares the kernel's process group, so an interrupt reaches it too.
                 handle_sigint=False,
@@ -81,7 +88,7 @@ class Launcher:
             if self.sandboxed and any("sandbox" in line.lower() or "namespace" in line for line in said):
                 self.sandboxed = False
                 warnings.warn("This system does not allow Chromium's sandbox, so it is off.", stacklevel=1)
-                return await self.launch(start, path, headless, **options)
+                return await self.launch(start, path, headless, arguments, **options)
             raise SetupError(_explain(path, headless, said)) from None
 
     async def stop(self) -> None:

@@ -5,24 +5,30 @@ import itertools
 import re
 from collections.abc import Awaitable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
+from pathlib import Path
+from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, Dialog, Download, Error, Page
+from playwright.async_api import Browser, BrowserContext, Dialog, Download, Error, Page, Request
 from pydantic import JsonValue
 
 from aci_sdk import backend
 from aci_sdk.backend import ComputerSpec, WebRequest
 from aci_sdk.errors import ActionFailed, Unsupported
 from aci_sdk.protocol import ProviderCapabilities, ProviderKind
+from aci_sdk.providers.cdp import pdfs
 from aci_sdk.providers.cdp.clipboard import Clipboard
 from aci_sdk.providers.cdp.interception import Interception, Member, every_window
-from aci_sdk.providers.cdp.provider import CAPABILITIES, LIMITS, MAX_TABS, CdpProvider
-from aci_sdk.providers.cdp.tab import Tab
+from aci_sdk.providers.cdp.provider import CAPABILITIES, LIMITS, MAX_TABS
+from aci_sdk.providers.cdp.reporting import ReportingProvider, SavedPdf
+from aci_sdk.providers.cdp.session import CdpError
+from aci_sdk.providers.cdp.tab import Interrupted, Tab
 from aci_sdk.providers.cdp.world import page_script
-from aci_sdk.providers.interface import Fence, Folders, refuse_options
-from aci_sdk.providers.playwright import contexts, downloads
+from aci_sdk.providers.interface import Fence, Folders, Resolved, refuse_options
+from aci_sdk.providers.playwright import contexts, downloads, emulation
 from aci_sdk.providers.playwright.host import PageHost, PlaywrightSession
 from aci_sdk.providers.playwright.tunnel import Tunnel
 from aci_sdk.threads import spawn
+from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.coordinates import Size
 
 _DOWNLOAD_SECONDS = 10.0
@@ -44,12 +50,12 @@ async def interception_of(browser: Browser) -> Interception:
     return await asyncio.shield(_interceptions[browser])
 
 
-class PlaywrightProvider(CdpProvider):
+class PlaywrightProvider(ReportingProvider):
     name = "local-playwright"
     guards_network = True
 
     def __init__(self, spec: ComputerSpec, folders: Folders) -> None:
-        super().__init__(Size(*spec.viewport), spec.device_scale)
+        super().__init__(Size(*spec.viewport), spec.device_scale, has_window=bool(spec.cdp_url) or not spec.headless)
         self.capabilities = ProviderCapabilities(
             provider=ProviderKind.LOCAL_PLAYWRIGHT,
             capabilities=CAPABILITIES,
@@ -68,8 +74,21 @@ class PlaywrightProvider(CdpProvider):
         self._opening = self.lost = False
         self._fence: Fence | None = None
         self._sharing: tuple[Interception, Member] | None = None
-        self._tunnel = Tunnel(self._permits) if spec.strict_sites else None
+        self._display: dict[str, Any] = {}
+        self._tunnel = self._tunnel_for(spec)
+        self.remedies.takes_options, self.remedies.signed_in = not spec.cdp_url, spec.http_auth.keys()
+        self.remedies.has_certificate, self.remedies.has_proxy = bool(spec.certificate), bool(spec.proxy)
+        if self._tunnel:
+            self.remedies.take_fault = self._tunnel.take_fault
         self._download_numbers = itertools.count(1)
+
+    def _tunnel_for(self, spec: ComputerSpec) -> Tunnel | None:
+        permits = self._permits if spec.strict_sites else None
+        if not spec.certificate:
+            return Tunnel(permits, None, None) if permits else None
+        from aci_sdk.providers.playwright.trust import Trust
+
+        return Tunnel(permits, Trust(spec.certificate), spec.proxy)
 
     @classmethod
     async def open(cls, spec: ComputerSpec, folders: Folders) -> "PlaywrightProvider":
@@ -81,6 +100,9 @@ class PlaywrightProvider(CdpProvider):
             raise Unsupported("strict_sites works through a proxy of its own, so it can't be used with proxy=.")
         provider = cls(spec, folders)
         try:
+            if spec.device is not None or spec.device_scale != 1:
+                display = provider._display = await emulation.display(spec)
+                provider.screen, provider._density = Size(**display["viewport"]), display["device_scale_factor"]
             await (await provider.new_tab()).ready
             if spec.cdp_url:
                 await provider.measure_screen()
@@ -101,6 +123,7 @@ class PlaywrightProvider(CdpProvider):
             spec = spec.model_copy(update={"proxy": await self._resources.enter_async_context(self._tunnel.serving())})
         context = await self._resources.enter_async_context(self._opening_context(spec))
         context.on("page", self._appeared)
+        context.on("requestfailed", self._request_failed)
         context.on("dialog", self._dialog_opened)
         context.on("close", lambda _: setattr(self, "lost", self.lost or self._context is context))
         # A popup or a frame runs before we can attach to it, so the hooks have to be there already.
@@ -167,8 +190,9 @@ class PlaywrightProvider(CdpProvider):
             host = PageHost(page)
             tab = self.tabs.adopt(host, None if self._opening else self.tabs.active)
             tab.url = page.url or tab.url
-            if self._spec.device_scale != 1:
-                tab.ready = spawn(self._make_dense(tab, tab.ready))
+            self.report_on(tab)
+            if self._display:
+                tab.ready = spawn(self._emulate(tab, tab.ready))
             self.orders.give(tab)
             self._pages[page] = (tab, host)
             page.on("close", self._closed)
@@ -176,13 +200,42 @@ class PlaywrightProvider(CdpProvider):
             page.on("download", lambda download: self._download_started(tab, download))
         return self._pages[page][0]
 
-    async def _make_dense(self, tab: Tab, attached: Awaitable[None]) -> None:
+    async def _emulate(self, tab: Tab, attached: Awaitable[None]) -> None:
         """A screenshot follows the metrics of the session that takes it, and ours is not Playwright's."""
         tab.camera.may_overlap = False
         await attached
-        width, height = self._spec.viewport
-        metrics = {"width": width, "height": height, "deviceScaleFactor": self._spec.device_scale, "mobile": False}
-        await tab.session.send("Emulation.setDeviceMetricsOverride", **metrics)
+        await tab.session.send("Emulation.setDeviceMetricsOverride", **emulation.device_metrics(self._display))
+
+    @property
+    def image_size(self) -> Size:
+        if not self._display.get("is_mobile"):
+            return super().image_size
+        # A phone shrinks a wide page to fit, so its screenshots keep their size whatever the page's.
+        viewport, density = self._display["viewport"], self._display["device_scale_factor"]
+        return Size(round(viewport["width"] * density), round(viewport["height"] * density))
+
+    async def _zoom_out(self, tab_id: str | None) -> None:
+        """A phone may show only a part of the area that a page's coordinates cover. Zoomed out, the two agree."""
+        tab = self.tabs.open.get(tab_id or "", self.tabs.active)
+        if self._display.get("is_mobile") and tab and not (tab.dialog or tab.held or tab.activity.navigating):
+            with suppress(CdpError, Interrupted):
+                await tab.guarded(tab.main_world())
+                await tab.guarded(tab.session.send("Emulation.setPageScaleFactor", pageScaleFactor=0.01))
+
+    async def resolve(self, action: act.Action) -> Resolved:
+        await self._zoom_out(action.tab)
+        return await super().resolve(action)
+
+    async def observe(self, options: act.Observe, *, reuse: bool = False) -> backend.Observation:
+        await self._zoom_out(options.tab)
+        return await super().observe(options, reuse=reuse)
+
+    def _request_failed(self, request: Request) -> None:
+        """Playwright also hears of a popup's first request, which is over before the tab is ours."""
+        is_page = request.is_navigation_request()
+        with suppress(Error):  # a popup has no frame yet
+            is_page = is_page and request.frame.parent_frame is None
+        self.remedies.failed(request.url, request.failure or "", is_page)
 
     def _appeared(self, page: Page) -> None:
         if page not in self._pages and len(self.tabs.open) >= MAX_TABS:
@@ -218,10 +271,14 @@ class PlaywrightProvider(CdpProvider):
         self.downloads.report(started)
         tab.activity.begin(id, _DOWNLOAD_SECONDS)
         tab.files.download_started()
+        among, opened = self.saved_pdfs, not tab.files.is_attachment
 
         async def save() -> None:
             name = re.sub(self.orders.secrets or "^$", "secret", download.suggested_filename, flags=re.IGNORECASE)
-            self.downloads.report(await downloads.save(download, started, self._folders.downloads, name))
+            saved = await downloads.save(download, started, self._folders.downloads, name)
+            if saved.path and pdfs.is_pdf(Path(saved.path)):
+                self.pdf_saved(SavedPdf(Path(saved.path), opened), among)
+            self.downloads.report(saved)
             tab.activity.end(id)
 
         spawn(save())

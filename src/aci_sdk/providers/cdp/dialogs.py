@@ -1,0 +1,67 @@
+"""The browser's file chooser and print dialog, which only a person at its window can answer."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from contextlib import suppress
+
+from aci_sdk.providers.cdp.session import CdpError, Params, Session
+from aci_sdk.providers.cdp.world import WORLD_NAME
+
+_BINDING = "aciPrintSkipped"
+_PRINT = "The page opened a print dialog, which was closed. Nothing was printed; read the page for its text."
+
+
+class NativeDialogs:
+    def __init__(self) -> None:
+        self.note: Callable[[str], None] = lambda text: None
+        self.suppressed = False
+        """Whether they are reported instead of shown."""
+        self.chooser: asyncio.Future[tuple[Session, Params]] | None = None
+        """Set while an upload waits for the page to open its file chooser."""
+        self.sessions: list[Session] = []
+        """The page's, and those of its frames in other processes."""
+        self._rules: dict[Session, str] = {}
+
+    async def follow(self, session: Session) -> None:
+        self.sessions.append(session)
+        session.on("Page.fileChooserOpened", lambda event: self._chooser_opened(session, event))
+        session.on("Runtime.bindingCalled", self._called)
+        await session.send("Runtime.addBinding", name=_BINDING, executionContextName=WORLD_NAME)
+        await self._tell(session)
+
+    async def suppress(self, suppressed: bool) -> None:
+        self.suppressed = suppressed
+        await asyncio.gather(*map(self._tell_if_there, self.sessions))
+
+    async def _tell_if_there(self, session: Session) -> None:
+        try:
+            await self._tell(session)
+        except CdpError:
+            with suppress(ValueError):
+                self.sessions.remove(session)
+
+    async def _tell(self, session: Session) -> None:
+        rule = f"globalThis.aciSkipsPrint = {json.dumps(self.suppressed)}; globalThis.aci?.call('printRule', [])"
+        _, added = await asyncio.gather(
+            session.send("Page.setInterceptFileChooserDialog", enabled=self.suppressed),
+            session.send(
+                "Page.addScriptToEvaluateOnNewDocument", source=rule, worldName=WORLD_NAME, runImmediately=True
+            ),
+        )
+        old, self._rules[session] = self._rules.get(session), added["identifier"]
+        if old:
+            await session.send("Page.removeScriptToEvaluateOnNewDocument", identifier=old)
+
+    def _called(self, event: Params) -> None:
+        if event["name"] == _BINDING:
+            self.note(_PRINT)
+
+    def _chooser_opened(self, session: Session, event: Params) -> None:
+        if self.chooser and not self.chooser.done():
+            self.chooser.set_result((session, event))
+        elif "backendNodeId" in event:
+            files = "files" if event["mode"] == "selectMultiple" else "a file"
+            self.note(f"The page opened a file chooser. To give it {files}, use upload on the element that opened it.")
+        else:
+            self.note("The page opened a file picker of the File System Access API, which upload can't fill.")

@@ -1,0 +1,114 @@
+"""Saying what to do about a certificate that is not trusted, or a site or a proxy that wants a password."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+import ada_url
+
+from aci_sdk.providers.cdp.session import Params, Session
+
+_PASSWORD_CHALLENGE = re.compile(r"(^|[,\n])\s*(basic|digest)\b", re.IGNORECASE)
+_CERTIFICATE_FAULTS = {
+    "ERR_CERT_DATE_INVALID": "it has expired, or is not valid yet",
+    "ERR_CERT_COMMON_NAME_INVALID": "it is for another host name",
+}
+
+
+def _wants_password(headers: Params) -> bool:
+    return any(name.lower() == "www-authenticate" and _PASSWORD_CHALLENGE.search(v) for name, v in headers.items())
+
+
+@dataclass
+class Remedies:
+    note: Callable[[str], None]
+    takes_options: bool = False
+    """False for a browser that someone else started."""
+    signed_in: Collection[str] = ()
+    """The origins that `http_auth` has."""
+    has_certificate: bool = False
+    has_proxy: bool = False
+    take_fault: Callable[[str, int], str | None] = lambda host, port: None
+    """What the computer's own tunnel knows about a host and port."""
+    failure: str | None = None
+    """Why the page that the current action asked for was not opened."""
+
+    def follow(self, session: Session, main_frame: str) -> None:
+        session.on("Network.responseReceived", lambda event: self._answered(event, main_frame))
+
+    def _answered(self, event: Params, main_frame: str) -> None:
+        response = event["response"]
+        if response["status"] not in (401, 407) or event["type"] == "Other":  # such as the icon
+            return
+        is_page = event["type"] == "Document" and event.get("frameId") == main_frame
+        if response["status"] == 407:
+            self._report(self._proxy_password(), is_page)
+        elif _wants_password(response["headers"]):
+            self._report(self._password(response["url"]), is_page)
+        elif is_page:
+            self.note(
+                f"{ada_url.URL(response['url']).origin} wants you signed in (HTTP status 401). "
+                "Use computer.login(url), or start the computer with storage_state= or profile=."
+            )
+
+    def opened_with(self, url: str, status: int | None) -> None:
+        """A new tab's first answer came before we listened, so only its status is known."""
+        if status in (401, 407) and url.startswith("http"):
+            self.note(self._password(url) if status == 401 else self._proxy_password())
+
+    def failed(self, url: str, error: str, is_page: bool) -> None:
+        code = error.removeprefix("net::")
+        if not url.startswith("http"):
+            return
+        if code.startswith("ERR_CERT_"):
+            self._report(self._certificate(url, code), is_page)
+        elif code.startswith("ERR_PROXY_AUTH"):
+            self._report(self._proxy_password(), is_page)
+        elif code == "ERR_INVALID_AUTH_CREDENTIALS" and not self.failure:
+            either = f"{self._password(url)} Or else: {self._proxy_password()}"
+            self._report(either if self.has_proxy else self._password(url), is_page)
+        elif is_page and code.startswith(("ERR_SOCKS", "ERR_TUNNEL", "ERR_EMPTY")) and (fault := self._fault(url)):
+            self._report(
+                f"{ada_url.URL(url).origin} can't be reached: {fault}. Check the address and the network.", True
+            )
+
+    def _report(self, text: str, is_page: bool) -> None:
+        self.note(text)
+        if is_page:
+            self.failure = text
+
+    def _fault(self, url: str) -> str | None:
+        address = ada_url.URL(url)
+        return self.take_fault(address.hostname.strip("[]"), int(address.port or (443 if url[4] == "s" else 80)))
+
+    def _certificate(self, url: str, code: str) -> str:
+        subject = f"The certificate of {ada_url.URL(url).origin}"
+        if fault := self._fault(url):
+            return f"{subject} is not valid: {fault}. Use the host name that it is for, or have the site replace it."
+        if code != "ERR_CERT_AUTHORITY_INVALID":
+            fault = f"{_CERTIFICATE_FAULTS[code]} (net::{code})" if code in _CERTIFICATE_FAULTS else f"net::{code}"
+            return f"{subject} is not valid: {fault}. Use the host name that it is for, or have the site replace it."
+        if not self.takes_options:
+            remedy = "Add its authority to that browser, or let aci.Computer(certificate='ca.pem') start one."
+        elif self.has_certificate:
+            remedy = "The file given as certificate= did not sign it either. Add the right authority to that file."
+        else:
+            remedy = "To trust its authority, or the certificate itself, use aci.Computer(certificate='ca.pem')."
+        return f"{subject} is signed by no trusted authority (net::{code}). {remedy}"
+
+    def _password(self, url: str) -> str:
+        origin = ada_url.URL(url).origin
+        if origin in self.signed_in:
+            return f"{origin} refused the user and password in http_auth= (HTTP status 401). Check them."
+        how = "Use" if self.takes_options else "Sign in in that browser, or start one with"
+        return (
+            f"{origin} wants a user and a password (HTTP status 401). "
+            f"{how} aci.Computer(http_auth={{{origin!r}: (user, password)}})."
+        )
+
+    @staticmethod
+    def _proxy_password() -> str:
+        return (
+            "The proxy wants a user and a password, or refused those given (HTTP status 407). "
+            "Put them in its address: aci.Computer(proxy='http://<user>:<password>@<host>:<port>')."
+        )

@@ -1,0 +1,114 @@
+"""A provider that also reports what the browser shows outside the page: its dialogs, its PDFs and its refusals."""
+
+import asyncio
+from collections.abc import Awaitable
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import JsonValue
+
+from aci_sdk.errors import ActionFailed
+from aci_sdk.providers.cdp import pdfs
+from aci_sdk.providers.cdp.provider import CdpProvider
+from aci_sdk.providers.cdp.remedies import Remedies
+from aci_sdk.providers.cdp.tab import Tab
+from aci_sdk.providers.interface import Resolved
+from aci_sdk.threads import spawn
+from aci_sdk.toolset import actions as act
+from aci_sdk.toolset.coordinates import Size
+
+_TELL_SECONDS = 0.5
+
+
+class SavedPdf(NamedTuple):
+    path: Path
+    opened: bool
+    """Whether a browser with a viewer would have shown it in place of the page."""
+
+
+class ReportingProvider(CdpProvider):
+    def __init__(self, screen: Size, density: float = 1, *, has_window: bool = True) -> None:
+        super().__init__(screen, density)
+        self.remedies = Remedies(self.tabs.note)
+        self.saved_pdfs: list[SavedPdf] = []
+        """Those of the latest input. Each input has a new list."""
+        self._has_window = has_window
+        self._acting = False
+
+    def report_on(self, tab: Tab) -> None:
+        """For a tab that has just been adopted."""
+
+        async def follow(attached: Awaitable[None]) -> None:
+            await asyncio.shield(attached)
+            self.remedies.follow(tab.session, tab.activity.main_frame)
+
+        tab.files.note = tab.files.dialogs.note = self.tabs.note
+        tab.files.dialogs.suppressed = self._acting or not self._has_window
+        tab.ready = spawn(follow(tab.ready))
+
+    def pdf_saved(self, pdf: SavedPdf, among: list[SavedPdf]) -> None:
+        among.append(pdf)
+        if among is self.saved_pdfs:
+            how = "was saved, since this browser shows none. Until the next action, read gives its text"
+            how = how if pdf.opened else "was saved. Until the next action, read gives its text after the page's"
+            self.tabs.note(f"The PDF {pdf.path.name} {how}.")
+
+    async def perform(self, action: act.Action, resolved: Resolved) -> JsonValue:
+        if isinstance(action, act.Read) and not action.target:
+            return await self._read_with_pdfs(action, resolved)
+        if not action.is_input:
+            return await super().perform(action, resolved)
+        if not isinstance(action, act.Scroll | act.Hover):
+            self.saved_pdfs = []
+        before = set(self.tabs.open)
+        for tab in self.tabs.open.values():
+            tab.files.arm()
+        try:
+            await self._set_acting(True)
+            value = await self._perform_or_explain(action, resolved)
+        finally:
+            await self._set_acting(False)
+        for tab in self.tabs.open.values():
+            if tab.opener and tab.id not in before:
+                self.remedies.opened_with(tab.url, tab.status)
+        return value
+
+    async def _set_acting(self, acting: bool) -> None:
+        """Between actions, the dialogs belong to the person at the window."""
+        self._acting = acting
+        if self._has_window and self.tabs.open:
+            told = {tab: spawn(tab.files.dialogs.suppress(acting)) for tab in self.tabs.open.values()}
+            # A tab that is frozen hears of it when it thaws.
+            if (active := self.tabs.active) and not (active.dialog or active.held):
+                await asyncio.wait([told[active]], timeout=_TELL_SECONDS)
+
+    async def _perform_or_explain(self, action: act.Action, resolved: Resolved) -> JsonValue:
+        self.remedies.failure = None
+        if not (isinstance(action, act.Navigate | act.OpenTab) and action.url):
+            return await super().perform(action, resolved)
+        try:
+            value = await super().perform(action, resolved)
+        except ActionFailed:
+            if not self.remedies.failure:
+                raise
+        if failure := self.remedies.failure:
+            self.tabs.notes.clear()  # they would be told again, about the next page
+            raise ActionFailed(f"Can't open {'the page' if action.url in act.HISTORY_MOVES else action.url}. {failure}")
+        return value
+
+    async def _read_with_pdfs(self, action: act.Read, resolved: Resolved) -> JsonValue:
+        tab = await self._tab(action.tab)
+        saved = self.saved_pdfs if tab is self.tabs.active else []
+        if opened := [pdf.path for pdf in saved if pdf.opened]:
+            return await pdfs.text_of(opened[-1])
+        if url := tab.files.shown_pdfs.get(tab.activity.main_frame):
+            return await pdfs.shown_text(tab, url)
+        parts = [str(await super().perform(action, resolved))]
+        sources: list[str | Path] = [*tab.files.shown_pdfs.values(), *(pdf.path for pdf in saved)]
+        for source in sources:
+            try:
+                text = await (pdfs.text_of(source) if isinstance(source, Path) else pdfs.shown_text(tab, source))
+            except ActionFailed as error:
+                text = str(error)
+            parts.append(f"[PDF {source.name if isinstance(source, Path) else source[:200]}]\n{text}")
+        return "\n\n".join(parts)

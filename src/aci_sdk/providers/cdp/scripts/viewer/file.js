@@ -1,0 +1,24 @@
+// Run in a frame that may be Chromium's PDF viewer: the file that it shows, in base64, as its Save button gets it.
+// Null if this is no viewer or it is still loading; empty data if it has nothing to give.
+
+(async () => {
+  const viewer = location.protocol === "chrome-extension:" && document.querySelector("pdf-viewer");
+  const locked = viewer?.showPasswordDialog_;
+  if (!viewer?.originalUrl || (viewer.loadState_ === "loading" && !locked)) return null;
+  const url = viewer.originalUrl;
+  if (viewer.loadState_ !== "success" || !viewer.pluginController_?.getSaveDataBlock) return { url, data: "" };
+
+  const LARGEST_BLOCK = 16_000_000;
+  const blocks = [];
+  let [offset, total] = [0, 0];
+  do {
+    const block = await viewer.pluginController_.getSaveDataBlock("ORIGINAL", offset, Math.min(total - offset, LARGEST_BLOCK));
+    if (!block.dataToSave?.byteLength) return { url, data: "" };
+    blocks.push(block.dataToSave);
+    offset += block.dataToSave.byteLength;
+    total = block.totalFileSize;
+  } while (offset < total);
+  const reader = new FileReader();
+  await new Promise((resolve) => Object.assign(reader, { onloadend: resolve }).readAsDataURL(new Blob(blocks)));
+  return { url, data: reader.result.split(",")[1] };
+})();
