@@ -107,3 +107,30 @@ build/local-model/model.gguf: scripts/to_gguf.py
 	$(@D)/venv/bin/pip install --quiet gguf huggingface_hub ml_dtypes safetensors
 	HF_HUB_DISABLE_TELEMETRY=1 $(@D)/venv/bin/python $< HuggingFaceTB/SmolLM2-1.7B-Instruct $@.part
 	mv $@.part $@
+
+# Operations on real apps, beside three peers. It needs npm and micromamba. See docs/real-apps.md.
+
+APPS := build/apps
+APPS_PYTHON := streamlit==1.69.0 gradio==6.34.0 mlflow==3.19.0
+APPS_GITEA := gitea=1.25.5
+
+.PHONY: check-apps
+
+check-apps: setup $(APPS)/python/ready $(APPS)/gitea/ready $(APPS)/npm/ready build/browser-use/ready
+	$(BIN)/python -m checks.apps $(ARGS)
+
+$(APPS)/python/ready: checks.mk
+	@test -x $(@D)/bin/pip || sh scripts/make-venv.sh $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check $(APPS_PYTHON)
+	@touch $@
+
+$(APPS)/gitea/ready: checks.mk
+	micromamba $(if $(wildcard $(@D)/conda-meta),install,create) --yes --quiet --prefix $(abspath $(@D)) \
+		--override-channels --channel conda-forge $(APPS_GITEA)
+	@touch $@
+
+$(APPS)/npm/ready: checks/apps/package.json
+	mkdir -p $(@D)
+	cp $< $(@D)
+	cd $(@D) && npm install --silent --ignore-scripts --no-package-lock --no-audit --no-fund --no-update-notifier
+	@touch $@

@@ -1,0 +1,1 @@
+"""Operations on real apps, scored for aci_sdk and its peers. See docs/real-apps.md."""
