@@ -79,6 +79,7 @@ def test_a_rich_editors_input_rules_do_not_change_the_text(computer, show):
         ("1234.5", "$1,234.50"),
         ("-1234.5", "-1.234,50 €"),
         ("3/9/2027", "03/09/2027"),
+        ("123456789", "•••-••-6789"),
         ("ab12cd", "AB1 2CD"),
     ],
 )
@@ -90,7 +91,8 @@ def test_a_field_that_only_reformats_is_no_failure(computer, show, text, value):
 def test_lost_and_extra_characters_are_failures_and_enter_is_not_pressed(computer, show, site):
     box = show("<form action=/sent><input id=f oninput='value = becomes'></form>").find("textbox")
     for text, value in [
-        ("1.5", "15"), ("-5", "5"), ("1234", "$12.34"), ("01234", "1234"), ("5551234567", "(555) 123-456"),
+        ("1.5", "15"), ("1.250", "1250"), ("1+2", "12"),
+        ("-5", "5"), ("1234", "$12.34"), ("01234", "1234"), ("5551234567", "(555) 123-456"),
         ("12", "1 2 2"), ("a@b.c", "ab.c"), ("Ann Lee", "AnnLee"), ("f(", "f()"), ("new", "oldnew"),
     ]:  # fmt: skip
         in_page(computer, f"becomes = {value!r}")
@@ -150,7 +152,8 @@ def test_a_code_is_spread_over_boxes_with_no_maxlength_whose_focus_moves_late(co
 
 
 def test_narrow_fields_side_by_side_are_not_a_code_but_the_parts_of_a_number_are(computer, show):
-    page = show(f"<p>{'<input style=width:30px>' * 3}<p><input maxlength=3><input maxlength=4>")
+    advance = "oninput='value.length < 3 || nextElementSibling.focus()'"
+    page = show(f"<p>{'<input style=width:30px>' * 3}<p><input maxlength=3 {advance}><input maxlength=4>")
     computer.type("120", into=page.refs[0])
     computer.type("5551234", into=page.refs[3])
     values = in_page(computer, "[...document.querySelectorAll('input')].map(box => box.value)")
@@ -210,3 +213,25 @@ def test_a_combobox_in_a_frame_is_pressed_before_it_is_typed_into(computer, show
         </ul>""")
     page = show(f"<iframe src={inner} style='margin:90px'></iframe>")
     assert computer.type("Bos", into=page.find("combobox")).find("option").name == "Boston"
+
+
+def test_a_list_is_not_continued_by_a_field_that_watches_its_input(computer, show):
+    page = show(r"""<textarea id=f oninput="if (/- .*\n$/.test(value)) value += '- '"></textarea>""")
+    computer.type("- a\n- b\nDone", into=page.find("textbox"))
+    assert in_page(computer, "f.value") == "- a\n- b\nDone"
+
+
+def test_text_for_a_cell_never_goes_to_a_field_that_kept_the_focus(computer, show):
+    show("<input id=f value=mine autofocus><table><tr><td id=cell onmousedown='return false'>10</table>")
+    with pytest.raises(aci.ActionFailed, match="opened no text field"):
+        computer.type("7", into=computer.locate("#cell"))
+    assert in_page(computer, "f.value") == "mine"
+
+
+def test_a_code_that_the_page_takes_at_its_last_character_is_no_failure(computer, show):
+    page = show(f"""<form id=row>{"<input maxlength=1>" * 4}</form><script>row.oninput = () => {{
+        const code = [...row].map(box => box.value).join("");
+        if (code.length == 4) {{ taken = code; row.reset() }}
+    }}</script>""")
+    computer.type("4821", into=page.find_all("textbox")[0])
+    assert in_page(computer, "[taken, row[3].value]") == ["4821", ""]

@@ -1,7 +1,7 @@
 """Putting text into one field, reading it back, and trying another way if it is not there."""
 
 from collections.abc import Awaitable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from aci_sdk.threads import spawn
 
 @dataclass(frozen=True)
 class Filling:
-    """Some text on its way into a field. With `more`, other input follows, so the page need not have finished."""
+    """Some text on its way into a field."""
 
     hands: Hands
     world: World
@@ -25,25 +25,28 @@ class Filling:
     replaces: bool
     at_once: bool
     more: bool
+    """Other input follows, so the page need not have finished with this."""
+    single: bool = False
+    """The text is for this field alone, and is not to be split over a row of boxes."""
 
-    async def run(self, *, direct: bool = False) -> None:
+    async def run(self, *, pressed: bool = False) -> None:
         started = self.hands.tab.activity.started
-        options = {"replace": self.replaces, "atOnce": self.at_once, "direct": direct}
+        options = {"replace": self.replaces, "atOnce": self.at_once, "pressed": pressed, "single": self.single}
         try:
             plan = await self._call("beginTyping", self.field, self.text, options)
         except Interrupted as why:
             raise ActionFailed(f"Nothing was typed. {why}") from None
         match plan["kind"]:
-            case "shut":
-                await self._open_list(plan["point"])
+            case "press":
+                await self._press_first(plan["point"])
             case "boxes":
                 await self._spread(plan["boxes"], plan["certain"])
             case "picker":
                 await self._call("setValue", self.field, self.text)
                 await self.hands.verify(self.world, started, last=not self.more)
-            case kind:
+            case _:
                 try:
-                    await self._try_ways(kind, plan["ways"], started)
+                    await self._try_ways(plan["first"], plan["ways"], started)
                 finally:
                     spawn(self.world.call("endTyping", plan["serial"]))
 
@@ -58,34 +61,33 @@ class Filling:
                 raise ActionFailed(f"Typing was cut short, so the field may hold a part of the text. {why}") from None
             raise
 
-    async def _open_list(self, point: targets.Point) -> None:
+    async def _press_first(self, point: targets.Point) -> None:
         tab = self.hands.tab
         spot = await tab.guarded(targets.on_screen(self.world, point))
         assert spot is not None
         await self._input(self.hands.mouse.click(tab.session, spot))
-        # The list may bring a search field of its own.
         await self._call("catchUp")
-        opened = await self._call("openedField", 0)
-        await replace(self, field=opened["id"] if opened else self.field).run(direct=True)
+        opened = await self._call("openedField", 0)  # a list may bring a search field of its own
+        await replace(self, field=opened["id"] if opened else self.field, single=True).run(pressed=True)
 
     async def _spread(self, boxes: list[tuple[int, str]], certain: bool) -> None:
-        """Boxes with no `maxlength` hold a code only if the first character sends the focus to the second."""
+        """Unless it is `certain` that the boxes hold a code, the first must send the focus to the second."""
         for index, (box, share) in enumerate(boxes):
-            await replace(self, field=box, text=share, replaces=self.replaces or certain or index > 0, more=True).run(
-                direct=True
-            )
-            await self.hands.tab.settle(self.world)  # or a late move of the focus would take the next character along
-            if not (certain or index or await self._call("hasFocus", boxes[1][0])):
-                text = self.text if self.replaces else self.text[len(share) :]
-                return await replace(self, text=text).run(direct=True)
+            is_trial, is_last = not (certain or index), index == len(boxes) - 1
+            # A field may refuse the start of a text, and a page may empty the boxes as it takes their code.
+            with suppress(Refused) if (is_trial and self.replaces) or is_last else nullcontext():
+                replaces = self.replaces or not is_trial
+                await replace(self, field=box, text=share, replaces=replaces, more=True, single=True).run()
+            await self.hands.tab.settle(self.world)  # or a late move of the focus would take the next share along
+            if is_trial and not await self._call("hasFocus", boxes[1][0]):
+                return await replace(self, text=self.text[0 if self.replaces else len(share) :], single=True).run()
         with suppress(Gone, CdpError):  # the page answered the code by moving on
             await self._call("checkBoxes", boxes)
         return None
 
-    async def _try_ways(self, kind: str, ways: list[str], started: int) -> None:
-        # Our script has selected a plain field's text, and a date's segments are typed over.
-        if self.replaces and (kind not in ("field", "segments") or not self.text):
-            await self._clear()
+    async def _try_ways(self, first: str | None, ways: list[str], started: int) -> None:
+        if first:
+            await (self._clear() if first == "clear" else self._select_all())
         for way in ways:
             await self._deliver(way)
             try:

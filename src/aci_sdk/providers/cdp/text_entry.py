@@ -38,13 +38,15 @@ async def _type_line(hands: Hands, text: str, aimed: Aimed, replace: bool, at_on
         behind = await tab.guarded(world.call("fieldBehind", aimed.id))
         if isinstance(behind, int):
             field, tag = behind, "input"
-        elif replace and behind not in ("cell", "list"):
-            pass  # `Filling` says why it takes no text
         elif not replace and (behind not in ("cell", "box") or text[0].isspace()):
             return await _send_keys(hands, text, aimed)
-        else:
-            cell_text = await tab.guarded(world.call("cellText", aimed.id))
-            opened = await (_open_by_press(hands, text, aimed, behind) if replace else _open_by_key(hands, text, aimed))
+        elif not replace or behind in ("cell", "list"):
+            cell_text = await tab.guarded(world.call("shownInCell", aimed.id))
+            opened = await (
+                _open_by_press(hands, text, aimed, behind)
+                if replace
+                else _open_by_key(hands, text, aimed, behind, cell_text)
+            )
             if opened is None:
                 return await _send_keys(hands, text[1:], aimed)
             field, tag = opened["id"], opened["tag"]
@@ -80,16 +82,16 @@ async def _send_keys(hands: Hands, text: str, aimed: Aimed) -> str:
     return ""
 
 
-async def _open_by_key(hands: Hands, text: str, aimed: Aimed) -> Params | None:
+async def _open_by_key(hands: Hands, text: str, aimed: Aimed, behind: str, before: str | None) -> Params | None:
     """The first key opens a cell's editor, and any that came before the editor has the focus would be lost."""
     tab, world = hands.tab, aimed.world
-    is_cell = await tab.guarded(world.call("fieldBehind", aimed.id)) == "cell"
-    before = await tab.guarded(world.call("cellText", aimed.id))
+    is_cell = behind == "cell"
     await tab.guarded(keyboard.tap(tab.session, text[0]))
     if not is_cell:
         await tab.settle(world)
     opened: Params | None = await tab.guarded(world.call("openedField", _EDITOR_MILLISECONDS * is_cell))
-    if not opened and before is not None and before == await tab.guarded(world.call("cellText", aimed.id)):
+    is_shortcut = before is None and len(text) == 1
+    if is_cell and not (opened or is_shortcut) and before == await tab.guarded(world.call("shownInCell", aimed.id)):
         raise Refused("it opened no editor. If it can be edited, give it as `into`, or double-click it first")
     return opened
 
@@ -112,7 +114,7 @@ async def _open_by_press(hands: Hands, text: str, aimed: Aimed, behind: str) -> 
             await tab.settle(world)
             if field := await opened(300 * (count - 1)):
                 return field
-    if behind == "cell":
+    if behind == "cell" and not await tab.guarded(world.call("focusIsAstray")):
         # Any character opens the editor, whose text is then replaced.
         await tab.guarded(keyboard.tap(tab.session, text[0] if text[:1].isalnum() and text[0].isascii() else "0"))
         field = await opened(_EDITOR_MILLISECONDS)
@@ -124,6 +126,6 @@ async def _open_by_press(hands: Hands, text: str, aimed: Aimed, behind: str) -> 
 async def _check_cell(hands: Hands, aimed: Aimed, before: str, text: str) -> None:
     tab, world = hands.tab, aimed.world
     with suppress(Gone, CdpError, Interrupted):  # the grid drew the row again
-        after = await tab.guarded(world.call("cellText", aimed.id))
+        after = await tab.guarded(world.call("shownInCell", aimed.id))
         if after == before != text.strip() and not await tab.guarded(world.call("isReformatted", text, after)):
             raise Refused("the cell did not keep the text")

@@ -94,7 +94,20 @@ function pasteText(text, withMarkup) {
   const data = new DataTransfer();
   data.setData("text/plain", text);
   if (withMarkup) data.setData("text/html", asParagraphs(text));
-  return offerClipboard("paste", data);
+  return offerClipboard("paste", data) || (isPlainTextArea(focused()) && pasteIntoTextArea(focused(), text));
+}
+
+/** What the browser does after a paste that the page lets through. Inserted text comes as an event for each line. */
+function pasteIntoTextArea(el, data) {
+  const details = { inputType: "insertFromPaste", data, bubbles: true, composed: true };
+  if (el.maxLength >= 0 && el.value.length - (el.selectionEnd - el.selectionStart) + data.length > el.maxLength) {
+    return false;
+  }
+  if (el.dispatchEvent(new InputEvent("beforeinput", { ...details, cancelable: true }))) {
+    el.setRangeText(data, el.selectionStart, el.selectionEnd, "end");
+    el.dispatchEvent(new InputEvent("input", details));
+  }
+  return true;
 }
 
 /** What the editor would copy, or null if it does not say. It draws only the lines that are in view. */

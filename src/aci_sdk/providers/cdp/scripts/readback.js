@@ -99,7 +99,7 @@ async function checkTyping(fetched, selected) {
     underway.el = heir;
   }
   const { el, kind, text, before, whole, hidden } = underway;
-  if (kind === "unseen") return {};
+  if (kind === "unseen") return el instanceof HTMLInputElement ? {} : { note: "The text could not be read back." };
   let after = typedContent();
   if (kind === "field" && !after && !hasArea(rectOf(el))) return {}; // a game or a scanner, which reads keys
   if (isExact(after)) return {};
@@ -127,12 +127,12 @@ async function checkTyping(fetched, selected) {
 /** Get ready for another try. Returns "clear" or "type" for what to do next, or null if a try could do harm. */
 function retryTyping() {
   const { el, kind, text, before, range, whole, result, lastResult } = underway;
-  if (!el.isConnected || !(encloses(el, focused()) || kind === "segments")) return null;
+  if (!el.isConnected || !takesKeys(el)) return null;
   // A field that twice drops the same characters does so on purpose.
   if (kind === "field" && result === lastResult && result.length <= text.length) return null;
   underway.lastResult = result;
-  if (kind === "segments") return null;
-  if (whole) return "clear";
+  if (kind === "segments" || (kind === "field" && text.length === 1 && !result)) return null;
+  if (whole) return result || kind === "code" ? "clear" : "type";
   if (result === before) return "type";
   const [head, tail] = [before.slice(0, range[0]), before.slice(range[1])];
   if (kind !== "field" || range[0] === null || !result.startsWith(head) || !result.endsWith(tail)) return null;
@@ -141,7 +141,7 @@ function retryTyping() {
 }
 
 Object.assign(methods, {
-  checkTyping, retryTyping,
+  checkTyping, retryTyping, isReformatted,
   async noteBlank() {
     await nextFrame();
     underway.blank = typedContent();

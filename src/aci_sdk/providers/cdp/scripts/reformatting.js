@@ -24,13 +24,18 @@ function isPadded(text, value) {
 
 /** Whether a field of one line that holds `value` has all of `text`, and nothing else but its own formatting. */
 function isReformatted(text, value) {
+  const [bullets, clear] = [value.match(/[•●*]/g)?.length, essence(value)];
+  if (bullets && !/[•●*]/.test(text)) {
+    return bullets + clear.length === essence(text).length && essence(text).endsWith(clear);
+  }
   const [asked, held] = [numbersMeant(text), numbersMeant(value)];
   if (asked.length && held.length && !/\p{L}/u.test(text)) {
     const lostZeros = /^0\d+$/.test(text) && !essence(value).includes(text);
-    return !lostZeros && asked.some((number) => held.includes(number));
+    const lostPoint = /^-?\d+\.\d*[1-9]\d*$/.test(text) && !/[.,]/.test(value);
+    return !lostZeros && !lostPoint && asked.some((number) => held.includes(number));
   }
   if (isPadded(text, value)) return true;
-  if (!/\p{L}/u.test(text)) {
+  if (/^\+?[\d\s()./:-]+$/.test(text)) {
     const unfilled = /\b(dd|mm|yy|yyyy|hh|ss|aa)\b/gi;
     const [digits, shown] = [essence(text), essence(value.replace(unfilled, ""))];
     const countryCode = /^\+\d/.test(value) && !text.startsWith("+") && digits.length > 6 ? "\\d{0,3}" : "";

@@ -1,0 +1,57 @@
+// What opens a field when it is pressed or typed at, such as a grid's cell.
+
+const EDITABLE_CELLS = "td, [role=gridcell], [role=cell]";
+
+const liesInCanvas = (el) => !!closest(parentOf(el), (node) => node instanceof HTMLCanvasElement);
+
+// An unseen field is how a spreadsheet listens for keys, and select-all there would take every cell.
+const isOpenField = (el) => !!el && isEditable(el) && el.readOnly !== true && typingKind(el) !== "unseen";
+
+/** A field that had the focus all along, somewhere else, and so was not opened by what we pressed. */
+let bystander = null;
+
+function expectField(opener) {
+  const el = focused();
+  bystander = isOpenField(el) && !touches(rectOf(el), rectOf(opener)) ? new WeakRef(el) : null;
+}
+
+/** Which kind of thing may open a field: a "cell", a "list" or a bare "box". For a date, its first segment's id. */
+function fieldBehind(id) {
+  const el = byId(id);
+  expectField(el);
+  if (matches(el, `${EDITABLE_CELLS}, [role=grid], [role=treegrid], canvas:has([role=grid])`)) return "cell";
+  const segment = [el, ...queryAll(el, "[role=spinbutton]")].find(isDateSegment);
+  if (segment && matches(el, "[role=group], [role=spinbutton]")) return idOf(segment);
+  if (attr(el, "role") === "combobox") return "list";
+  return !roleOf(el) && !isPageBox(el) ? "box" : null;
+}
+
+/** Wait for a field to get the focus, and return its id, its tag and the length of its text. */
+async function openedField(milliseconds) {
+  const end = performance.now() + milliseconds;
+  const isOpen = (el) => isOpenField(el) && el !== bystander?.deref();
+  while (!isOpen(focused()) && isLive() && performance.now() < end) await sleep(10);
+  if (!isOpen(focused())) return null;
+  // An editor may place its caret, or take the key that opened it, a moment after it has the focus.
+  await nextFrame().then(nextTask);
+  const el = focused();
+  return isOpen(el) ? { id: idOf(el), tag: tagOf(el), length: typedContent({ el }).length } : null;
+}
+
+/** A cell that a canvas draws has no place of its own to press, but its grid follows the focus. */
+function focusDrawnCell(id) {
+  const el = byId(id);
+  if (liesInCanvas(el)) el.focus();
+  return liesInCanvas(el);
+}
+
+/** A cell's text, or null if it is no cell or a canvas draws it, since that copy of its text lags behind. */
+function shownInCell(id) {
+  const el = byId(id);
+  return matches(el, EDITABLE_CELLS) && !liesInCanvas(el) ? squash(textOf(el)) : null;
+}
+
+Object.assign(methods, {
+  fieldBehind, openedField, focusDrawnCell, shownInCell,
+  focusIsAstray: () => !!bystander && focused() === bystander.deref(),
+});
