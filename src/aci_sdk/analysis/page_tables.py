@@ -1,6 +1,7 @@
 """What was read from a page, as DataFrames."""
 
 import re
+import warnings
 from typing import Any
 
 import pandas as pd
@@ -44,7 +45,16 @@ def table_frame(table: Any, numbers: bool) -> pd.DataFrame:
         columns[name] = _column([row[index] for row in body], table["marks"] if numbers else None)
     frame = pd.DataFrame(columns)
     frame.attrs["name"] = table["name"]
+    frame.attrs["complete"] = "missing" not in table
+    if "missing" in table:
+        warnings.warn(_shortfall(table, len(frame)), stacklevel=2)
     return frame
+
+
+def _shortfall(table: Any, rows: int) -> str:
+    which = f"The table {table['name']!r}" if table["name"] else "A table"
+    total = f" of {table['total']:,}" if "total" in table else ""
+    return f"{which} is incomplete. Got {rows:,}{total} rows: {table['missing']}."
 
 
 def entries_frame(kind: type[Value], entries: Any) -> pd.DataFrame:

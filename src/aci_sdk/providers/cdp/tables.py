@@ -1,19 +1,52 @@
-"""Reading a tab's tables."""
+"""Reading a tab's tables. The scripts scroll a virtual grid, and pause when they need the page to settle."""
+
+from contextlib import suppress
+from typing import Any
 
 from pydantic import JsonValue
 
+from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp import reading
-from aci_sdk.providers.cdp.extracting import in_each_frame
+from aci_sdk.providers.cdp.session import CdpError
 from aci_sdk.providers.cdp.tab import Tab
+from aci_sdk.providers.cdp.world import World
+from aci_sdk.threads import spawn
 
 _SECONDS = 60
 
 
 async def read(tab: Tab) -> JsonValue:
-    return await tab.guarded(_read(tab), _SECONDS)
+    await tab.guarded(_find_hidden_content(tab), _SECONDS)
+    try:
+        found = await _in_document(tab, await tab.main_world())
+    except CdpError:
+        raise ActionFailed("The page was replaced while its tables were read. Try again.") from None
+    for world in [world for world in tab.worlds.values() if world.owner]:
+        with suppress(CdpError):
+            found += await _in_document(tab, world)
+    return found
 
 
-async def _read(tab: Tab) -> JsonValue:
+async def _find_hidden_content(tab: Tab) -> None:
     if len(tab.worlds) > 1 or await tab.in_main_world(lambda world: world.call("hidesContent")):
         await reading.with_cells(tab)  # a walk is what finds frames and closed shadow roots
-    return [table for found in (await in_each_frame(tab, "tables")).values() for table in found]
+
+
+async def _in_document(tab: Tab, world: World) -> list[Any]:
+    try:
+        reply = await tab.guarded(world.call("tables"), _SECONDS)
+        while "needs" in reply:
+            if reply["needs"] == "settle":
+                await tab.settle(world)
+            tab.arm()
+            await tab.guarded(world.call("arm"))
+            reply = await tab.guarded(world.call("moreTables"), _SECONDS)
+    except BaseException:
+        spawn(_scroll_back(world))
+        raise
+    return list(reply["tables"])
+
+
+async def _scroll_back(world: World) -> None:
+    with suppress(CdpError, ActionFailed):
+        await world.call("stopTables")

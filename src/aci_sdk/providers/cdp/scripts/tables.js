@@ -1,49 +1,25 @@
 // The page's tables, as rows of texts.
 
-const TABLES = words("table grid treegrid");
-const TABLE_CELLS = words("cell gridcell columnheader rowheader");
+const MOST_ROWS = 100_000;
 
-/** The drawn descendants that pass `test`. It does not look inside one that `stop` names. */
-function descendants(el, test, stop = test, found = []) {
-  for (const child of childrenOf(el)) {
-    if (!(child instanceof Element) || getComputedStyle(child).display === "none") continue;
-    if (test(child)) found.push(child);
-    if (!stop(child)) descendants(child, test, stop, found);
-  }
-  return found;
+function plainRows(table) {
+  const rows = descendants(table, isTableRow, (el) => isTableRow(el) || isTablePart(el));
+  const cells = rows.map(cellsOfRow);
+  const isHeader = (cell) => tagOf(cell) === "th" || roleOf(cell) === "columnheader" || !cell.textContent.trim();
+  const heads = (row, y) => row.parentElement?.localName === "thead" || (cells[y].length && cells[y].every(isHeader));
+  const firstOfBody = rows.findIndex((row, y) => !heads(row, y));
+  const headers = firstOfBody < 0 ? rows.length : firstOfBody;
+  const lines = spreadCells(cells, (cell, y) => (y < headers ? columnName(cell) : cellText(cell)));
+  return { headers, rows: lines.map((line) => Array.from(line, (text) => text ?? "")) };
 }
 
-function cellText(cell) {
-  const text = squash(textOf(cell));
-  const [field] = cell.firstElementChild ? queryAll(cell, "input:not([type=hidden]), select, textarea") : [];
-  if (!field) return text || iconText(cell);
-  if (text && field.localName !== "select") return text;
-  return isToggle(field) ? String(field.checked) : (valueOf(field) ?? "");
-}
-
-/** A table as a grid of texts. A cell that spans several places is in each of them. */
-function tableGrid(table) {
-  const isTable = (el) => TABLES.has(roleOf(el));
-  const isRow = (el) => roleOf(el) === "row";
-  const rows = descendants(table, isRow, (el) => isRow(el) || isTable(el));
-  const grid = rows.map(() => []);
-  let headers = 0;
-  rows.forEach((row, y) => {
-    const cells = descendants(row, (el) => TABLE_CELLS.has(roleOf(el)));
-    const isHeader = (cell) => tagOf(cell) === "th" || roleOf(cell) === "columnheader" || !cell.textContent.trim();
-    const heads = row.parentElement?.localName === "thead" || (cells.length && cells.every(isHeader));
-    if (heads && headers === y) headers++;
-    let x = 0;
-    for (const cell of cells) {
-      while (grid[y][x] !== undefined) x++;
-      const text = cellText(cell);
-      const width = cell.colSpan ?? (+attr(cell, "aria-colspan") || 1);
-      const height = cell.rowSpan === 0 ? rows.length : (cell.rowSpan ?? (+attr(cell, "aria-rowspan") || 1));
-      for (const line of grid.slice(y, y + height)) for (let i = 0; i < Math.min(width, 1000); i++) line[x + i] = text;
-      x += width;
-    }
-  });
-  return { name: nameOf(table, "table"), headers, rows: grid.map((line) => Array.from(line, (text) => text ?? "")) };
+/** The rows of a grid that has them all in the document. */
+function drawnRows(grid) {
+  if (grid.isPlain) return plainRows(grid.el);
+  const drawn = grid.rows();
+  const columns = new Columns(grid, drawn);
+  const rows = columns.inOrder([...columns.names(drawn), ...columns.values(drawn.body, drawn)]);
+  return { headers: drawn.head.length, rows };
 }
 
 /** How the element's language writes numbers: its group and decimal marks. */
@@ -54,11 +30,41 @@ function numberMarks(el) {
   return ["group", "decimal"].map((type) => squash(parts.find((part) => part.type === type)?.value) || " ");
 }
 
-function tables() {
-  const found = descendants(document.documentElement, (el) => TABLES.has(roleOf(el)), () => false);
-  return found.filter((table) => isDrawn(table, { visibilityProperty: true }))
-    .map((table) => ({ ...tableGrid(table), marks: numberMarks(table) }))
-    .filter((table) => table.rows.length);
+/** `missing` says why rows are, and `total` how many the grid says that it has. */
+async function* readTable(grid) {
+  const about = { name: nameOf(grid.el, "table"), marks: numberMarks(grid.el) };
+  const table = (yield* scrolledRows(grid)) ?? drawnRows(grid);
+  const count = grid.count("row");
+  if (count > table.rows.length) {
+    table.missing ??= "the rest are not on this page of the grid";
+    table.total = count - table.headers;
+  }
+  return { ...about, ...table };
 }
 
-Object.assign(methods, { tables });
+async function* readTables() {
+  const tables = [];
+  for (const parts of tableGroups()) tables.push(yield* readTable(new Grid(parts)));
+  return tables.filter((table) => table.rows.length);
+}
+
+// Reading pauses whenever the caller is needed: to "begin" watching what the page starts, or to "settle" that.
+let tableReading = null;
+
+async function moreTables() {
+  const { value, done } = await tableReading.next();
+  return done ? { tables: value } : { needs: value };
+}
+
+/** Leave off, and put back what was scrolled. */
+const stopTables = () => tableReading?.return();
+
+Object.assign(methods, {
+  moreTables,
+  stopTables,
+  async tables() {
+    await stopTables();
+    tableReading = readTables();
+    return moreTables();
+  },
+});

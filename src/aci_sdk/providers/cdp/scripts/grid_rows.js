@@ -1,0 +1,148 @@
+// A grid's rows as they are drawn now: in order, each joined from its pieces, with no copies.
+
+const indexAttr = (el, name) => +attr(el, `aria-${name}index`) || 0;
+const isSticky = (el) => getComputedStyle(el).position === "sticky";
+/** Farther than any row is wide. */
+const FAR_ASIDE = 1e7;
+
+/** One row to the eye. Its `pieces` are row elements: more than one where columns are pinned. */
+class DrawnRow {
+  #cells;
+
+  constructor(grid, piece) {
+    this.grid = grid;
+    this.pieces = [piece];
+    Object.assign(this, { top: piece.rect.top, bottom: piece.rect.bottom, index: piece.index, isHead: piece.isHead });
+  }
+
+  /** The cells, from the first column to the last. */
+  get cells() {
+    return (this.#cells ??= this.pieces.length > 1 ? this.joinedCells() : this.grid.cellsOf(this.pieces[0].el));
+  }
+
+  joinedCells() {
+    const panes = this.pieces.map((piece) => ({ ...piece, pane: this.grid.windowOf(piece.el) }));
+    const main = panes.reduce((a, b) => (b.pane.right - b.pane.left > a.pane.right - a.pane.left ? b : a));
+    const placed = panes.flatMap(({ el, rect, pane }) => {
+      const isLeft = pane.left - main.pane.left <= main.pane.right - pane.right;
+      const liesOver = Math.min(pane.right, main.pane.right) - Math.max(pane.left, main.pane.left) > SAME_EDGE;
+      // A pane that lies over the main one stands for the columns at that end of it, wherever they are scrolled to.
+      const edge = isLeft ? "left" : "right";
+      const shift = liesOver ? main.rect[edge] - rect[edge] : isLeft ? -FAR_ASIDE : FAR_ASIDE;
+      return this.grid.cellsOf(el).map((cell) => ({ cell, x: rectOf(cell).left + shift }));
+    });
+    placed.sort((a, b) => (this.grid.isRightToLeft ? b.x - a.x : a.x - b.x));
+    const kept = [];
+    for (const next of placed) {
+      const last = kept.at(-1);
+      if (!last || !sameEdge(last.x, next.x)) kept.push(next);
+      else if (textOf(next.cell).trim() || !textOf(last.cell).trim()) last.cell = next.cell;
+    }
+    return kept.map(({ cell }) => cell);
+  }
+}
+
+class Grid {
+  #windows = new WeakMap();
+
+  constructor(parts) {
+    this.parts = parts.map(({ el }) => el);
+    [this.el] = this.parts;
+    this.canvas = canvasAround(this.el);
+    this.bareBody = parts.length === 1 && !this.canvas && parts[0].findBareBody();
+    this.isPlain = parts.length === 1 && !this.bareBody && isPlainTable(this.el);
+    this.isRightToLeft = isRightToLeft(this.el);
+  }
+
+  /** A canvas may write the table inside it anew. */
+  get roots() {
+    return this.canvas ? descendants(this.canvas, isTablePart) : this.parts;
+  }
+
+  /** How many rows or columns the grid says that it has, or 0. */
+  count(name) {
+    return Math.max(0, ...this.roots.map((el) => +attr(el, `aria-${name}count`) || 0));
+  }
+
+  rowElements() {
+    const rows = this.roots.flatMap((root) => descendants(root, isTableRow));
+    return this.bareBody ? [...rows, ...this.bareBody.children] : rows;
+  }
+
+  cellsOf(row) {
+    const cells = parentNodeOf(row) === this.bareBody ? [...row.children] : cellsOfRow(row);
+    if (cells.every((cell) => indexAttr(cell, "col"))) {
+      return cells.sort((a, b) => indexAttr(a, "col") - indexAttr(b, "col"));
+    }
+    const styles = cells.map((cell) => getComputedStyle(cell));
+    const isMoved = styles.some(({ position, order }) => position === "absolute" || order !== "0");
+    if (!isMoved || styles.some(({ position }) => position === "sticky")) return cells;
+    return cells.sort((a, b) => (rectOf(a).left - rectOf(b).left) * (this.isRightToLeft ? -1 : 1));
+  }
+
+  /** The stretch across the page in which a row element shows. */
+  windowOf(row) {
+    const parent = parentOf(row);
+    if (!this.#windows.has(parent)) {
+      const outer = this.parts.length > 1 ? sharedWrapper(this.el, this.parts.at(-1)) : this.el;
+      this.#windows.set(parent, paneOf(row, outer));
+    }
+    return this.#windows.get(parent);
+  }
+
+  /** The row elements that a person sees, or would by scrolling. Others are there to be measured or reused. */
+  pieces(elements) {
+    const shown = { visibilityProperty: true, opacityProperty: isDrawn(this.el, { opacityProperty: true }) };
+    const pieces = [];
+    for (const el of elements) {
+      const rect = this.canvas ? new DOMRect(0, pieces.length, 1, 1) : rowRect(el);
+      const isHidden = () => !isDrawn(el, shown) && !cellsOfRow(el).some((cell) => isDrawn(cell, shown));
+      if (!this.canvas && (rect.height <= 1 || isHidden())) continue;
+      pieces.push({ el, rect, parent: parentOf(el), index: indexAttr(el, "row"), isHead: this.isHead(el, pieces) });
+    }
+    return pieces;
+  }
+
+  isHead(row, earlier) {
+    const last = earlier.at(-1);
+    const followsSibling = last?.parent === parentOf(row);
+    if (followsSibling && !last.isHead) return false;
+    if (isHeaderRow(row)) return true;
+    // A row of filters under the names.
+    const isFilters = followsSibling && !textOf(row).trim() && row.querySelector("input, select");
+    return !!isFilters && !row.nextElementSibling && attr(parentOf(row), "role") === "rowgroup";
+  }
+
+  /** Its `head` and `body` rows from top to bottom, and whether `aria-rowindex` can be trusted to tell them apart. */
+  rows(elements = this.rowElements()) {
+    this.#windows = new WeakMap();
+    const pieces = this.pieces(elements).sort((a, b) => a.rect.top - b.rect.top);
+    const inBody = pieces.filter((piece) => !piece.isHead);
+    const rise = (list) => list.every(({ index }, i) => index > (list[i - 1]?.index ?? 0));
+    const flowing = inBody.filter(({ el, index }) => !index || !isSticky(el));
+    const indexed = inBody.length > 0 && [...Map.groupBy(flowing, (piece) => piece.parent).values()].every(rise);
+    if (indexed) inBody.sort((a, b) => a.index - b.index);
+    const joins = (row, piece) => (indexed ? row.index === piece.index : isLevelWith(row, piece));
+    const head = this.join(pieces.filter((piece) => piece.isHead), isLevelWith);
+    return { head, body: this.join(inBody, joins), indexed };
+  }
+
+  join(pieces, joins) {
+    const rows = [];
+    for (const piece of pieces) {
+      const row = rows.at(-1);
+      if (row && !this.canvas && joins(row, piece)) row.pieces.push(piece);
+      else rows.push(new DrawnRow(this, piece));
+    }
+    return rows;
+  }
+}
+
+/** A pinned row may happen to lie over a scrolled one, but then their boxes start and end at the same sides. */
+function isLevelWith(row, { rect, parent }) {
+  const isBeside = (other) =>
+    other.parent !== parent &&
+    (row.isHead || !sameEdge(other.rect.left, rect.left) || !sameEdge(other.rect.right, rect.right) ||
+      other.parent.closest("table") !== parent.closest("table"));
+  return sameEdge(row.top, rect.top) && row.pieces.every(isBeside);
+}

@@ -1,0 +1,118 @@
+import json
+from pathlib import Path
+
+import pytest
+
+GRID = (Path(__file__).parents[1] / "support" / "virtual_grid.js").read_text("utf-8")
+
+pytestmark = pytest.mark.filterwarnings("error:.*is incomplete")
+
+
+@pytest.fixture
+def grid(show):
+    return lambda options: show(f"<body><script>{GRID}; virtualGrid({{{options}}})</script>")
+
+
+def cells(rows, columns=2):
+    return [[f"{row}-{column}" for column in range(columns)] for row in range(rows)]
+
+
+def whole(computer):
+    [table] = computer.tables(numbers=False)
+    assert table.attrs["complete"] is True
+    return table
+
+
+def partial(computer, why):
+    with pytest.warns(UserWarning, match=why):
+        [table] = computer.tables(numbers=False)
+    assert table.attrs["complete"] is False
+    return table
+
+
+@pytest.mark.parametrize("indexed", ["true", "false"])
+def test_every_row_is_read_once_however_the_grid_draws_them(computer, grid, indexed):
+    for kind in ("", "recycled: true", "flowing: true", "lag: 30, rows: 120", "inPage: true"):
+        grid(f"indexed: {indexed}, {kind}")
+        assert whole(computer).to_numpy().tolist() == cells(120), kind
+
+
+@pytest.mark.parametrize("indexed", ["true", "false"])
+def test_columns_that_are_drawn_only_in_view_are_all_read(computer, grid, indexed):
+    grid(f"indexed: {indexed}, rows: 25, columns: 9, someColumns: true, pinned: true")
+    computer.evaluate("box.scrollTo(230, 170)")
+    table = whole(computer)
+    assert (list(table), table.to_numpy().tolist()) == ([f"c{n}" for n in range(9)], cells(25, 9))
+    assert computer.evaluate("[box.scrollLeft, box.scrollTop]") == [230, 170]
+
+
+def test_rows_that_read_the_same_are_all_kept(computer, grid):
+    grid("rows: 77, recycled: true, text: (row) => row == 50 ? 'odd' : 'same'")
+    assert whole(computer).c0.tolist() == ["same"] * 50 + ["odd"] + ["same"] * 26
+
+
+def test_a_grid_is_read_from_its_start_and_left_where_it_was(computer, grid):
+    grid("")
+    computer.evaluate("box.scrollTop = 1234")
+    assert whole(computer).to_numpy().tolist() == cells(120)
+    assert computer.evaluate("box.scrollTop") == 1234
+    assert "62-0" in computer.observe().text
+
+
+@pytest.mark.parametrize("blank", ["Loading…", "", "wird geladen"])
+def test_rows_whose_data_is_fetched_when_they_show_are_waited_for(computer, grid, site, blank):
+    grid(f"fetches: '{site.serve('/rows', delay=0.15)}', blank: {json.dumps(blank)}")
+    assert whole(computer).to_numpy().tolist() == cells(120)
+
+
+def test_a_table_that_grows_at_its_end_is_read_until_it_stops(computer, show, site):
+    show(f"""<div id=box style="height:200px;overflow:auto"><table><thead><tr><th>n<tbody id=rows></table><p id=end></div>
+        <script>const add = () => {{ for (let i = 0; i < 30; i++) rows.insertRow().insertCell().append(rows.rows.length) }}
+        add(); new IntersectionObserver(([seen]) => seen.isIntersecting && rows.rows.length < 90 &&
+          fetch("{site.serve("/more", delay=0.1)}").then(add), {{root: box, rootMargin: "30px"}}).observe(end)</script>""")
+    assert whole(computer).n.tolist() == [str(n) for n in range(1, 91)]
+    assert computer.evaluate("box.scrollTop") == 0
+
+
+def test_a_plain_table_between_spacer_rows(computer, show):
+    show("""<div id=box style="height:200px;overflow:auto;overflow-anchor:none"><table style=border-spacing:0>
+        <thead style=position:sticky;top:0><tr><th>a<th>b<tbody id=rows></tbody>
+        <tfoot style=position:sticky;bottom:0><tr><td>Total<td>all</table></div>
+        <script>const space = (n) => `<tr><td colspan=2 style="padding:0;height:${n * 30}px">`;
+        (box.onscroll = () => { const first = Math.floor(box.scrollTop / 30), shown = Math.min(9, 60 - first)
+          const row = (_, i) => `<tr style=height:30px><td>${first + i}-0<td>${first + i}-1`
+          rows.innerHTML = space(first) + Array.from({length: shown}, row).join("") + space(60 - first - shown) })()
+        </script>""")
+    assert whole(computer).to_numpy().tolist() == [*cells(60), ["Total", "all"]]
+
+
+def test_a_canvas_is_scrolled_by_the_box_over_it(computer, show):
+    show("""<div id=frame style="position:relative;height:200px;width:300px"><canvas id=paper style=position:absolute></canvas>
+        <div id=box style="position:absolute;inset:0;overflow:auto"><div style=height:6020px></div></div></div>
+        <script>const draw = () => { const first = Math.floor(box.scrollTop / 20)
+          const row = (_, i) => `<tr aria-rowindex=${first + i + 2}><td>${first + i}-0<td>${first + i}-1`
+          const rows = Array.from({length: Math.min(box.clientHeight / 20, 300 - first)}, row).join("")
+          paper.innerHTML = `<table role=grid aria-rowcount=301><tr aria-rowindex=1><th>a<th>b${rows}</table>` }
+        box.onscroll = () => setTimeout(draw, 50); new ResizeObserver(draw).observe(box); draw()</script>""")
+    assert whole(computer).to_numpy().tolist() == cells(300)
+    assert computer.evaluate("[box.scrollTop, frame.offsetHeight]") == [0, 200]
+
+
+def test_a_paged_grid_says_how_many_rows_it_has(computer, grid):
+    grid("indexed: true, rows: 50, total: 1200")
+    assert partial(computer, "Got 50 of 1,200 rows: the rest are not on this page").to_numpy().tolist() == cells(50)
+
+
+@pytest.mark.parametrize(
+    ("options", "why"),
+    [("stopAt: 45", "Got 45 rows: the grid drew no more"), ("changesAfter: 500", "the rows changed")],
+)
+def test_a_grid_that_cannot_be_followed_gives_its_start_and_says_so(computer, grid, options, why):
+    grid(options)
+    rows = partial(computer, why).to_numpy().tolist()
+    assert rows == cells(len(rows)) != []
+
+
+def test_rows_that_never_load_are_missing(computer, grid, site):
+    grid(f"fetches: '{site.serve('/rows', status=500)}'")
+    assert partial(computer, "Got 40 rows: the rest did not load").to_numpy().tolist() == cells(40)
