@@ -69,6 +69,11 @@ class Worker:
         self._stack.close()
 
 
+def look_late(worker: Worker, seconds: float) -> Outcome:
+    time.sleep(seconds)
+    return worker.do(Step("whole_page"))
+
+
 def attempt(app: App, operation: Operation, worker: Worker, late: float = 0) -> Result:
     """Do one operation in a fresh browser, on fresh data."""
     result = Result(app.name, operation.name, worker.tool)
@@ -87,12 +92,13 @@ def attempt(app: App, operation: Operation, worker: Worker, late: float = 0) -> 
         if outcome.error:
             return result.judged(f"in the set-up, {step.action}: {outcome.error}: {outcome.message}", page)
         page = outcome.page or page
+        if late and step.action == "rest":
+            look_late(worker, late)
     outcome = worker.do(judged)
     if outcome.error == "NotApplicable":
         return result.skipped()
-    if late and outcome.page:
-        time.sleep(late)
-        outcome = worker.do(Step("whole_page"))
+    if late and not outcome.error and outcome.tables is None:
+        outcome = look_late(worker, late)
     return result.judged(fault(app, visit, operation, outcome), outcome.page or page)
 
 

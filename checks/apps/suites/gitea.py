@@ -39,7 +39,8 @@ OPERATIONS = [
     ),
     Operation(
         "select several in a menu",
-        [select("combobox", "Labels", ["bug", "question"])],
+        # The menu saves when a click elsewhere closes it.
+        [select("combobox", "Labels", ["bug", "question"]), click("textbox", "Leave a comment")],
         path=ISSUE,
         stores={"labels": ["bug", "question"]},
     ),

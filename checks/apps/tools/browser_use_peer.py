@@ -15,6 +15,12 @@ from .peer import OPTION_ROLES, Element, Peer, best_match
 NOT_TYPED_IN = ("range", "checkbox", "radio", "file", "button", "submit")
 
 
+def label_beside(node: Any) -> str:
+    """For a control with no name: the first words of the box that holds its own box."""
+    holder = node.parent_node and node.parent_node.parent_node
+    return holder.get_all_children_text().partition("\n")[0] if holder else ""
+
+
 class BrowserUse(Peer):
     def __init__(self) -> None:
         self.run = asyncio.new_event_loop().run_until_complete
@@ -51,7 +57,7 @@ class BrowserUse(Peer):
             role = node.attributes.get("role") or (node.ax_node and node.ax_node.role) or ""
             names = [node.ax_node and node.ax_node.name, node.get_all_children_text()]
             names += [node.attributes.get(attribute) for attribute in ("aria-label", "label", "placeholder", "title")]
-            for name in list(filter(None, names)) or [""]:
+            for name in list(filter(None, names)) or [label_beside(node)]:
                 yield Element(role, name.strip(), index)
 
     def locate(self, role: str | None, name: str | None) -> int | None:

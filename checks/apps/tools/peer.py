@@ -12,6 +12,8 @@ from .base import Tool
 LOADING_SECONDS = 60
 FINDING_SECONDS = 10
 OPTION_SECONDS = 2
+LABEL_REACH = 3
+"""How many elements after a label its nameless control may come."""
 OPTION_ROLES = ("option", "menuitem", "radio")
 
 
@@ -25,15 +27,21 @@ class Element:
 
 
 def best_match(elements: Sequence[Element], roles: Sequence[str | None], name: str | None) -> Element | None:
-    """More lenient than `page.find`: the first of several will do, and so will another role."""
+    """More lenient than `page.find`: the first of several will do, and so will another role, or the label."""
     in_role = [element for element in elements if element.role in roles]
     if name is None:
         return next(iter(in_role), None)
-    for pool in (in_role, elements):
-        exact = [element for element in pool if element.name.strip() == name]
-        if found := exact or [element for element in pool if name.casefold() in element.name.casefold()]:
-            return found[0]
-    return None
+    if named := _named(in_role, name):
+        return named
+    if not (label := _named(elements, name)):
+        return None
+    after = elements[elements.index(label) :][:LABEL_REACH]
+    return next((element for element in after if element.role in roles and not element.name), label)
+
+
+def _named(elements: Sequence[Element], name: str) -> Element | None:
+    exact = [element for element in elements if element.name.strip() == name]
+    return next(iter(exact or [element for element in elements if name.casefold() in element.name.casefold()]), None)
 
 
 def eventually(look: Callable[[], Any], seconds: float) -> Any:

@@ -48,6 +48,8 @@ class PlainPlaywright(Peer):
         page = self.page
         ways = [page.get_by_role(role, name=name, exact=exact) for exact in (True, False) if role]
         if name:
+            if role:  # A control with no name of its own, beside its label.
+                ways.append(page.get_by_text(name, exact=True).locator("..").get_by_role(role))
             ways += [way(name).filter(visible=True) for way in (page.get_by_label, page.get_by_placeholder)]
             ways += [page.get_by_text(name, exact=exact).filter(visible=True) for exact in (True, False)]
         return first_of(ways)
