@@ -47,8 +47,9 @@ class Filling:
             case _:
                 try:
                     await self._try_ways(plan["first"], plan["ways"], started)
-                finally:
+                except ActionFailed:
                     spawn(self.world.call("endTyping", plan["serial"]))
+                    raise
 
     async def _call(self, method: str, *arguments: object) -> Any:
         return await self.hands.tab.guarded(self.world.call(method, *arguments))

@@ -141,7 +141,12 @@ function retryTyping() {
 }
 
 Object.assign(methods, {
-  checkTyping, retryTyping, isReformatted,
+  retryTyping, isReformatted,
+  async checkTyping(...args) {
+    const result = await checkTyping(...args);
+    if (!result.fault && !result.next) underway.stop();
+    return result;
+  },
   async noteBlank() {
     await nextFrame();
     underway.blank = typedContent();
