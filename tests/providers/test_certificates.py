@@ -60,6 +60,9 @@ def test_an_untrusted_certificate_names_the_remedy(secure, site):
             computer.navigate(secure.url)
         for name in ("Here", "Tab"):
             assert "certificate=" in " ".join(computer.click(computer.navigate(start).find("link", name)).notes)
+        # What a page goes on to open is no fault of its own.
+        page = computer.navigate(site.page(f"<iframe src={secure.url}></iframe><script>open('{secure.url}')</script>"))
+        assert "certificate=" in " ".join(page.notes)
     assert not secure.hits
 
 

@@ -27,12 +27,18 @@ class NativeDialogs:
         self.sessions.append(session)
         session.on("Page.fileChooserOpened", lambda event: self._chooser_opened(session, event))
         session.on("Runtime.bindingCalled", self._called)
-        await session.send("Runtime.addBinding", name=_BINDING, executionContextName=WORLD_NAME)
-        await self._tell(session)
+        binding = session.send("Runtime.addBinding", name=_BINDING, executionContextName=WORLD_NAME)
+        await asyncio.gather(binding, self._tell(session))
+
+    def forget_frames(self) -> None:
+        """They went with the page that had them."""
+        for session in self.sessions[1:]:
+            self._rules.pop(session, None)
+        del self.sessions[1:]
 
     async def suppress(self, suppressed: bool) -> None:
         self.suppressed = suppressed
-        await asyncio.gather(*map(self._tell_if_there, self.sessions))
+        await asyncio.gather(*map(self._tell_if_there, list(self.sessions)))
 
     async def _tell_if_there(self, session: Session) -> None:
         try:

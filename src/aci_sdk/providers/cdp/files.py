@@ -48,6 +48,7 @@ class Files:
     def _navigated(self, frame: Params) -> None:
         if "parentId" not in frame:
             self.shown_pdfs.clear()
+            self.dialogs.forget_frames()
         self.shown_pdfs.pop(frame["id"], None)
         # The viewer has a frame of its own with the same address.
         if frame["mimeType"] == _PDF and frame["url"] not in self.shown_pdfs.values():
@@ -69,7 +70,7 @@ class Files:
         if event["type"] == "Document" and response["status"] == 200:
             self._answered.add(event["requestId"])
             headers = {name.lower(): value.lower() for name, value in response["headers"].items()}
-            self.is_attachment = (
+            self.is_attachment |= (
                 headers.get("content-disposition", "").startswith("attachment")
                 or response["mimeType"] not in (_PDF, "text/html")
                 or (response["mimeType"] == _PDF and event.get("frameId") != self._activity.main_frame)

@@ -12,8 +12,9 @@ from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp.session import CdpError
 from aci_sdk.providers.cdp.tab import Tab
 
-_VIEWER_SECONDS = 5.0
-_READ_SECONDS = 60.0
+_VIEWER_SECONDS = 15.0
+"""For the viewer to appear. It has processes of its own, which a busy machine is slow to start."""
+_READ_SECONDS = 90.0
 
 
 def is_pdf(path: Path) -> bool:
@@ -43,14 +44,16 @@ async def text_of(source: Path | bytes) -> str:
 async def _from_viewer(tab: Tab, url: str) -> str | None:
     """The viewer has the very file that is shown, which may have come from a form, or a link that works once."""
     script = (files(__package__) / "scripts" / "viewer" / "file.js").read_text("utf-8")
-    deadline = monotonic() + _VIEWER_SECONDS
+    deadline, latest = monotonic() + _VIEWER_SECONDS, monotonic() + _READ_SECONDS / 2
     while monotonic() < deadline:
         await tab.attach_frames()
         for session in tab.files.dialogs.sessions[:0:-1]:  # the first is the page's own
             with suppress(CdpError):
                 reply = await session.send("Runtime.evaluate", expression=script, awaitPromise=True, returnByValue=True)
                 if (shown := reply["result"].get("value")) and shown["url"].partition("#")[0] == url:
-                    return str(shown["data"]) or None
+                    if "data" in shown:
+                        return str(shown["data"]) or None
+                    deadline = min(monotonic() + _VIEWER_SECONDS, latest)
         await asyncio.sleep(0.05)
     return None
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import ada_url
 
-from aci_sdk.providers.cdp.session import Params, Session
+from aci_sdk.providers.cdp.session import Params
+from aci_sdk.providers.cdp.tab import Tab
 
 _PASSWORD_CHALLENGE = re.compile(r"(^|[,\n])\s*(basic|digest)\b", re.IGNORECASE)
 _CERTIFICATE_FAULTS = {
@@ -30,22 +31,24 @@ class Remedies:
     has_proxy: bool = False
     take_fault: Callable[[str, int], str | None] = lambda host, port: None
     """What the computer's own tunnel knows about a host and port."""
-    failure: str | None = None
-    """Why the page that the current action asked for was not opened."""
+    failures: dict[str, str] = field(default_factory=dict)
+    """By tab: why its page was not opened."""
 
-    def follow(self, session: Session, main_frame: str) -> None:
-        session.on("Network.responseReceived", lambda event: self._answered(event, main_frame))
+    def follow(self, tab: Tab) -> None:
+        tab.session.on("Network.responseReceived", lambda event: self._answered(event, tab))
 
-    def _answered(self, event: Params, main_frame: str) -> None:
+    def _answered(self, event: Params, tab: Tab) -> None:
         response = event["response"]
+        page = tab.id if event["type"] == "Document" and event.get("frameId") == tab.activity.main_frame else None
+        if page:
+            self.failures.pop(page, None)
         if response["status"] not in (401, 407) or event["type"] == "Other":  # such as the icon
             return
-        is_page = event["type"] == "Document" and event.get("frameId") == main_frame
         if response["status"] == 407:
-            self._report(self._proxy_password(), is_page)
+            self._report(self._proxy_password(), page)
         elif _wants_password(response["headers"]):
-            self._report(self._password(response["url"]), is_page)
-        elif is_page:
+            self._report(self._password(response["url"]), page)
+        elif page:
             self.note(
                 f"{ada_url.URL(response['url']).origin} wants you signed in (HTTP status 401). "
                 "Use computer.login(url), or start the computer with storage_state= or profile=."
@@ -56,26 +59,27 @@ class Remedies:
         if status in (401, 407) and url.startswith("http"):
             self.note(self._password(url) if status == 401 else self._proxy_password())
 
-    def failed(self, url: str, error: str, is_page: bool) -> None:
+    def failed(self, url: str, error: str, page: str | None) -> None:
+        """`page` is the id of the tab, if the request was for its page."""
         code = error.removeprefix("net::")
         if not url.startswith("http"):
             return
         if code.startswith("ERR_CERT_"):
-            self._report(self._certificate(url, code), is_page)
+            self._report(self._certificate(url, code), page)
         elif code.startswith("ERR_PROXY_AUTH"):
-            self._report(self._proxy_password(), is_page)
-        elif code == "ERR_INVALID_AUTH_CREDENTIALS" and not self.failure:
+            self._report(self._proxy_password(), page)
+        elif code == "ERR_INVALID_AUTH_CREDENTIALS" and page not in self.failures:
             either = f"{self._password(url)} Or else: {self._proxy_password()}"
-            self._report(either if self.has_proxy else self._password(url), is_page)
-        elif is_page and code.startswith(("ERR_SOCKS", "ERR_TUNNEL", "ERR_EMPTY")) and (fault := self._fault(url)):
+            self._report(either if self.has_proxy else self._password(url), page)
+        elif page and code.startswith(("ERR_SOCKS", "ERR_TUNNEL", "ERR_EMPTY")) and (fault := self._fault(url)):
             self._report(
-                f"{ada_url.URL(url).origin} can't be reached: {fault}. Check the address and the network.", True
+                f"{ada_url.URL(url).origin} can't be reached: {fault}. Check the address and the network.", page
             )
 
-    def _report(self, text: str, is_page: bool) -> None:
+    def _report(self, text: str, page: str | None) -> None:
         self.note(text)
-        if is_page:
-            self.failure = text
+        if page:
+            self.failures[page] = text
 
     def _fault(self, url: str) -> str | None:
         address = ada_url.URL(url)

@@ -1,6 +1,7 @@
 """A provider that also reports what the browser shows outside the page: its dialogs, its PDFs and its refusals."""
 
 import asyncio
+import re
 from collections.abc import Awaitable
 from pathlib import Path
 from typing import NamedTuple
@@ -40,7 +41,7 @@ class ReportingProvider(CdpProvider):
 
         async def follow(attached: Awaitable[None]) -> None:
             await asyncio.shield(attached)
-            self.remedies.follow(tab.session, tab.activity.main_frame)
+            self.remedies.follow(tab)
 
         tab.files.note = tab.files.dialogs.note = self.tabs.note
         tab.files.dialogs.suppressed = self._acting or not self._has_window
@@ -64,36 +65,54 @@ class ReportingProvider(CdpProvider):
         for tab in self.tabs.open.values():
             tab.files.arm()
         try:
-            await self._set_acting(True)
+            await self._suppress_dialogs(await self._tab(action.tab))
             value = await self._perform_or_explain(action, resolved)
         finally:
-            await self._set_acting(False)
+            await self._restore_dialogs()
         for tab in self.tabs.open.values():
             if tab.opener and tab.id not in before:
                 self.remedies.opened_with(tab.url, tab.status)
         return value
 
-    async def _set_acting(self, acting: bool) -> None:
-        """Between actions, the dialogs belong to the person at the window."""
-        self._acting = acting
-        if self._has_window and self.tabs.open:
-            told = {tab: spawn(tab.files.dialogs.suppress(acting)) for tab in self.tabs.open.values()}
-            # A tab that is frozen hears of it when it thaws.
-            if (active := self.tabs.active) and not (active.dialog or active.held):
-                await asyncio.wait([told[active]], timeout=_TELL_SECONDS)
+    async def _suppress_dialogs(self, tab: Tab) -> None:
+        """In other tabs, and between actions, the dialogs belong to the person at the window."""
+        self._acting = True
+        if self._has_window:
+            await self._tell([tab], suppressed=True)
+
+    async def _restore_dialogs(self) -> None:
+        self._acting = False
+        if self._has_window:
+            await self._tell([tab for tab in self.tabs.open.values() if tab.files.dialogs.suppressed], suppressed=False)
+
+    @staticmethod
+    async def _tell(tabs: list[Tab], *, suppressed: bool) -> None:
+        telling = {tab: spawn(tab.files.dialogs.suppress(suppressed)) for tab in tabs}
+        # A tab that is frozen hears of it when it thaws.
+        if awake := [told for tab, told in telling.items() if not (tab.dialog or tab.held)]:
+            await asyncio.wait(awake, timeout=_TELL_SECONDS)
 
     async def _perform_or_explain(self, action: act.Action, resolved: Resolved) -> JsonValue:
-        self.remedies.failure = None
+        failures = self.remedies.failures
+        failures.clear()
         if not (isinstance(action, act.Navigate | act.OpenTab) and action.url):
             return await super().perform(action, resolved)
+        tab, before = await self._tab(action.tab), set(self.tabs.open)
+        value, error = None, None
         try:
             value = await super().perform(action, resolved)
-        except ActionFailed:
-            if not self.remedies.failure:
-                raise
-        if failure := self.remedies.failure:
+        except ActionFailed as raised:
+            error = raised
+        if isinstance(action, act.OpenTab):
+            tab = next((new for new in self.tabs.open.values() if new.id not in before), tab)
+        if error and tab.id not in failures and (code := re.search(r"net::\w+", str(error))):
+            self.remedies.failed(tab.url, code[0], tab.id)
+        if tab.id in failures:
             self.tabs.notes.clear()  # they would be told again, about the next page
-            raise ActionFailed(f"Can't open {'the page' if action.url in act.HISTORY_MOVES else action.url}. {failure}")
+            what = "the page" if action.url in act.HISTORY_MOVES else action.url
+            raise ActionFailed(f"Can't open {what}. {failures[tab.id]}")
+        if error:
+            raise error
         return value
 
     async def _read_with_pdfs(self, action: act.Read, resolved: Resolved) -> JsonValue:

@@ -94,7 +94,9 @@ class PlaywrightProvider(ReportingProvider):
     async def open(cls, spec: ComputerSpec, folders: Folders) -> "PlaywrightProvider":
         if spec.cdp_url:
             refuse_options(
-                spec, "A browser that is already running", allowed={"cdp_url", "downloads", "allowed_sites", "secrets"}
+                spec,
+                "A browser that is already running",
+                allowed={"cdp_url", "downloads", "allowed_sites", "secrets", "settle"},
             )
         if spec.strict_sites and spec.proxy:
             raise Unsupported("strict_sites works through a proxy of its own, so it can't be used with proxy=.")
@@ -232,10 +234,11 @@ class PlaywrightProvider(ReportingProvider):
 
     def _request_failed(self, request: Request) -> None:
         """Playwright also hears of a popup's first request, which is over before the tab is ours."""
-        is_page = request.is_navigation_request()
+        known = None
         with suppress(Error):  # a popup has no frame yet
-            is_page = is_page and request.frame.parent_frame is None
-        self.remedies.failed(request.url, request.failure or "", is_page)
+            if request.is_navigation_request() and request.frame.parent_frame is None:
+                known = self._pages.get(request.frame.page)
+        self.remedies.failed(request.url, request.failure or "", known[0].id if known else None)
 
     def _appeared(self, page: Page) -> None:
         if page not in self._pages and len(self.tabs.open) >= MAX_TABS:
