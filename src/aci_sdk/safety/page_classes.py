@@ -7,8 +7,9 @@ import re
 from typing import NamedTuple
 
 from aci_sdk.backend import Dialog, Element
+from aci_sdk.backend.choices import Chooser
 from aci_sdk.backend.page import Form
-from aci_sdk.safety.gestures import Gesture, gestures, is_multiline
+from aci_sdk.safety.gestures import Gesture, gestures, is_multiline, truth_of
 from aci_sdk.safety.vocabulary import Phrase, Reading, meaning_of_address, read
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.actions import ActionClass
@@ -32,6 +33,8 @@ _USUAL: dict[ActionClass, str] = {
     "irreversible": "It may do something that can't be undone.",
 }
 _TOGGLES = ("checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio")
+_CHOOSERS = ("combobox", "listbox", "radiogroup", "group")
+_AS_OPTION = {"role": "option", "tag": "", "editable": False, "submits": False, "href": None, "form": None}
 _LONGEST_COMMAND = 40
 """Longer text on something other than a button is prose, unless it starts with the verb."""
 
@@ -178,12 +181,33 @@ def _of_toggle(label: Reading) -> str | None:
 
 
 def _of_choice(action: act.Action, element: Element) -> str | None:
-    label = read(element.name)
-    if element.role in _TOGGLES:
-        return _of_toggle(label)
-    if element.editable or label.has("trifle"):
+    """As a click on the control would be judged, and one on each option that would be chosen."""
+    value = action.value if isinstance(action, act.Select) else getattr(action, "text", "")
+    if element.role == "slider" or (element.editable and not _offers_options(element)):
         return None
-    chosen = read(str(action.value if isinstance(action, act.Select) else getattr(action, "text", "")))
+    names = [str(name) for name in (value if isinstance(value, tuple) else [value])]
+    if isinstance(element, Chooser):
+        names += [label for key, label in element.labels if key in names]
+    if element.tag == "select":
+        return _gravest({_of_option(name, element) for name in names})
+    as_toggle = _of_toggle(read(element.name)) if truth_of(value) is not None else None
+    if element.role in _TOGGLES and isinstance(value, bool):
+        return as_toggle
+    # A radio stands for its group, and the words on a list are its value: neither says what the choice does.
+    opening = None if element.role in (*_TOGGLES, *_CHOOSERS) else _of_click(element)
+    options = [element.model_copy(update={**_AS_OPTION, "name": name}) for name in names]
+    control = element.model_copy(update={"name": ""}) if element.role in _TOGGLES else element
+    return _gravest({as_toggle, opening, *map(_of_click, options), *(_of_option(name, control) for name in names)})
+
+
+def _offers_options(field: Element) -> bool:
+    return field.role == "combobox" or bool({"readonly", "collapsed", "expanded", "suggests"} & set(field.states))
+
+
+def _of_option(name: str, control: Element) -> str | None:
+    label, chosen = read(control.name), read(name)
+    if label.has("trifle"):
+        return None
     if chosen.has("power") or "granting" in (_said(chosen), _said(label)):
         return "granting"
     return "deleting" if _said(chosen) == "deleting" else None

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from aci_sdk.backend import Box, Ref
@@ -16,6 +17,8 @@ Node = dict[str, Any]
 MAX_CHARACTERS = 50_000
 _LONGEST_LINE = 4000
 _LARGEST_GROUP = 25
+_FEWEST_SQUARES = 50
+_LARGEST_SQUARE = 20
 _quote = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -98,6 +101,24 @@ def _lines(
         yield from _lines(document, children, refs, depth + 1, inner_group)
 
 
+def _square_size(line: Line) -> int:
+    """The side of a tiny square, such as a day in a calendar heatmap, or else 0."""
+    node = line.node
+    if not node or node["role"] not in ("clickable", "gridcell", "img", "button") or "box" not in node:
+        return 0
+    _, _, width, height = node["box"]
+    return round(width) if width <= _LARGEST_SQUARE and abs(width - height) < 1 else 0
+
+
+def _without_squares(lines: list[Line]) -> Iterator[Line]:
+    for size, group in groupby(lines, _square_size):
+        run = list(group)
+        if size and len(run) >= _FEWEST_SQUARES:
+            yield run[0]._replace(text=f"({len(run)} small squares, not listed. A query finds one by name.)", node=None)
+        else:
+            yield from run
+
+
 def unsearchable(secrets: str) -> str:
     """Matches what a search must not, or a model could spell a secret out: also the word that a long text is cut in."""
     return rf"{secrets}|(?<=.{{100}})\S{{1,100}}(?=…)" if secrets else "(?!)"
@@ -141,6 +162,8 @@ def lines_of(document: Document, refs: Refs, options: Observe, secrets: str) -> 
         lines = [line for line in lines if line.depth < options.depth]
     if options.query:
         lines = _matching(lines, options.query, secrets)
+    elif not options.target:
+        lines = list(_without_squares(lines))
     if options.controls_only:
         lines = [line._replace(depth=0) for line in lines if line.node and line.node.get("control")]
     return lines

@@ -1,52 +1,115 @@
 """Setting a list, a checkbox or another control to a value."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from aci_sdk.providers.cdp import targets
 from aci_sdk.providers.cdp.acting import Hands
+from aci_sdk.providers.cdp.lists import CustomList
+from aci_sdk.providers.cdp.options import Control, Option, find, listed, no_option
 from aci_sdk.providers.cdp.session import CdpError
+from aci_sdk.providers.cdp.sliders import set_slider
 from aci_sdk.providers.cdp.targets import Aimed
 from aci_sdk.providers.cdp.text_entry import type_text
-from aci_sdk.providers.cdp.world import Refused
-from aci_sdk.toolset import actions as act
-
-_TOGGLES = ("checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio")
-_TRUTH = dict.fromkeys(("true", "on", "yes", "1"), True) | dict.fromkeys(("false", "off", "no", "0"), False)
+from aci_sdk.providers.cdp.world import Gone, Refused
+from aci_sdk.safety.gestures import truth_of
 
 
 async def choose(hands: Hands, wanted: Sequence[str], aimed: Aimed, *, typed: bool = False) -> None:
+    """In a native list, whose popup takes no input from us."""
     await hands.reach_through_frames(aimed)
     started = hands.tab.activity.started
     await hands.tab.guarded(aimed.world.call("choose", aimed.id, wanted, typed))
     await hands.verify(aimed.world, started)
 
 
-async def select(hands: Hands, value: bool | str | float | tuple[str, ...], aimed: Aimed) -> None:
-    element = aimed.element
-    if element.tag == "select":
-        await choose(hands, value if isinstance(value, tuple) else [_as_text(value)], aimed)
-    elif element.role in _TOGGLES:
-        await _toggle(hands, _TRUTH.get(_as_text(value).lower()), aimed)
-    elif element.editable and not isinstance(value, bool | tuple):
-        await type_text(hands, " ".join(_as_text(value).splitlines()), aimed, replace=True)
-    else:
-        raise Refused("it is not a form control. If it opens a list, click it and then click the option")
+async def select(hands: Hands, value: bool | str | float | tuple[str | float, ...], aimed: Aimed) -> None:
+    wanted = list(dict.fromkeys(map(_as_text, value))) if isinstance(value, tuple) else [_as_text(value)]
+    if aimed.element.tag == "select":
+        return await choose(hands, wanted, aimed)
+    truth = truth_of(value)
+    found = await hands.tab.guarded(aimed.world.call("controlKind", aimed.id, truth is not None))
+    control = Control(hands, aimed.world, found["id"])
+    match found["kind"]:
+        case "native":
+            raise Refused("it only holds a list. Select in the list itself")
+        case "toggle" if truth is not None:
+            await _toggle(control, truth)
+        case "toggle" if not isinstance(value, tuple):
+            raise Refused("it takes True or False")
+        case "radio" if isinstance(value, bool) or (truth is not None and not find(await _members(control), wanted[0])):
+            await _toggle(control, bool(truth))
+        case "toggle" | "radio" | "group":
+            await _set_group(control, wanted)
+        case "slider":
+            await hands.reach_through_frames(aimed)
+            await set_slider(control, list(map(_as_text, value)) if isinstance(value, tuple) else wanted)
+        case "list":
+            await CustomList(control).set(wanted)
+        case _ if isinstance(value, bool | tuple) or not aimed.element.editable:
+            raise Refused("it is a text field, which takes one text")
+        case _:
+            await type_text(hands, " ".join(wanted[0].splitlines()), aimed, replace=True)
+    return None
 
 
-async def _toggle(hands: Hands, wanted: bool | None, aimed: Aimed) -> None:
-    tab, world = hands.tab, aimed.world
-    if wanted is None:
-        raise Refused("it takes True or False")
-    if ("checked" in aimed.element.states) == wanted:
-        return
-    ref = aimed.element.ref
-    await hands.click(act.Click(target=ref), await tab.guarded(targets.aim(tab, ref, "click", guard=True)))
-    try:
-        took = await tab.guarded(world.call("isChecked", aimed.id)) == wanted
-    except (Refused, CdpError):
-        return  # the page answered the click by replacing the control
-    if not took:
+async def _toggle(control: Control, wanted: bool) -> None:
+    # One that is half checked may have to pass through the other state.
+    for _ in range(1 + ((state := await control.call("isOn", control.id)) is None)):
+        if state == wanted:
+            return
+        role, name = await control.call("roleAndName", control.id)
+        await control.click(control.id)
+        try:
+            successor = await control.call("successorOf", control.id, role, name)
+            state = wanted if successor is None else await control.call("isOn", successor)
+        except (Gone, CdpError):
+            return  # the page answered the click by leaving
+    if state != wanted:
         raise Refused(f"a click did not {'check' if wanted else 'uncheck'} it")
+
+
+async def _members(control: Control) -> list[Option]:
+    return [Option(**member) for member in await control.call("readGroup", control.id)]
+
+
+async def _set_group(control: Control, wanted: Sequence[str]) -> None:
+    """Leave exactly these radios, checkboxes or segments on."""
+    members = await _members(control)
+    chosen = []
+    for name in wanted:
+        if (member := find(members, name)) is None:
+            raise no_option(name, (member.label for member in members if not member.disabled))
+        chosen.append(member.label)
+    if len(chosen) != 1 and any(member.exclusive for member in members):
+        raise Refused("it takes exactly one option")
+    on = await _switch_to(control, members, chosen)
+    if on is not None and sorted(on) != sorted(chosen):
+        with suppress(Refused):
+            await _switch_to(control, members, [member.label for member in members if member.on])
+        raise Refused(f"the page did not keep the choice. It had {listed(on)} chosen")
+
+
+async def _switch_to(control: Control, members: list[Option], chosen: list[str]) -> list[str] | None:
+    """Returns the labels of those that are then on, or None if the page answered by taking the group away."""
+    states: dict[int, bool] = {}
+    try:
+        # Turning one on may turn the others off, so those come last.
+        for member in sorted(members, key=lambda member: member.label not in chosen):
+            wanted = member.label in chosen
+            if (member.on or wanted) and (wanted or not (member.exclusive or member.disabled)):
+                id = await control.call("successorOf", member.id, member.role, member.label)
+                if id is None:
+                    return None
+                if await control.call("isOn", id) != wanted:
+                    await control.click(id)
+        for member in members:
+            id = await control.call("successorOf", member.id, member.role, member.label)
+            if id is None:
+                return None
+            states[member.id] = await control.call("isOn", id)
+    except CdpError:
+        return None
+    return [member.label for member in members if states[member.id]]
 
 
 def _as_text(value: object) -> str:

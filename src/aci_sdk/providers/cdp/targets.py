@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from aci_sdk.backend import Element
+from aci_sdk.backend.choices import Chooser
 from aci_sdk.errors import ActionFailed, ElementNotFound, InvalidInput
 from aci_sdk.providers.cdp.outline import Document
 from aci_sdk.providers.cdp.reading import origin_of
@@ -95,6 +96,7 @@ async def _aimed(tab: Tab, world: World, found: Params, point: Point | None) -> 
     fields["box"] = Document(world, [], None, *await origin_of(world)).place(fields["box"])
     if world.owner:
         await (await tab.main_world()).call("arm")
-    element = Element(ref=tab.refs.name(world, id), frame=world.frame_id if world.owner else None, **fields)
+    fields |= {"ref": tab.refs.name(world, id), "frame": world.frame_id if world.owner else None}
+    element = Chooser(labels=labels, **fields) if (labels := fields.pop("labels")) else Element(**fields)
     spot = (point[0], point[1]) if point else None
     return Aimed(url=tab.url, element=element, point=spot, world=world, id=id, inner_point=found.get("point"))

@@ -52,6 +52,5 @@ function pressList(id) {
 
 Object.assign(methods, {
   choose, pressList,
-  isChecked: (id) => isChecked(byId(id)),
   options: (id) => optionLabels(byId(id), 250),
 });

@@ -1,21 +1,23 @@
 // What a person can click though its markup does not say so.
 
-/** A restyled checkbox or file input is hidden, and its label is what a person sees and clicks. */
-function hidesBehindLabel(el) {
-  if (!(isToggle(el) || (el instanceof HTMLInputElement && el.type === "file")) || !labelsOf(el).length) return false;
-  const rect = rectOf(el);
-  if (!hasArea(rect) || rect.right + scrollX < 0 || rect.bottom + scrollY < 0) return true;
-  const { clip, clipPath, visibility, opacity } = getComputedStyle(el);
-  return clip !== "auto" || clipPath !== "none" || visibility !== "visible" || opacity === "0";
-}
-
 const hasClickHandler = (el) =>
   listening.clicks.has(el) || has(el, "onclick") || has(el, "onmousedown") || has(el, "ondblclick");
 
 const POINTERS = words("pointer grab move zoom-in");
 
 /** Why an element with no control's role may be clickable all the same: "pointer", "handler" or "". */
-function lureOf({ el, tag, cursor }, outer) {
+function lureOf(box, outer) {
+  const lure = anyLureOf(box, outer);
+  return lure && isResizeHandle(box) ? "" : lure;
+}
+
+/** The wordless edge of a column or a pane. */
+function isResizeHandle({ el, rect, cursor }) {
+  const thin = Math.min(rect.width, rect.height) <= 20;
+  return thin && (cursor.endsWith("-resize") || /resiz(er|e.?handle)/i.test(attr(el, "class"))) && !plainTextOf(el).trim();
+}
+
+function anyLureOf({ el, tag, cursor }, outer) {
   if (outer.inControl || tag === "html" || tag === "body" || isFrame(el)) return "";
   if (POINTERS.has(cursor) && cursor !== outer.cursor) return "pointer";
   // A list that is worked with the arrow keys has one tab stop, and its other items have a tabindex of -1.
@@ -37,4 +39,14 @@ function takesClicksItself({ lure, rect }, inner, content) {
   if (!lure || inner.servesItems) return false;
   if (!content.controls && rect.width * rect.height <= (innerWidth * innerHeight) / 2) return true;
   return lure === "pointer" && content.items.some((item) => isLine(item) || item.role === "heading");
+}
+
+/** A list with no role: a small box that keeps its value in a hidden input, beside the options that it drops down. */
+function isListOverHiddenInput(el) {
+  const first = own(el, "firstElementChild");
+  if (!first || own(el, "childElementCount") > 12 || el instanceof HTMLFormElement) return false;
+  const parts = elementsIn(el);
+  const keepsValue = (part) => matches(part, "input[type=hidden]") || (tagOf(part) === "select" && isConcealed(part));
+  const dropsDown = (part) => (!isShown(part) || floatsOver(part)) && tagOf(part) !== "select" && isUniformList(part);
+  return parts.some(keepsValue) && parts.some(dropsDown) && !parts.some((part) => isControl(part) && isShown(part));
 }

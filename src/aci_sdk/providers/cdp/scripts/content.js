@@ -4,6 +4,17 @@ const LONG_TEXT = 2000;
 const FLOWING = words("inline contents ruby");
 const isLine = (item) => typeof item === "string";
 
+const TOGGLE_ROLES = words("checkbox radio switch");
+const LABELLED_ROLES = words("checkbox radio switch textbox searchbox combobox listbox slider spinbutton
+  radiogroup group toolbar");
+
+/** Whether an item beside a field only says the field's name again. */
+function isLabelOf(item, { name }) {
+  const text = isLine(item) ? item : item?.isLabel && item.name;
+  const bare = (label) => label.replace(/[\s:*]+$/, "");
+  return !!text && !!name && bare(text) === bare(name);
+}
+
 /** Collects items, joining inline text into lines. */
 class Content {
   items = [];
@@ -22,7 +33,8 @@ class Content {
 
   endLine() {
     const text = this.line && squash(this.line);
-    if (text) this.items.push(text);
+    const last = text && this.items.at(-1);
+    if (text && !(TOGGLE_ROLES.has(last?.role) && isLabelOf(text, last))) this.items.push(text);
     this.line = "";
   }
 
@@ -34,6 +46,7 @@ class Content {
 
   add(node, controlsInside = 0) {
     this.endLine();
+    if (LABELLED_ROLES.has(node.role) && isLabelOf(this.items.at(-1), node)) this.items.pop();
     this.items.push(node);
     this.controls += controlsInside + (node.control ? 1 : 0);
   }
@@ -77,7 +90,8 @@ function withoutEchoes(items, { role, name, value, control }) {
   const said = tight(`${name ?? ""}${value ?? ""}`);
   // A container's name is not made of its content, so a part of that name may be news: "3" in "Step 3".
   const isSaid = control || NAMED_BY_CONTENT.has(role) ? (text) => said.includes(text) : (text) => said === text;
-  const wordsOf = (item) => (isLine(item) ? item : item.role === "img" && !item.control ? item.name : null);
+  const wordsOf = (item) =>
+    (isLine(item) ? item : (item.role === "img" && !item.control) || item.isLabel ? item.name : null);
   return items.filter((item) => !wordsOf(item) || !isSaid(tight(wordsOf(item))));
 }
 

@@ -14,12 +14,18 @@ function pseudoText(el, pseudo) {
   return style.display === "inline" && !alternative ? text : ` ${text} `;
 }
 
+const ICON_FONT = /^[^,]*\b(?:icons?|symbols|font ?awesome|material ?(?:icons|symbols)\w*)\b/i;
+/** A word such as "keyboard_arrow_down", which an icon font draws as a picture. */
+const isLigature = (text, style) => /^\s*[a-z][a-z\d_]+\s*$/.test(text) && ICON_FONT.test(style.fontFamily);
+const isIconWord = (node, parent) =>
+  node.length < 60 && /^\s*[a-z]/.test(node.data) && isLigature(node.data, getComputedStyle(parent));
+
 /** The text that an element's children give to a name. `trail` holds the elements already used. */
 function contentText(el, trail, hiddenToo) {
   let text = pseudoText(el, "::before");
   for (const child of childrenOf(el)) {
     if (text.length > 4 * LONGEST_NAME && squash(text).length > LONGEST_NAME) break;
-    if (child instanceof Text) text += child.data;
+    if (child instanceof Text) text += isIconWord(child, el) ? " " : child.data;
     else if (child instanceof Element) text += childText(child, trail, hiddenToo);
   }
   return text + pseudoText(el, "::after");
@@ -33,7 +39,9 @@ function childText(el, trail, hiddenToo) {
   if (trail.has(el) || UNREAD.has(tag)) return "";
   if (tag === "br") return " ";
   const { display, visibility } = getComputedStyle(el);
-  if (!hiddenToo && (display === "none" || visibility !== "visible" || attr(el, "aria-hidden") === "true")) return "";
+  // A control that waits unseen for the pointer has the name that it will have then.
+  const invisible = visibility !== "visible" && getComputedStyle(parentOf(el)).visibility === "visible";
+  if (!hiddenToo && (display === "none" || invisible || attr(el, "aria-hidden") === "true")) return "";
   const role = roleOf(el, tag);
   const subtree = role === "group" && has(el, "role");
   if (!(el instanceof HTMLSelectElement) && (NOT_IN_NAMES.has(role) || subtree)) return " ";
@@ -43,6 +51,12 @@ function childText(el, trail, hiddenToo) {
   const inner = contentText(el, trail, hiddenToo);
   const text = inner.trim() || !role ? inner : (attr(el, "title") ?? inner);
   return (display === "inline" || display === "contents") && !CONTROLS.has(role) ? text : ` ${text} `;
+}
+
+/** A control that is labelled twice over is named once. */
+function withoutRepeats(texts) {
+  const parts = [...new Set(texts.map(squash))];
+  return squash(parts.filter((part) => !parts.some((other) => other.startsWith(part + " "))).join(" "));
 }
 
 const CAPTIONS = { __proto__: null, fieldset: "legend", table: "caption", figure: "figcaption" };
@@ -55,8 +69,12 @@ function givenName(el, trail, referred = false) {
       ? attr(el, "aria-label") || contentText(el, trail, false)
       : givenName(source, trail, true) || (isField(source) && valueOf(source)) ||
         contentText(source, trail, !isDrawn(source) || attr(source, "aria-hidden") === "true");
-  const sources = referred ? null : own(el, "ariaLabelledByElements");
-  const named = (sources?.length && squash(sources.map(quote).join(" "))) || squash(attr(el, "aria-label"));
+  let sources = referred ? null : own(el, "ariaLabelledByElements");
+  // A list that names itself by its own content would change its name with its value.
+  if (sources && attr(el, "role") === "combobox") {
+    sources = sources.filter((source) => !encloses(el, source) || (source === el && has(el, "aria-label")));
+  }
+  const named = (sources?.length && withoutRepeats(sources.map(quote))) || squash(attr(el, "aria-label"));
   if (named) return named;
   const labels = labelsOf(el);
   const labelled = labels.length && squash(labels.filter((label) => !trail.has(label)).map(quote).join(" "));
@@ -72,10 +90,30 @@ function givenName(el, trail, referred = false) {
   return caption ? squash(part === "title" ? caption.textContent : contentText(caption, trail, false)) : "";
 }
 
+/** The label of what the control stands for: its custom element, or the hidden native list that it replaces. */
+function borrowedName(el, role, trail) {
+  const host = tagOf(el).includes("-") ? el : rootOf(el).host;
+  if (host) {
+    const labels = [...rootOf(host).querySelectorAll("label")].filter((label) => label.control === host);
+    const name = squash(labels.map((label) => contentText(label, trail, false)).join(" ")) || ariaOf(host, "label");
+    if (name) return name;
+  }
+  const native = role === "combobox" && nativeListBehind(el);
+  return native ? givenName(native, trail) : "";
+}
+
+function nativeListBehind(el) {
+  if (el instanceof HTMLSelectElement) return null;
+  const widget = widgetOf(el, "combobox");
+  const near = [...queryAll(widget, "select"), own(widget, "previousElementSibling")];
+  return near.find((node) => node instanceof HTMLSelectElement && isConcealed(node));
+}
+
 function nameOf(el, role) {
   const trail = new Set();
   const name =
     givenName(el, trail) ||
+    (FIELD_ROLES.has(role) && borrowedName(el, role, trail)) ||
     (NAMED_BY_CONTENT.has(role) && squash(contentText(el, trail, false))) ||
     squash(attr(el, "title") || attr(el, "placeholder") || attr(el, "aria-placeholder")) ||
     (CONTROLS.has(role) || role === "clickable" ? guessName(el, role) : "");
@@ -121,12 +159,10 @@ function guessName(el, role) {
   if (el instanceof HTMLInputElement && el.type === "file") return el.multiple ? "Choose Files" : "Choose File";
   if (editorAround(el)) return "code editor";
   const shown = NAMED_BY_CONTENT.has(role) && squash(textOf(el));
-  if (shown) return shown;
+  if (shown) return /^[a-z\d_]+$/.test(shown) ? shown.replaceAll("_", " ") : shown;
   const toggle = ["checkbox", "radio", "switch"].includes(role);
-  if (toggle || !NAMED_BY_CONTENT.has(role)) {
-    const beside = textBeside(el, toggle ? "nextSibling" : "previousSibling");
-    if (beside) return beside;
-  }
+  const beside = toggle ? textBeside(el, "nextSibling") : NAMED_BY_CONTENT.has(role) ? "" : wordsForField(el, role);
+  if (beside) return beside;
   // What is inside an editor is its text, which must not change its name.
   const isEditor = isEditingHost(el);
   const icon = isEditor ? null : queryAll(el, "img, use, i, svg, span")[0];
@@ -140,7 +176,27 @@ function guessName(el, role) {
   return hints.map(usefulWords).find((useful) => useful.length)?.slice(0, 4).join(" ") ?? "";
 }
 
-const NAMEABLE = "input, select, textarea, button";
+/** The words before a field, or else those on it. Bold words on a list are its caption, and come first. */
+function wordsForField(el, role) {
+  if (el instanceof HTMLSelectElement || (role !== "combobox" && role !== "slider")) {
+    return textBeside(el, "previousSibling");
+  }
+  const widget = widgetOf(el, role);
+  const [line] = role === "combobox" ? chosenLines(el, widget) : [];
+  if (line && matches(line.holder, "strong, b")) return line.text;
+  const onIt = () => (role === "combobox" && !isField(el) ? (line ?? linesIn(widget)[0])?.text : "");
+  return textBeside(widget, "previousSibling") || labelOfFormRow(el) || onIt() || "";
+}
+
+/** A label that names no control, in the nearest box around the field that has one. */
+function labelOfFormRow(el) {
+  const isRival = (node) => isOtherField(node, el) && roleOf(node) !== "slider";
+  const isLoose = (node) => node instanceof HTMLLabelElement && !node.control && isShown(node);
+  const label = boxesAround(el, 200, isRival).flatMap((box) => findAll(box, isLoose))[0];
+  return label ? squash(textOf(label)).replace(/\s*[:*]+$/, "") : "";
+}
+
+const NAMEABLE = "input, select, textarea, button, [role=combobox], [role=slider]";
 
 function textBeside(el, way) {
   for (let level = 0, node = el; node && level < 3; level++, node = parentNodeOf(node)) {

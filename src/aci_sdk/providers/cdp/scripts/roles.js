@@ -49,9 +49,26 @@ function nativeRole(el, tag) {
 
 const DOC_LINKS = words("doc-backlink doc-biblioref doc-glossref doc-noteref");
 
+const withoutInternals = new WeakSet();
+
+/** What a custom element says of itself through ElementInternals, by lower-case name. See page/internals.js. */
+function internalsOf(el) {
+  if (!tagOf(el).includes("-") || withoutInternals.has(el)) return null;
+  let answer = null;
+  const hear = (event) => (answer = JSON.parse(event.detail.replace(/"aria\w+":/g, (key) => key.toLowerCase())));
+  performance.addEventListener(CHANNEL + "internals", hear);
+  el.dispatchEvent(new Event(CHANNEL + "aria"));
+  performance.removeEventListener(CHANNEL + "internals", hear);
+  if (!answer && matches(el, ":defined")) withoutInternals.add(el);
+  return answer;
+}
+
+const ariaOf = (el, name) => attr(el, "aria-" + name) ?? internalsOf(el)?.["aria" + name] ?? null;
+
 function roleOf(el, tag = tagOf(el)) {
   const native = nativeRole(el, tag);
-  for (const role of attr(el, "role")?.toLowerCase().split(/\s+/) ?? []) {
+  const given = attr(el, "role") ?? (tag.includes("-") ? internalsOf(el)?.role : null);
+  for (const role of given?.toLowerCase().split(/\s+/) ?? []) {
     // A control stays one, whatever decoration its author calls it.
     if (role === "none" || role === "presentation") return CONTROLS.has(native) || native === "iframe" ? native : "";
     if (DOC_LINKS.has(role)) return "link";
@@ -68,8 +85,28 @@ const isField = (el) =>
   (el instanceof HTMLInputElement && (TYPED_INPUTS.has(el.type) || PICKED_INPUTS.has(el.type)));
 const isEditable = (el) => isField(el) || el.isContentEditable === true || hasEditContext(el);
 const isToggle = (el) => el instanceof HTMLInputElement && (el.type === "checkbox" || el.type === "radio");
-const isDisabled = (el) => matches(el, ":disabled") || attr(el, "aria-disabled") === "true";
-const isChecked = (el) => (isToggle(el) ? el.checked : attr(el, "aria-checked") === "true");
+const isDisabled = (el) => matches(el, ":disabled") || ariaOf(el, "disabled") === "true";
+const isChecked = (el) => (isToggle(el) ? el.checked : ariaOf(el, "checked") === "true");
+
+const TICK = /(?:^|[^a-z])(?:check|checkmark|tick)(?![a-z])/;
+
+/** Whether an item of a menu or a list is drawn with a tick, though no attribute says so. */
+function isTicked(el) {
+  const shows = (node) => isShown(node) && hasArea(rectOf(node));
+  const isTick = (node) => {
+    if (isToggle(node)) return node.checked;
+    if (node.firstElementChild && tagOf(node) !== "svg") return false;
+    const text = plainTextOf(node).trim();
+    const hints = ["class", "data-icon", "data-testid"].map((name) => attr(node, name)).join(" ");
+    const named = !text && TICK.test(hints.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase());
+    return (named ? !matches(node, "span, div") : /^[✓✔]$/.test(text)) && shows(node);
+  };
+  return classesOf(el).includes("checked") || findAll(el, isTick).length > 0;
+}
+
+/** The lowest and highest value of a slider, as text. */
+const limitsOf = (el) =>
+  isRange(el) ? [el.min || "0", el.max || "100"] : [ariaOf(el, "valuemin") ?? "0", ariaOf(el, "valuemax") ?? "100"];
 
 // A field stays secret after a "show password" button has changed its type.
 const secretFields = new WeakSet();
@@ -83,22 +120,30 @@ function isSecret(el) {
 
 function valueOf(el, role) {
   if (isSecret(el)) return el.value && MASK;
+  if (role === "combobox" && !(el instanceof HTMLSelectElement) && !isEditingHost(el)) return listValue(el);
+  if (isRange(el)) return attr(el, "aria-valuetext") || el.value;
   if (isField(el)) return el.value;
   if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map((option) => squash(option.label)).join(", ");
   if (el instanceof HTMLInputElement) return [...(el.files ?? [])].map((file) => file.name).join(", ") || undefined;
   if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement) return String(el.value);
   if (isEditingHost(el)) return textOf(el).replace(/\n$/, "");
-  if (role === "combobox" || role === "textbox" || role === "searchbox") return squash(textOf(el));
-  return attr(el, "aria-valuetext") ?? attr(el, "aria-valuenow") ?? undefined;
+  if (role === "textbox" || role === "searchbox") return squash(textOf(el));
+  return ariaOf(el, "valuetext") ?? ariaOf(el, "valuenow") ?? undefined;
 }
+
+/** A text field that says it has a list of options, or is the input of one. */
+const suggests = (el) => opensList(el) || ancestorsOf(el, 4).some((up) => attr(up, "role") === "combobox");
+
+const TICKABLE = words("option menuitem");
 
 function statesOf(el, role) {
   const states = [];
-  const aria = (name) => attr(el, "aria-" + name);
+  const internals = internalsOf(el);
+  const aria = (name) => attr(el, "aria-" + name) ?? internals?.["aria" + name];
   if (role === "heading") return ["level=" + (parseInt(aria("level")) || /^h(\d)$/.exec(tagOf(el))?.[1] || 2)];
   if (isDisabled(el)) states.push("disabled");
   if (el.indeterminate === true || aria("checked") === "mixed") states.push("mixed");
-  else if (isChecked(el)) states.push("checked");
+  else if (isChecked(el) || (TICKABLE.has(role) && aria("selected") !== "true" && isTicked(el))) states.push("checked");
   const expanded = tagOf(el) === "summary" ? String(parentNodeOf(el).open === true) : aria("expanded");
   if (expanded) states.push(expanded === "true" ? "expanded" : "collapsed");
   for (const name of ["pressed", "selected", "current", "invalid"]) {
@@ -110,5 +155,7 @@ function statesOf(el, role) {
     if (PICKED_INPUTS.has(el.type) || el.type === "password" || el.type === "file") states.push("type=" + el.type);
     if (!states.includes("invalid") && matches(el, ":user-invalid")) states.push("invalid");
   }
+  if ((role === "textbox" || role === "searchbox") && !expanded && suggests(el)) states.push("suggests");
+  if (role === "slider") states.push(...limitsOf(el).map((limit, end) => `${end ? "max" : "min"}=${+limit}`));
   return states;
 }

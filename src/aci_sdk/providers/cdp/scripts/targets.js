@@ -57,7 +57,7 @@ function hash(text) {
 }
 
 function describe(el) {
-  const role = roleOf(el) || (isPageBox(el) ? "page" : "clickable");
+  const role = roleOf(el) || (isPageBox(el) ? "page" : isListOverHiddenInput(el) ? "combobox" : "clickable");
   const form = formOf(el);
   const whole = role === "page" || isEditable(el);
   const context = role === "page" ? "" : surroundings(el);
@@ -70,25 +70,28 @@ function describe(el) {
     tag: tagOf(el), input_type: el instanceof HTMLInputElement ? el.type : "",
     field: cut(attr(el, "name") ?? "", 200), editable: isEditable(el), secret: isSecret(el),
     submits: isSubmit(el) && !!form, form: form && describeForm(form, el), context: cut(context, 400),
+    labels: labelsByValue(el),
     // A countdown beside the button must not void every approval.
     digest: hash(JSON.stringify([context.replace(/\d+:\d\d(:\d\d)?/g, ""), values])),
   };
 }
 
-const surfaceOf = (el) =>
-  (hidesBehindLabel(el) && labelsOf(el).find((l) => hasArea(rectOf(l)))) || editorAround(el) || el;
-
 /** Whether a click on `hit` operates `el`, and no other control inside it. */
 function operates(hit, el) {
   if (!hit) return false;
-  const editor = editorAround(el);
-  const stands = (node) =>
-    node === el || node === editor || (node instanceof HTMLLabelElement && node.control === el);
+  if (hit === el) return true;
+  const isList = roleOf(el) === "combobox";
+  const faces = [el, surfaceOf(el), isList && widgetOf(el)];
+  const stands = (node) => faces.includes(node) || (node instanceof HTMLLabelElement && node.control === el);
+  // What a list draws inside its field is part of it, but for the crosses that take its values away.
+  const isOther = (node) =>
+    isList ? isRemover(node) || (isControl(node) && !FIELD_ROLES.has(roleOf(node))) : isControl(node) && !isMirror(node);
   // A tab or a menu item is often filled by a link of the same name, and the two are one control to a person.
   const isTwin = (node) => isControl(el) && encloses(el, node) && nameOf(el, roleOf(el)) &&
     nameOf(el, roleOf(el)) === nameOf(node, roleOf(node));
-  const operated = closest(hit, (node) => stands(node) || isControl(node));
+  const operated = closest(hit, (node) => stands(node) || isOther(node));
   if (operated && (stands(operated) || isTwin(operated))) return true;
+  if (!operated && el instanceof HTMLInputElement && FIELD_ROLES.has(roleOf(el))) return adorns(hit, el);
   return !isControl(el) && encloses(hit, el) && getComputedStyle(el).pointerEvents === "none";
 }
 
@@ -123,9 +126,10 @@ async function bringIntoView(el, block = "center") {
 }
 
 async function pointOn(el, test) {
-  const find = () => spotsOn(el).find(([x, y]) => test(elementAt(x, y), el));
+  // A press that comes before a hidden control has shown is swallowed, and made again once it has.
+  const find = () => spotsOn(el).find(([x, y]) => test(elementAt(x, y), el)) ?? hoverPointFor(el);
   // It may be out of view, under a tall header or footer, or still sliding in.
-  const scrolled = (block) => () => bringIntoView(surfaceOf(el), block);
+  const scrolled = (block) => () => bringIntoView(closest(surfaceOf(el), isDrawn) ?? el, block);
   let point = find();
   for (const remedy of [scrolled("center"), scrolled("end"), scrolled("start"), scrolled("center"), animationsEnded]) {
     if (point) break;
@@ -142,7 +146,7 @@ async function pointOn(el, test) {
 }
 
 function editableIn(el) {
-  if (isEditable(el)) return el;
+  if (isEditable(el) || queryAll(el, "input[type=radio], [role=radio]").length) return el;
   const roots = [el, shadowOf(el)].filter(Boolean);
   const fields = roots.flatMap((root) => [...root.querySelectorAll("input, textarea, [contenteditable]")]);
   const usable = fields.filter((field) => isEditable(field) && isDrawn(field));

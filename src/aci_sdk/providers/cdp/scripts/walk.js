@@ -8,6 +8,7 @@ const CELLS = words("cell columnheader rowheader");
 const ROLES_KEPT_WHEN_CLICKABLE = words("row img canvas heading");
 // These groups have no ref, and earn a line only by holding this many items.
 const FEWEST_ITEMS = { __proto__: null, row: 1, listitem: 2, list: Infinity };
+const UNSEEN = Symbol("unseen");
 const DEEPEST_GROUP = 40;
 const TALLEST_PLAIN_LABEL = 60;
 const SHORTEST_LINE = '- link "" [ref_1000]'.length;
@@ -17,6 +18,8 @@ class Walk {
   focus = focused();
   modal = null;
   listedByLabel = new Set();
+  /** The controls of each widget that the walk is in. */
+  widgets = new Map();
   /** The ancestors of floating elements in view, which must be entered wherever they lie themselves. */
   mustEnter = new Set();
 
@@ -47,7 +50,16 @@ class Walk {
     const editor = el instanceof HTMLTextAreaElement && editorAround(el);
     if (editor) return this.visitEditorField(el, rectOf(editor), out, outer);
     const box = this.measure(el, outer);
+    if (box === UNSEEN) return this.visitUnseen(el, out, outer);
     if (!box) return;
+    if (!box.visible && !outer.invisible && this.visitUnseen(el, out, outer)) return;
+    const start = out.items.length;
+    this.visitBox(box, out, outer);
+    if (this.widgets.size && this.widgets.has(el)) this.leaveWidget(el, out, start);
+  }
+
+  visitBox(box, out, outer) {
+    const { el } = box;
     const inner = this.scopeInside(box, outer);
     this.classify(box, outer, inner);
     if (box.labelled) this.enterLabel(box, out, inner);
@@ -60,13 +72,50 @@ class Walk {
     out.separate(box);
   }
 
+  /** An element that can't be seen may still be, or hold, something that a person can use. True if it does. */
+  visitUnseen(el, out, outer) {
+    if (outer.inert || outer.invisible) return false;
+    const input = inputBehindFace(el);
+    const controls = input ? [input] : controlsShownOnHover(el);
+    for (const control of controls) {
+      const rect = rectOf(input ? surfaceOf(input) : closest(control, (node) => hasArea(rectOf(node))) ?? control);
+      if (!touches(rect, outer.clip)) continue;
+      const node = { ...this.describe(control, isControl(control) ? roleOf(control) : "clickable", rect), control: true };
+      if (input) this.enterWidget(input, node);
+      out.add(node);
+    }
+    return controls.length > 0;
+  }
+
+  enterWidget(el, node) {
+    if (node.role !== "combobox" && node.role !== "slider" && !isToggle(el)) return;
+    const widget = widgetOf(el, node.role);
+    if (widget === el && !node.children) return;
+    const controls = this.widgets.get(widget) ?? [];
+    // Of a list's box and the input in it, both called a combobox, the input is the control.
+    if (!controls.some((other) => other.node.role === "combobox" && encloses(el, other.el))) {
+      this.widgets.set(widget, [...controls, { el, node, widget }]);
+    }
+  }
+
+  leaveWidget(el, out, start) {
+    out.endLine();
+    const [items, controls] = [out.items.splice(start), out.controls];
+    for (const item of withoutDecoration(items, this.widgets.get(el))) {
+      if (isLine(item)) out.items.push(item);
+      else out.add(item);
+    }
+    out.controls = controls;
+    this.widgets.delete(el);
+  }
+
   visitEditorField(el, rect, out, outer) {
     const shown = isDrawn(el, { visibilityProperty: true }) && (this.wholePage || touches(rect, this.screen));
     // The field holds only the last keys. The editor's text follows as lines of its own.
     if (shown && !outer.inert) out.add({ ...this.describe(el, "textbox", rect), value: undefined });
   }
 
-  /** The element's box, or nothing if neither it nor anything in it can be seen. */
+  /** The element's box, or else UNSEEN if its style hides it and all in it, or nothing if it is of no interest. */
   measure(el, outer) {
     const tag = tagOf(el);
     if (UNREAD.has(tag)) return;
@@ -74,9 +123,12 @@ class Walk {
     if (!this.wholePage && !this.mustEnter.has(el) && liesOutside(el, rect, outer.clip)) return;
     const style = getComputedStyle(el);
     const { display, position } = style;
-    if (display === "none" || isClippedAway(style, position)) return;
-    // A transparent field often lies over the picture of one, and takes its clicks.
-    if (tag === "input" || tag === "select" ? hidesBehindLabel(el) : style.opacity === "0") return;
+    if (display === "none" || isClippedAway(style, position)) return UNSEEN;
+    if (tag === "input" || tag === "select") {
+      if (hidesBehindLabel(el) || isMirror(el)) return;
+      // A transparent field often lies over the picture of one, and takes its clicks.
+      if (inputBehindFace(el)) return UNSEEN;
+    } else if (style.opacity === "0") return UNSEEN;
 
     const clip = this.clipOf(el, position, outer);
     const [visible, inView] = [style.visibility === "visible", touches(rect, clip)];
@@ -99,6 +151,7 @@ class Walk {
       clip,
       positionedClip: anchors ? clip : outer.positionedClip,
       cursor: box.cursor,
+      invisible: !box.visible,
       inert: (outer.inert && !isModal) || has(box.el, "inert"),
     };
   }
@@ -127,7 +180,7 @@ class Walk {
     const groups = STRUCTURE.has(role) && (outer.depth < DEEPEST_GROUP || LEAVES.has(tag));
     box.mayBeNode = box.control || box.lure || box.extent || box.cell || groups;
 
-    inner.inControl ||= box.control && NAMED_BY_CONTENT.has(role);
+    inner.inControl ||= box.control && (NAMED_BY_CONTENT.has(role) || role === "slider");
     inner.servesItems = !!box.lure && isUniformList(el);
     inner.underHandler ||= !!box.lure;
     inner.inServedItem ||= role === "listitem" && outer.underHandler;
@@ -141,7 +194,9 @@ class Walk {
     if (!standsIn && !isDrawn(labelled)) return;
     if (standsIn && inView && !this.listedByLabel.has(labelled)) {
       this.listedByLabel.add(labelled);
-      out.add(this.describe(labelled, roleOf(labelled), rect));
+      const node = this.describe(labelled, roleOf(labelled), rect);
+      this.enterWidget(labelled, node);
+      out.add(node);
     }
     inner.inControl = true;
     const namedOtherwise = has(labelled, "aria-label") || has(labelled, "aria-labelledby");
@@ -157,7 +212,7 @@ class Walk {
       if (this.room < 0) return;
       if (child instanceof Element) this.visit(child, out, inner);
       else if (child instanceof Text) {
-        const text = (read ??= textReader(box, inner))(child);
+        const text = isLigature(child.data, style) ? "" : (read ??= textReader(box, inner))(child);
         if (this.wholePage) this.room -= text.trim().length;
         out.write(text, style);
       }
@@ -177,24 +232,29 @@ class Walk {
     if (node.role === "row" && inner.cells.length && content.items.every(isLine)) node.cells = inner.cells;
     else if (content.items.length) node.children = withoutEchoes(content.items, node);
     if (box.tag === "dialog" && matches(box.el, ":modal")) this.modal = node;
+    if (node.control) this.enterWidget(box.el, node);
     out.add(node, content.controls);
   }
 
   /** The element's node, or nothing if its content says all that there is to say. */
   nodeFor(box, inner, content) {
     const { el, rect, extent } = box;
-    const clickable = takesClicksItself(box, inner, content);
-    const role = clickable && !ROLES_KEPT_WHEN_CLICKABLE.has(box.role) ? "clickable" : box.role;
+    const isList = box.lure && isListOverHiddenInput(el);
+    const clickable = isList || takesClicksItself(box, inner, content);
+    const role = isList ? "combobox" : clickable && !ROLES_KEPT_WHEN_CLICKABLE.has(box.role) ? "clickable" : box.role;
     const usable = box.control || clickable;
     if (!usable && !extent) {
       if (!STRUCTURE.has(role)) return;
-      if (role in FEWEST_ITEMS) return content.items.length >= FEWEST_ITEMS[role] ? { role } : undefined;
+      // A row that waits for the pointer needs a ref, to be hovered over.
+      const plain = role in FEWEST_ITEMS && (role === "list" || !awaitsPointer(el));
+      if (plain) return content.items.length >= FEWEST_ITEMS[role] ? { role } : undefined;
     }
 
     const node = this.describe(el, role || "scrollable", rect);
     const tells = role === "img" ? node.name : LEAVES.has(box.tag) || node.value !== undefined || content.items.length;
     if (!usable && !extent && !tells) return;
     if (usable) node.control = true;
+    if (clickable && box.tag === "label") node.isLabel = true;
     if (extent) node.extent = extent;
     if (isFrame(el)) node.frame = this.describeFrame(box);
     return node;

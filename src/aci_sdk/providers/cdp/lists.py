@@ -1,0 +1,296 @@
+"""Choosing in a custom list or a searchable combobox, as a person would, and checking that it took."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from time import monotonic
+from typing import NamedTuple
+
+from aci_sdk.errors import ActionFailed
+from aci_sdk.providers.cdp import keyboard
+from aci_sdk.providers.cdp.options import Control, Option, find, folded, no_option, quoted
+from aci_sdk.providers.cdp.session import CdpError
+from aci_sdk.providers.cdp.tab import Interrupted
+from aci_sdk.providers.cdp.world import Gone, Refused
+
+_OPENING_MS = 300
+_SCROLLING_SECONDS = 30
+
+
+class Chip(NamedTuple):
+    """A line that the list's field shows."""
+
+    text: str
+    id: int
+    remover: int | None
+
+
+@dataclass(frozen=True)
+class View:
+    """The list at one moment."""
+
+    id: int
+    open: bool
+    always_open: bool
+    options: list[Option]
+    shown: list[Chip]
+    text: str
+    """What its own input holds."""
+    search: int | None
+    query: str
+    mutations: int
+
+
+async def look(control: Control, patience: float = 0) -> View:
+    found = await control.call("readList", patience)
+    found["options"] = [Option(**option) for option in found["options"]]
+    found["shown"] = [Chip(**chip) for chip in found["shown"]]
+    return View(**found)
+
+
+class CustomList:
+    def __init__(self, control: Control) -> None:
+        self._control = control
+        self._seen: dict[str, Option] = {}
+        """Every option that has shown, as it last was, by label."""
+        self._searched = False
+        self._changed = False
+        self._view: View
+
+    async def set(self, wanted: Sequence[str]) -> None:
+        """Leave exactly these options chosen, or else refuse and leave the list as it was."""
+        await self._control.call("beginListing", self._control.id)
+        start = await self._look()
+        before: list[str] = []
+        try:
+            await self._open()
+            before = self._held(start) or [start.text][: bool(start.text)]
+            await self._set(wanted, before)
+        except (Gone, CdpError):
+            if not self._changed:
+                raise
+            # The page answered the choice by taking the list away.
+        except Refused:
+            try:
+                await self._restore(before, start.text)
+            except Interrupted:
+                raise
+            except (ActionFailed, CdpError):
+                self._control.hands.note("The list could not be put back as it was.")
+            raise
+
+    async def _set(self, wanted: Sequence[str], before: list[str]) -> None:
+        missing = [name for name in wanted if not self._holds(name)]
+        for name in missing[1:]:
+            await self._reveal(name)  # nothing is chosen unless all can be
+        for name in missing:
+            option = await self._reveal(name)
+            if option.on:
+                continue
+            acted = await self._click(option)
+            if len(wanted) == 1 and option.command and acted and not self._view.open and not self._has_ticks():
+                return
+            if not acted and not self._holds(name):
+                raise Refused(f"a click on {quoted(option.label)} did nothing")
+        for extra in self._extras(wanted, before) if all(map(self._holds, wanted)) else ():
+            await self._remove(extra)
+        await self._close()
+        if not self._is_exactly(wanted, before):
+            await self._check_marks(wanted, before)
+
+    async def _look(self, patience: float = 0) -> View:
+        self._view = view = await look(self._control, patience)
+        self._seen |= {option.label: option for option in view.options}
+        return view
+
+    def _has_ticks(self) -> bool:
+        return any(option.on for option in self._seen.values())
+
+    def _held(self, view: View) -> list[str]:
+        """The labels that the field shows, and those of the options with a tick."""
+        texts = [chip.text for chip in view.shown] + [view.text] * (view.search is None and not view.shown)
+        held = []
+        for text in filter(None, texts):
+            pieces = [piece.strip() for piece in text.split(",")]
+            joined = text not in self._seen and any(piece in self._seen for piece in pieces)
+            held += pieces if joined else [text]
+        return list(dict.fromkeys(held + [label for label, option in self._seen.items() if option.on]))
+
+    def _same(self, name: str, text: str) -> bool:
+        """Whether a text that the list shows stands for the option of this name."""
+        if name in self._seen and text in self._seen:
+            return name == text
+        return folded(name) == folded(text) or any(o.is_called(name) and o.is_called(text) for o in self._seen.values())
+
+    def _holds(self, name: str) -> bool:
+        return any(self._same(name, text) for text in self._held(self._view))
+
+    def _extras(self, wanted: Sequence[str], before: list[str]) -> list[str]:
+        """What was chosen before, is still, and should not be. A field's other words are no choices."""
+        chips = {chip.text for chip in self._view.shown if chip.remover}
+        offered = len(wanted) != 1 or len(self._view.shown) > len(before)
+        return [
+            text
+            for text in self._held(self._view)
+            if (text in chips or text in self._seen or (offered and text in before))
+            and not any(self._same(name, text) for name in wanted)
+        ]
+
+    def _is_exactly(self, wanted: Sequence[str], before: list[str]) -> bool:
+        view = self._view
+        in_input = len(wanted) == 1 and self._same(wanted[0], view.text)
+        return (in_input or all(map(self._holds, wanted))) and not self._extras(wanted, before)
+
+    async def _check_marks(self, wanted: Sequence[str], before: list[str]) -> None:
+        """A field may abbreviate its value, as in "2 selected", or not show it. Then the open list must tell."""
+        shown = [chip.text for chip in self._view.shown] or [self._view.text][: bool(self._view.text)]
+        others = [text for text in shown if text in self._seen and not any(self._same(name, text) for name in wanted)]
+        took = not others
+        for name in wanted if took else ():
+            option = await self._reveal(name)
+            marked = [other.label for other in self._view.options if other.marked or other.on]
+            # A list that has only just opened may highlight its first option, chosen or not.
+            telling = shown != before or option.id != self._view.options[0].id
+            took &= option.on or (option.marked and telling and len(marked) <= len(wanted))
+        extras = self._extras(wanted, before)
+        await self._close()
+        if extras or not took:
+            raise Refused(f"the page did not keep the choice. The list showed {quoted(shown)}")
+
+    async def _open(self) -> View:
+        control = self._control
+        if (await self._look()).open:
+            return self._view
+        await control.click(self._view.id)
+        view = await self._look(_OPENING_MS)
+        if not view.open and view.search is None:
+            if await control.call("listHasFocus"):
+                await control.press("alt+ArrowDown")
+                await control.settle()
+            if not (await self._look()).open:
+                await control.click(self._view.id)  # the first click shut it, if it was open unbeknown to us
+            if not (await self._look(_OPENING_MS)).open:
+                raise Refused("a click on it showed no options")
+        return self._view
+
+    async def _reveal(self, name: str) -> Option:
+        """Open, search and scroll the list until it draws the option."""
+        view = await self._open()
+        if option := find(view.options, name):
+            return option
+        if view.search is not None:
+            # A label with a description or a count in it may be found only by its first word.
+            for query in dict.fromkeys([name, name.split()[0], ""] if name.strip() else [""]):
+                await self._search(query)
+                if option := await self._scroll_to(name):
+                    return option
+        elif option := await self._scroll_to(name):
+            return option
+        labels = [option.label for option in self._view.options] if len(self._view.options) == len(self._seen) else None
+        offered = labels or [label for label, option in self._seen.items() if not option.disabled]
+        hint = ". To enter other text, use type()" if view.search == view.id else ""
+        raise Refused(f"{no_option(name, offered)}{hint}")
+
+    async def _search(self, query: str) -> None:
+        control, tab = self._control, self._control.hands.tab
+        if (search := self._view.search) is None or (not query and not self._view.query):
+            return
+        self._searched = True
+        known = set(self._seen)
+        await control.call("selectAllIn", search)
+        if query:
+            await tab.guarded(keyboard.type_text(tab.session, " ".join(query.split()), True, False))
+        else:
+            await control.press("Backspace")
+        await control.settle()
+        view = await self._look(_OPENING_MS)
+        if len(view.options) == 1 and view.options[0].label not in known and not view.options[0].is_called(query):
+            del self._seen[view.options[0].label]  # such as "No results"
+
+    async def _scroll_to(self, name: str) -> Option | None:
+        control, until = self._control, monotonic() + _SCROLLING_SECONDS
+        if option := find(self._view.options, name):
+            return option
+        scrolled = await control.call("scrollList", True)
+        while monotonic() < until:
+            if option := find((await self._look()).options if scrolled else self._view.options, name):
+                return option
+            if await control.call("scrollList", False):
+                scrolled = True
+                continue
+            if not scrolled:
+                return None
+            count = len(self._seen)
+            await control.settle()  # its end may load more
+            await self._look()
+            if len(self._seen) == count and not await control.call("scrollList", False):
+                return None
+        raise Refused(f"{quoted(name)} is not among its first {len(self._seen)} options. Scroll it and click one")
+
+    async def _click(self, option: Option) -> bool:
+        """Returns whether the page reacted at all."""
+        before, activity = self._view, self._control.hands.tab.activity
+        started = activity.started
+        try:
+            await self._control.click(option.id)
+        except Interrupted:
+            raise
+        except ActionFailed:
+            # The list was drawn anew, as when late results arrive, and the press was not made.
+            await self._control.settle()
+            await self._control.click((await self._reveal(option.label)).id)
+        self._changed = True
+        # The ticks that were in sight may have moved. They count again once they are seen again.
+        self._seen |= {drawn.label: replace(drawn, on=False) for drawn in before.options if drawn.label in self._seen}
+        view = await self._look()
+        return (view.mutations, view.text, view.open, activity.started) != (
+            before.mutations, before.text, before.open, started
+        ) or any(drawn.on != option.on for drawn in view.options if drawn.id == option.id)  # fmt: skip
+
+    async def _remove(self, text: str) -> None:
+        control = self._control
+        option = next((option for option in self._view.options if option.label == text), None)
+        if option is None and any(chip.remover and chip.text == text for chip in self._view.shown):
+            await self._close()
+        chip = next((chip for chip in self._view.shown if chip.text == text), None)
+        self._changed = True
+        if chip and chip.remover and not (option and (option.on or option.marked)):
+            await control.click(chip.remover)
+        elif chip and text not in self._seen and self._view.search is not None:
+            await control.click(chip.id)
+            await control.press("Delete")
+            await control.settle()
+        else:
+            await self._click(await self._reveal(text))
+        if text in self._seen and not self._view.open:
+            self._seen[text] = replace(self._seen[text], on=False)
+        await self._look()
+
+    async def _close(self) -> None:
+        """An input shows what was committed only once the focus has left it."""
+        control = self._control
+        view = await self._look()
+        if view.always_open:
+            return
+        if view.open and await control.call("listHasFocus"):
+            await control.press("Escape")
+            await control.settle()
+            view = await self._look()
+        if view.search is not None or view.open:
+            await control.call("leaveList")
+            await control.settle()
+            view = await self._look()
+        if view.open and view.search != view.id:
+            with suppress(Refused):
+                await control.click(view.id)
+            await self._look()
+
+    async def _restore(self, before: list[str], text: str) -> None:
+        if self._searched and (await self._look()).query not in ("", text):
+            await self._search(text if self._view.search == self._view.id else "")
+        await self._close()
+        if self._changed and not self._is_exactly(before, self._held(self._view)):
+            await self._set([name for name in before if name in self._seen or self._view.search], [])
+        elif self._searched and self._view.text != text and self._view.search is not None:
+            await self._search(text)
+            await self._close()

@@ -1,0 +1,71 @@
+// Buttons that show only while the pointer is over their row or card.
+
+const MOST_HOVER_CONTROLS = 6;
+let hoverRules = { styling: "", byRoot: new WeakMap() };
+
+function collectHoverRules(rules, found, outer = "") {
+  for (const rule of rules) {
+    const text = rule.selectorText;
+    const selector = text && outer ? text.replaceAll("&", `:is(${outer})`) : (text ?? outer);
+    const { style } = rule;
+    if (style && selector.includes(":hover")) {
+      const shows = +style.opacity > 0 || /visible|inherit/.test(style.visibility) || !/^(none)?$/.test(style.display);
+      if (shows) found.push(selector);
+    }
+    if (rule.cssRules?.length) collectHoverRules(rule.cssRules, found, selector);
+  }
+}
+
+/** A selector for all that the style rules of this root would show if the pointer were everywhere. */
+function shownOnHover(root) {
+  const styling = stylingNow();
+  if (hoverRules.styling !== styling) hoverRules = { styling, byRoot: new WeakMap() };
+  if (!hoverRules.byRoot.has(root)) {
+    const found = [];
+    for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets]) {
+      if (ruleCount(sheet)) collectHoverRules(sheet.cssRules, found);
+    }
+    const hovered = found.map((selector) => selector.replace(/(?<!\\):hover/g, ":nth-child(n)"));
+    hoverRules.byRoot.set(root, `:is(${hovered.join()})`);
+  }
+  return hoverRules.byRoot.get(root);
+}
+
+/** Whether a script of the page waits for the pointer to enter the element. */
+const awaitsPointer = (el) => !el.dispatchEvent(new Event(CHANNEL + "hovers", { cancelable: true, composed: true }));
+
+function isRowLike(el) {
+  if (matches(el, "tr, li, article, [role=row], [role=listitem], [role=treeitem]")) return true;
+  const kind = classesOf(el)[0];
+  const isAlike = (other) => other && tagOf(other) === tagOf(el) && classesOf(other)[0] === kind;
+  return !!kind && [own(el, "previousElementSibling"), own(el, "nextElementSibling")].some(isAlike);
+}
+
+/** The few controls in a hidden element that the pointer would bring out. A menu that drops down is not that. */
+function controlsShownOnHover(el) {
+  if (el instanceof SVGElement && tagOf(el) !== "svg") return [];
+  if (own(el, "childElementCount") > MOST_HOVER_CONTROLS || plainTextOf(el).length > 120) return [];
+  const takesClicks = (node) => isControl(node) || hasClickHandler(node);
+  const controls = takesClicks(el) ? [el] : findAll(el, takesClicks);
+  if (!controls.length || controls.length > MOST_HOVER_CONTROLS || matches(el, "ul, [role=menu], [role=listbox]")) return [];
+  const row = ancestorsOf(el, 5).find(isRowLike);
+  if (!matches(el, shownOnHover(rootOf(el))) && !(row && awaitsPointer(row))) return [];
+  const liesInRow = !!row && (isDrawn(el) ? within(rectOf(el), grownAround(rectOf(row), 8)) : !floatsOver(el));
+  const isAction = (node) => {
+    const role = roleOf(node);
+    if (role === "link") return liesInRow && !closest(el, (up) => matches(up, "nav, h1, h2, h3, h4, h5, h6, dt"));
+    return role === "button" || (liesInRow && (role === "checkbox" || !isControl(node)));
+  };
+  return controls.filter((node) => isAction(node) && (node === el || getComputedStyle(node).display !== "none"));
+}
+
+/** Where the pointer must be for this hidden control to show, if that is what it waits for. */
+function hoverPointFor(el) {
+  const chain = [el, ...ancestorsOf(el, 12)];
+  const host = chain.find((node) => isShown(node) && hasArea(rectOf(node)));
+  const hidden = chain.slice(0, chain.indexOf(host));
+  if (!host || !hidden.some((node) => controlsShownOnHover(node).includes(el))) return null;
+  const around = closest(host, isRowLike) ?? host;
+  const spots = [...spotsOn(el), ...spotsOn(host)];
+  return spots.find((spot) => encloses(around, elementAt(...spot))) ?? null;
+}
