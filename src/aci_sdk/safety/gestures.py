@@ -15,7 +15,9 @@ _JUMP_TO_LETTERS = (*_ITEMS, "menu", "menubar", "menuitem", "menuitemcheckbox", 
 _MOVES = ("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End", "PageUp", "PageDown")
 _LEAVES = ("Tab", "F6", "F10", "ContextMenu")
 _TYPED = {" ": "Space", "\n": "Enter", "\r": "Enter", "\r\n": "Enter"}
-_TRUTH = dict.fromkeys(("true", "on", "yes", "1", "1.0"), True) | dict.fromkeys(("false", "off", "no", "0", "0.0"), False)
+_TRUTH = dict.fromkeys(("true", "on", "yes", "1", "1.0"), True) | dict.fromkeys(
+    ("false", "off", "no", "0", "0.0"), False
+)
 
 
 def truth_of(value: object) -> bool | None:

@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp import keyboard
-from aci_sdk.providers.cdp.options import Control, Option, find, folded, no_option, quoted
+from aci_sdk.providers.cdp.options import Control, Option, find, folded, listed, no_option, quoted
 from aci_sdk.providers.cdp.session import CdpError
 from aci_sdk.providers.cdp.tab import Interrupted
 from aci_sdk.providers.cdp.world import Gone, Refused
 
 _OPENING_MS = 300
 _SCROLLING_SECONDS = 30
+_GLANCE_SECONDS = 1.5
+"""For scrolling a list whose search has found nothing."""
 
 
 class Chip(NamedTuple):
@@ -53,7 +55,10 @@ class CustomList:
         self._control = control
         self._seen: dict[str, Option] = {}
         """Every option that has shown, as it last was, by label."""
+        self._text = ""
+        """What its input held at the start."""
         self._searched = False
+        self._unfinished = False
         self._changed = False
         self._view: View
 
@@ -61,6 +66,7 @@ class CustomList:
         """Leave exactly these options chosen, or else refuse and leave the list as it was."""
         await self._control.call("beginListing", self._control.id)
         start = await self._look()
+        self._text = start.text
         before: list[str] = []
         try:
             await self._open()
@@ -72,7 +78,7 @@ class CustomList:
             # The page answered the choice by taking the list away.
         except Refused:
             try:
-                await self._restore(before, start.text)
+                await self._restore(before)
             except Interrupted:
                 raise
             except (ActionFailed, CdpError):
@@ -178,18 +184,29 @@ class CustomList:
         view = await self._open()
         if option := find(view.options, name):
             return option
-        if view.search is not None:
+        if searchable := view.search is not None:
             # A label with a description or a count in it may be found only by its first word.
-            for query in dict.fromkeys([name, name.split()[0], ""] if name.strip() else [""]):
+            for query in dict.fromkeys([name, *name.split()[:1]]):
                 await self._search(query)
-                if option := await self._scroll_to(name):
+                if option := await self._scroll_to(name, _SCROLLING_SECONDS):
                     return option
-        elif option := await self._scroll_to(name):
+            await self._show_all()
+        if option := await self._scroll_to(name, _GLANCE_SECONDS if searchable else _SCROLLING_SECONDS):
             return option
-        labels = [option.label for option in self._view.options] if len(self._view.options) == len(self._seen) else None
-        offered = labels or [label for label, option in self._seen.items() if not option.disabled]
+        offered = [label for label, option in self._seen.items() if not option.disabled]
+        if self._unfinished and not searchable:
+            raise Refused(f"{quoted(name)} is not among its first {len(offered)} options, {listed(offered)}")
         hint = ". To enter other text, use type()" if view.search == view.id else ""
         raise Refused(f"{no_option(name, offered)}{hint}")
+
+    async def _show_all(self) -> None:
+        """Undo the search. Emptying an input that shows the value may clear the value, so that comes last."""
+        if self._text and self._view.search == self._view.id:
+            await self._close()
+            if self._view.text == self._text:
+                await self._open()
+                return
+        await self._search("")
 
     async def _search(self, query: str) -> None:
         control, tab = self._control, self._control.hands.tab
@@ -207,8 +224,8 @@ class CustomList:
         if len(view.options) == 1 and view.options[0].label not in known and not view.options[0].is_called(query):
             del self._seen[view.options[0].label]  # such as "No results"
 
-    async def _scroll_to(self, name: str) -> Option | None:
-        control, until = self._control, monotonic() + _SCROLLING_SECONDS
+    async def _scroll_to(self, name: str, seconds: float) -> Option | None:
+        control, until = self._control, monotonic() + seconds
         if option := find(self._view.options, name):
             return option
         scrolled = await control.call("scrollList", True)
@@ -225,7 +242,8 @@ class CustomList:
             await self._look()
             if len(self._seen) == count and not await control.call("scrollList", False):
                 return None
-        raise Refused(f"{quoted(name)} is not among its first {len(self._seen)} options. Scroll it and click one")
+        self._unfinished = True
+        return None
 
     async def _click(self, option: Option) -> bool:
         """Returns whether the page reacted at all."""
@@ -285,12 +303,14 @@ class CustomList:
                 await control.click(view.id)
             await self._look()
 
-    async def _restore(self, before: list[str], text: str) -> None:
-        if self._searched and (await self._look()).query not in ("", text):
-            await self._search(text if self._view.search == self._view.id else "")
+    async def _restore(self, before: list[str]) -> None:
+        view = await self._look()
+        if self._searched and view.query and not self._text:
+            await self._search("")
         await self._close()
-        if self._changed and not self._is_exactly(before, self._held(self._view)):
-            await self._set([name for name in before if name in self._seen or self._view.search], [])
-        elif self._searched and self._view.text != text and self._view.search is not None:
-            await self._search(text)
+        lost = self._searched and self._view.text != self._text
+        if lost and self._text not in self._seen:
+            await self._search(self._text)
             await self._close()
+        elif lost or (self._changed and not self._is_exactly(before, self._held(self._view))):
+            await self._set([name for name in before if name in self._seen or self._view.search], [])

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from aci_sdk.providers.cdp import targets
 from aci_sdk.providers.cdp.acting import Hands
-from aci_sdk.providers.cdp.lists import CustomList
+from aci_sdk.providers.cdp.lists import CustomList, look
 from aci_sdk.providers.cdp.options import Control, Option, find, listed, no_option
 from aci_sdk.providers.cdp.session import CdpError
 from aci_sdk.providers.cdp.sliders import set_slider
@@ -12,6 +13,8 @@ from aci_sdk.providers.cdp.targets import Aimed
 from aci_sdk.providers.cdp.text_entry import type_text
 from aci_sdk.providers.cdp.world import Gone, Refused
 from aci_sdk.safety.gestures import truth_of
+from aci_sdk.safety.page_classes import judge
+from aci_sdk.toolset import actions as act
 
 
 async def choose(hands: Hands, wanted: Sequence[str], aimed: Aimed, *, typed: bool = False) -> None:
@@ -48,8 +51,26 @@ async def select(hands: Hands, value: bool | str | float | tuple[str | float, ..
         case _ if isinstance(value, bool | tuple) or not aimed.element.editable:
             raise Refused("it is a text field, which takes one text")
         case _:
-            await type_text(hands, " ".join(wanted[0].splitlines()), aimed, replace=True)
+            await _fill(control, " ".join(wanted[0].splitlines()), aimed)
     return None
+
+
+async def _fill(control: Control, text: str, aimed: Aimed) -> None:
+    """A plain field may turn out to be a list's, by offering the text as an option."""
+    field = aimed.element
+    may_suggest = field.input_type in ("text", "search") and field.role != "combobox" and not field.secret
+    if may_suggest:
+        await control.call("beginListing", control.id)
+    await type_text(control.hands, text, aimed, replace=True)
+    with suppress(Gone, CdpError):  # the page answered by taking the field away
+        if may_suggest and (option := find((await look(control)).options, text)):
+            tab = control.hands.tab
+            ref = tab.refs.name(control.world, option.id)
+            # The gate took this step for typing, so it has not judged the option.
+            element = (await tab.guarded(targets.aim(tab, ref, "element"))).element
+            if judge(act.Click(target=ref), element).action_class == "irreversible":
+                raise Refused(f"it holds the text, and offers it as an option. To choose that, click [{ref}]")
+            await control.click(option.id)
 
 
 async def _toggle(control: Control, wanted: bool) -> None:

@@ -107,6 +107,7 @@ class Thumb:
     def __init__(self, control: Control) -> None:
         self._control = control
         self._reversed = False
+        self._takes_keys = False
         self.arrived: Callable[[Position], bool] = lambda _: True
 
     async def read(self, *, drawn_first: bool = False) -> Position:
@@ -126,7 +127,9 @@ class Thumb:
         if not by_text or (start.number_shown == start.now != start.min):
             off_step = start.step and not _equal(round(n := (number - start.now) / start.step), round(n, 6))
             if off_step or not start.min <= number <= start.max:
-                raise Refused(f"it takes a number {limits}{f', in steps of {_plain(start.step)}' if start.step else ''}")
+                raise Refused(
+                    f"it takes a number {limits}{f', in steps of {_plain(start.step)}' if start.step else ''}"
+                )
         self.arrived = lambda position: _equal(scale(position), number)
         if not self.arrived(end := await self.seek(number, scale)):
             raise Refused(f"it does not stop at {wanted}. The nearest that it came is {end.shown}")
@@ -159,7 +162,7 @@ class Thumb:
             return position
         if await control.call("focusSlider", control.id):
             position = await self._by_keys(goal, scale, position)
-        if not _equal(scale(position), goal):
+        if not self._takes_keys:
             position = await self._drag(goal, scale, position)
         if not _equal(scale(position), goal) and scale(position) == position.now:
             # Neither keys nor pixels reach every value of a native slider that has no steps.
@@ -173,6 +176,7 @@ class Thumb:
         position = await self.read()
         if position.now == last.now:
             position = await self.read(drawn_first=True)
+        self._takes_keys |= position.now != last.now
         return position
 
     async def _by_keys(self, goal: float, scale: Scale, position: Position) -> Position:
@@ -215,7 +219,10 @@ class Thumb:
             first = scale(position := await self.read(drawn_first=True))
             for _ in range(_MOST_MOVES):
                 offset = max(-2000, min(2000, offset + move))
-                await tab.guarded(mouse.move(tab.session, (x, y - offset) if position.vertical else (x + offset, y)))
+                x, y = (start[0], start[1] - offset) if position.vertical else (start[0] + offset, start[1])
+                # In one jump: `Mouse.move` would take the slider through every value on the way.
+                held = {"type": "mouseMoved", "button": "left", "buttons": 1}
+                await tab.guarded(tab.session.send("Input.dispatchMouseEvent", x=x, y=y, **held))
                 position = await self.read(drawn_first=True)
                 covered = scale(position) - first
                 move = (goal - scale(position)) * offset / covered if covered else move * 1.5
@@ -223,5 +230,5 @@ class Thumb:
                     break
         finally:
             if not tab.dialog:
-                await asyncio.shield(tab.guarded(mouse.set_button(tab.session, mouse.position, False)))
+                await asyncio.shield(tab.guarded(mouse.set_button(tab.session, (x, y), False)))
         return await self.read(drawn_first=True)

@@ -47,6 +47,6 @@ function isListOverHiddenInput(el) {
   if (!first || own(el, "childElementCount") > 12 || el instanceof HTMLFormElement) return false;
   const parts = elementsIn(el);
   const keepsValue = (part) => matches(part, "input[type=hidden]") || (tagOf(part) === "select" && isConcealed(part));
-  const dropsDown = (part) => (!isShown(part) || floatsOver(part)) && tagOf(part) !== "select" && isUniformList(part);
-  return parts.some(keepsValue) && parts.some(dropsDown) && !parts.some((part) => isControl(part) && isShown(part));
+  const dropsDown = (part) => (!isSeen(part) || floatsOver(part)) && tagOf(part) !== "select" && isUniformList(part);
+  return parts.some(keepsValue) && parts.some(dropsDown) && !parts.some((part) => isControl(part) && isSeen(part));
 }

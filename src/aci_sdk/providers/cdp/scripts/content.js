@@ -5,8 +5,8 @@ const FLOWING = words("inline contents ruby");
 const isLine = (item) => typeof item === "string";
 
 const TOGGLE_ROLES = words("checkbox radio switch");
-const LABELLED_ROLES = words("checkbox radio switch textbox searchbox combobox listbox slider spinbutton
-  radiogroup group toolbar");
+const LABELLED_ROLES = words(`checkbox radio switch textbox searchbox combobox listbox slider spinbutton
+  radiogroup group toolbar`);
 
 /** Whether an item beside a field only says the field's name again. */
 function isLabelOf(item, { name }) {

@@ -1,6 +1,6 @@
 // What is drawn for a control. A styled control is often an unseen input inside a box of decoration, its widget.
 
-const isShown = (el) => isDrawn(el, { opacityProperty: true, visibilityProperty: true });
+const isSeen = (el) => isDrawn(el, { opacityProperty: true, visibilityProperty: true });
 const isRange = (el) => el instanceof HTMLInputElement && el.type === "range";
 const isFileInput = (el) => el instanceof HTMLInputElement && el.type === "file";
 const isSearchableList = (el) => el instanceof HTMLInputElement && attr(el, "role") === "combobox";
@@ -60,7 +60,7 @@ function inputBehindFace(el) {
   if (!input || !(isToggle(input) || isRange(input) || isSearchableList(input))) return null;
   if (hidesBehindLabel(input) || isMirror(input) || !isConcealed(input)) return null;
   const face = surfaceOf(input);
-  if (face === input || !isShown(face)) return null;
+  if (face === input || !isSeen(face)) return null;
   // An input that is not even laid out may be plain data. Then the box around it must show that it takes clicks.
   const invites = (node) => hasClickHandler(node) || getComputedStyle(node).cursor === "pointer";
   return isDrawn(input, { visibilityProperty: true }) || (isToggle(input) && invites(face)) ? input : null;

@@ -21,7 +21,7 @@ function radiosBeside(el) {
   const isMate = (other) => other.name === el.name && other.form === el.form;
   const mates = named ? [...rootOf(el).querySelectorAll("input[type=radio]")].filter(isMate).filter(isUsable) : [];
   if (mates.length > 1) return mates;
-  const radiosIn = (box) => findAll(box, (node) => isRadio(node) && isUsable(node) && (!named || !node.name || isMate(node)));
+  const radiosIn = (box) => findAll(box, (node) => isRadio(node) && isUsable(node));
   const box = ancestorsOf(el, 10).find((up) => /^(radio)?group$/.test(roleOf(up)) || radiosIn(up).length > 1);
   return box ? radiosIn(box) : [el];
 }
@@ -38,7 +38,7 @@ function membersOf(el) {
   if (!members.length && !isControl(el)) members = [el, parentOf(el)].filter(isUniformList).flatMap(elementsIn);
   const hasState = (member) => isOn(member) || STATE_NAMES.some((name) => ariaOf(member, name) !== null);
   const toggles = members.length && /toggle|segment/i.test(attr(parentOf(members[0]), "class"));
-  return members.every(isDrawn) && (members.some(hasState) || toggles) ? members : [];
+  return members.every((member) => isDrawn(member)) && (members.some(hasState) || toggles) ? members : [];
 }
 
 const labelOfMember = (el) => nameOf(el, roleOf(el) || "clickable");
@@ -58,7 +58,7 @@ const opensList = (el) =>
 function looksLikeList(el) {
   const near = [el, ...ancestorsOf(el, 2)].filter((node) => rectOf(node).height < 400);
   const named = (node) => /select(?!ed)|drop-?down|combo|picker/i.test(`${tagOf(node)} ${attr(node, "class")}`);
-  const isShutList = (node) => !isShown(node) && [node, ...elementsIn(node)].some(isUniformList);
+  const isShutList = (node) => !isSeen(node) && [node, ...elementsIn(node)].some(isUniformList);
   const beside = [...elementsIn(el), own(el, "nextElementSibling")].filter(Boolean);
   if (isSubmit(el) && formOf(el) && !has(el, "aria-expanded")) return false;
   return has(el, "aria-expanded") || /[▼▾⌄]/.test(plainTextOf(el)) || near.some(named) || beside.some(isShutList) ||

@@ -62,7 +62,7 @@ function controlsShownOnHover(el) {
 /** Where the pointer must be for this hidden control to show, if that is what it waits for. */
 function hoverPointFor(el) {
   const chain = [el, ...ancestorsOf(el, 12)];
-  const host = chain.find((node) => isShown(node) && hasArea(rectOf(node)));
+  const host = chain.find((node) => isSeen(node) && hasArea(rectOf(node)));
   const hidden = chain.slice(0, chain.indexOf(host));
   if (!host || !hidden.some((node) => controlsShownOnHover(node).includes(el))) return null;
   const around = closest(host, isRowLike) ?? host;

@@ -191,7 +191,7 @@ function wordsForField(el, role) {
 /** A label that names no control, in the nearest box around the field that has one. */
 function labelOfFormRow(el) {
   const isRival = (node) => isOtherField(node, el) && roleOf(node) !== "slider";
-  const isLoose = (node) => node instanceof HTMLLabelElement && !node.control && isShown(node);
+  const isLoose = (node) => node instanceof HTMLLabelElement && !node.control && isSeen(node);
   const label = boxesAround(el, 200, isRival).flatMap((box) => findAll(box, isLoose))[0];
   return label ? squash(textOf(label)).replace(/\s*[:*]+$/, "") : "";
 }

@@ -61,6 +61,9 @@ function floatingBoxOf(node, el) {
 
 function findPopup(el, field) {
   if (isAlwaysOpen(el)) return el;
+  // A list that has once said that it is open is believed when it says that it is shut, though it may still be fading.
+  listing.tellsState ||= ariaOf(el, "expanded") === "true";
+  if (listing.tellsState && ariaOf(el, "expanded") === "false") return null;
   const drawn = drawnIn(document.documentElement);
   const now = new Set(drawn);
   for (const node of listing.steady) if (!now.has(node)) listing.steady.delete(node);
@@ -149,6 +152,7 @@ function searchFieldOf(el, field, popup) {
 /** `patience` is how many milliseconds a popup may take to show. */
 async function readList(patience) {
   const until = performance.now() + patience;
+  if (listing.popup) await nextFrame();
   for (;;) {
     const el = listedControl();
     const field = fieldOfList(el);
@@ -193,7 +197,7 @@ async function scrollList(toStart) {
   const drawnBelow = Math.max(...optionsIn(listing.popup).map((option) => rectOf(option).top)) - rectOf(scroller).top;
   const step = Math.max(drawnBelow, scroller.clientHeight / 2);
   scroller.scrollTo({ top: toStart ? 0 : before + step, behavior: "instant" });
-  await nextFrame().then(nextFrame);
+  await nextFrame();
   return scroller.scrollTop !== before;
 }
 

@@ -92,7 +92,7 @@ const TICK = /(?:^|[^a-z])(?:check|checkmark|tick)(?![a-z])/;
 
 /** Whether an item of a menu or a list is drawn with a tick, though no attribute says so. */
 function isTicked(el) {
-  const shows = (node) => isShown(node) && hasArea(rectOf(node));
+  const shows = (node) => isSeen(node) && hasArea(rectOf(node));
   const isTick = (node) => {
     if (isToggle(node)) return node.checked;
     if (node.firstElementChild && tagOf(node) !== "svg") return false;
