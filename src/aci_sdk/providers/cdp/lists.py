@@ -134,11 +134,15 @@ class CustomList:
     def _extras(self, wanted: Sequence[str], before: list[str]) -> list[str]:
         """What was chosen before, is still, and should not be. A field's other words are no choices."""
         chips = {chip.text for chip in self._view.shown if chip.remover}
-        offered = len(wanted) != 1 or len(self._view.shown) > len(before)
+        shown = [chip.text for chip in self._view.shown]
+        # Chips need have no cross, and a list may hide the options that are chosen.
+        piles_up = (len(wanted) != 1 or len(shown) > len(before)) and all(
+            any(self._same(name, text) for text in shown) for name in wanted
+        )
         return [
             text
             for text in self._held(self._view)
-            if (text in chips or text in self._seen or (offered and text in before))
+            if (text in chips or text in self._seen or (piles_up and text in before))
             and not any(self._same(name, text) for name in wanted)
         ]
 

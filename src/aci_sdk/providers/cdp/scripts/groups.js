@@ -6,7 +6,7 @@ const ON_CLASS = /(?:^|[-_])(?:active|selected|checked|current)$/;
 const STATE_NAMES = ["checked", "pressed", "selected", "current"];
 
 function isOn(el) {
-  if (isToggle(el)) return el.checked;
+  if (isToggle(el)) return isChecked(el);
   const state = STATE_NAMES.map((name) => ariaOf(el, name)).find((value) => value !== null);
   if (state !== undefined) return state !== "false" && state !== "mixed";
   return classesOf(el).some((name) => ON_CLASS.test(name)) || /^(on|active|checked)$/.test(attr(el, "data-state"));

@@ -130,6 +130,8 @@ function describeOption(option, popup) {
 
 const takesSeveral = (el) => !!closest(el, (up) => ariaOf(up, "multiselectable") === "true");
 
+const isCaptionLine = ({ holder, text }, name) => text === name && matches(holder, "strong, b");
+
 /** The cross that takes this line's chip away. */
 function removerOf({ holder }, field) {
   for (const chip of [holder, ...ancestorsOf(holder, 5)]) {
@@ -162,7 +164,8 @@ async function readList(patience) {
       continue;
     }
     const search = searchFieldOf(el, field, popup);
-    const lines = isAlwaysOpen(el) ? [] : chosenLines(el, field).filter(({ holder }) => !popup || !encloses(popup, holder));
+    const isValue = (line) => !(popup && encloses(popup, line.holder)) && !isCaptionLine(line, listing.name);
+    const lines = isAlwaysOpen(el) ? [] : chosenLines(el, field).filter(isValue);
     const input = [el, ...queryAll(field, "input")].find(isField);
     return {
       id: idOf(el),

@@ -86,7 +86,9 @@ const isField = (el) =>
 const isEditable = (el) => isField(el) || el.isContentEditable === true || hasEditContext(el);
 const isToggle = (el) => el instanceof HTMLInputElement && (el.type === "checkbox" || el.type === "radio");
 const isDisabled = (el) => matches(el, ":disabled") || ariaOf(el, "disabled") === "true";
-const isChecked = (el) => (isToggle(el) ? el.checked : ariaOf(el, "checked") === "true");
+// An input that is given another role and its state may have its own click cancelled.
+const isChecked = (el) =>
+  isToggle(el) && !(has(el, "role") && has(el, "aria-checked")) ? el.checked : ariaOf(el, "checked") === "true";
 
 const TICK = /(?:^|[^a-z])(?:check|checkmark|tick)(?![a-z])/;
 
