@@ -19,7 +19,7 @@ draw = (shown = names) => {
 }
 pick = name => { state = box.textContent = name; popup.hidden = true }
 popup.onmousedown = event => event.preventDefault()
-popup.onclick = event => event.isTrusted && pick(event.composedPath()[0].textContent)
+popup.onclick = event => event.isTrusted && pick(event.composedPath().find(node => node.parentNode == popup).textContent)
 onkeydown = event => { if (event.key == "Escape") popup.hidden = true }
 </script>"""
 PLAIN = f"<div id=box role=combobox aria-label=City tabindex=0 onclick=draw()>Oslo</div>{POPUP}"
@@ -100,7 +100,7 @@ def test_a_list_of_several_ends_with_exactly_those_asked_for(computer, show):
           chips.innerHTML = state.map(name => `<span style=display:inline-block>${{name}}<button data-name="${{name}}">×</button></span>`).join("") }}
         pick = name => keep([...state, name])
         chips.onclick = event => {{ event.stopPropagation(); keep(state.filter(name => name != event.target.dataset.name)) }}
-        keep(["Oslo"])</script>""").find("combobox")  # noqa: RUF001
+        keep(["Oslo"])</script>""").find("combobox")
     with pytest.raises(aci.ActionFailed, match='no option "Rome"'):
         computer.select(box, ["York", "Rome"])
     assert state(computer) == ["Oslo"]
@@ -155,7 +155,7 @@ def test_native_sliders_are_moved_by_trusted_input(computer, show):
     for name, value in [("Far", 73415), ("Fine", 0.35)]:
         computer.select(page.find("slider", name), value)
         assert state(computer) == value
-    with pytest.raises(aci.ActionFailed, match="from 0 to 1, in steps of 0.05"):
+    with pytest.raises(aci.ActionFailed, match=r"from 0 to 1, in steps of 0\.05"):
         computer.select(page.find("slider", "Fine"), 0.33)
 
 

@@ -57,6 +57,8 @@ class CustomList:
         """Every option that has shown, as it last was, by label."""
         self._text = ""
         """What its input held at the start."""
+        self._messages: set[str] = set()
+        """What a search showed in place of options, such as "No results"."""
         self._searched = False
         self._unfinished = False
         self._changed = False
@@ -197,7 +199,7 @@ class CustomList:
             await self._show_all()
         if option := await self._scroll_to(name, _GLANCE_SECONDS if searchable else _SCROLLING_SECONDS):
             return option
-        offered = [label for label, option in self._seen.items() if not option.disabled]
+        offered = [label for label, option in self._seen.items() if not (option.disabled or label in self._messages)]
         if self._unfinished and not searchable:
             raise Refused(f"{quoted(name)} is not among its first {len(offered)} options, {listed(offered)}")
         hint = ". To enter other text, use type()" if view.search == view.id else ""
@@ -207,8 +209,7 @@ class CustomList:
         """Undo the search. Emptying an input that shows the value may clear the value, so that comes last."""
         if self._text and self._view.search == self._view.id:
             await self._close()
-            if self._view.text == self._text:
-                await self._open()
+            if self._view.text == self._text and (await self._open()).open:
                 return
         await self._search("")
 
@@ -217,7 +218,6 @@ class CustomList:
         if (search := self._view.search) is None or (not query and not self._view.query):
             return
         self._searched = True
-        known = set(self._seen)
         await control.call("selectAllIn", search)
         if query:
             await tab.guarded(keyboard.type_text(tab.session, " ".join(query.split()), True, False))
@@ -225,8 +225,7 @@ class CustomList:
             await control.press("Backspace")
         await control.settle()
         view = await self._look(_OPENING_MS)
-        if len(view.options) == 1 and view.options[0].label not in known and not view.options[0].is_called(query):
-            del self._seen[view.options[0].label]  # such as "No results"
+        self._messages |= {option.label for option in view.options if not option.role and len(view.options) == 1}
 
     async def _scroll_to(self, name: str, seconds: float) -> Option | None:
         control, until = self._control, monotonic() + seconds

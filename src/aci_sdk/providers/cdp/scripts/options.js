@@ -119,6 +119,7 @@ function describeOption(option, popup) {
     id: idOf(option),
     labels: lines.length ? labels : labels.slice(1),
     parts: lines.length > 1 ? [lines.find((line) => line.length > 2) ?? lines[0]] : [],
+    role: roleOf(option),
     key: attr(option, "data-value"),
     disabled: row.some(disabled),
     // Many lists also call the option under the pointer selected.
