@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..operations import FILE, INSTALLED, PAGES, LoggingApp, Operation
 from ..processes import free_port, server
-from ..steps import click, fill, keys, select, tables, upload
+from ..steps import Step, click, fill, keys, select, tables, upload
 
 NOTES = "Ring twice.\n\n- Gate code 4711\n- Café 🚀"
 
@@ -42,8 +42,9 @@ SEARCH = Operation("type in a debounced search", [fill("textbox", "Product", "la
 CELL = Operation(
     "type in a cell's editor", [click("gridcell", "Shelf 2"), keys("Fragile\n")], stores={"remark": "P-1002: Fragile"}
 )
-CONTROLS = [LIST, MISSING, RADIO_GROUP, SWITCH, CHECKBOX, SLIDER]
-SORT = click("columnheader", "Weight")
+CONTROLS = [LIST, MISSING, RADIO_GROUP, CHECKBOX, SLIDER]
+# Vuetify gives its switch the role of a checkbox.
+CHECKBOX_SWITCH = Operation(SWITCH.name, [select("checkbox", "Gift wrap", True)], stores=SWITCH.stores)
 
 
 def quote(transport: str) -> Operation:
@@ -51,12 +52,13 @@ def quote(transport: str) -> Operation:
 
 
 def sort(count: int) -> Operation:
-    return Operation("sort a grid", [SORT], shows=list(map(str, parcels(count, by_weight=True)["Parcel"][:4])))
+    first = list(map(str, parcels(count, by_weight=True)["Parcel"][:4]))
+    return Operation("sort a grid", [click("columnheader", "Weight")], shows=first)
 
 
-def read(kind: str, count: int, *, by_weight: bool = False) -> Operation:
-    steps = [SORT, tables()] if by_weight else [tables()]
-    return Operation(f"read a {kind} grid", steps, table=parcels(count, by_weight=by_weight))
+def read(kind: str, count: int, sorted_by: Step | None = None) -> Operation:
+    steps = [sorted_by, tables()] if sorted_by else [tables()]
+    return Operation(f"read a {kind} grid", steps, table=parcels(count, by_weight=bool(sorted_by)))
 
 
 class Library(LoggingApp):
@@ -105,23 +107,40 @@ LIBRARIES = [
     Library(
         "mui",
         PAGES / "mui.jsx",
-        [LOAD, quote("fetch"), *CONTROLS, SEARCHABLE, MULTIPLE, CELL, sort(100), read("sorted", 100, by_weight=True)],
+        [
+            LOAD,
+            quote("fetch"),
+            *CONTROLS,
+            SWITCH,
+            SEARCHABLE,
+            MULTIPLE,
+            CELL,
+            sort(100),
+            read("sorted", 100, click(None, "Weight")),
+        ],
     ),
     Library(
         "antd",
         PAGES / "antd.jsx",
-        [quote("polling"), *CONTROLS, SEARCHABLE, MULTIPLE, UPLOAD, read("pinned, virtual", 300)],
+        [quote("polling"), *CONTROLS, SWITCH, SEARCHABLE, MULTIPLE, UPLOAD, read("pinned, virtual", 300)],
     ),
     Library(
         "vuetify",
         PAGES / "vuetify.js",
-        [LOAD, quote("stream"), *CONTROLS, SEARCHABLE, MULTIPLE, LINES, read("virtual", 300)],
+        [LOAD, quote("stream"), *CONTROLS, CHECKBOX_SWITCH, SEARCHABLE, MULTIPLE, LINES, read("virtual", 300)],
     ),
     Library(
         "element-plus",
         PAGES / "element_plus.js",
-        [quote("WebSocket"), *CONTROLS, SEARCHABLE, MULTIPLE, read("pinned, sorted", 30, by_weight=True)],
+        [
+            quote("WebSocket"),
+            *CONTROLS,
+            SWITCH,
+            SEARCHABLE,
+            MULTIPLE,
+            read("pinned, sorted", 30, click("button", "Sort by Weight")),
+        ],
     ),
-    Library("shoelace", PAGES / "shoelace.js", [LOAD, quote("WebSocket"), *CONTROLS, MULTIPLE, LINES]),
-    Library("material-web", PAGES / "material_web.js", [quote("polling"), SEARCH, *CONTROLS, LONG_LIST]),
+    Library("shoelace", PAGES / "shoelace.js", [LOAD, quote("WebSocket"), *CONTROLS, SWITCH, MULTIPLE, LINES]),
+    Library("material-web", PAGES / "material_web.js", [quote("polling"), SEARCH, *CONTROLS, SWITCH, LONG_LIST]),
 ]
