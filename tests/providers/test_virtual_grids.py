@@ -116,3 +116,33 @@ def test_a_grid_that_cannot_be_followed_gives_its_start_and_says_so(computer, gr
 def test_rows_that_never_load_are_missing(computer, grid, site):
     grid(f"fetches: '{site.serve('/rows', status=500)}'")
     assert partial(computer, "Got 40 rows: the rest did not load").to_numpy().tolist() == cells(40)
+
+
+def test_reading_stops_past_100_000_rows(computer, grid):
+    grid("indexed: true, rows: 100_500, columns: 1, rowHeight: 4, height: 8000")
+    assert partial(computer, "Got 100,000 of 100,500 rows: reading stops").to_numpy().tolist() == cells(100_000, 1)
+
+
+ROWS_IN_PLACE = """<script>const draw = (offset) => rows.innerHTML = Array.from({length: 10}, (_, i) => {
+    const n = Math.floor(offset / 20) + i
+    return `<div role=row style=height:20px><i role=cell>${n}-0</i> <i role=cell>${n}-1</i></div>` }).join("")
+    draw(0)</script>"""
+
+
+def test_rows_that_stay_in_place_and_change_as_a_separate_scrollbar_moves(computer, show):
+    show(f"""<div role=table style=display:flex><div id=rows></div><div style="width:20px;height:200px;overflow:auto"
+        onscroll=draw(this.scrollTop)><div style=height:1400px></div></div></div>{ROWS_IN_PLACE}""")
+    assert whole(computer).to_numpy().tolist() == cells(70)
+
+
+def test_a_grid_that_only_the_wheel_moves_is_not_called_complete(computer, show):
+    show(f"<div role=table id=rows onwheel='draw(window.at = (window.at ?? 0) + event.deltaY)'></div>{ROWS_IN_PLACE}")
+    assert partial(computer, "Got 10 rows: the grid has no box").to_numpy().tolist() == cells(10)
+    assert computer.evaluate("at") == 0
+
+
+def test_a_row_pinned_below_is_last_though_it_is_numbered_on_its_own(computer, grid):
+    grid("indexed: true, rows: 40")
+    computer.evaluate("""box.insertAdjacentHTML("afterend", `<div><div role=row aria-rowindex=2>
+        <i role=gridcell aria-colindex=1>Total</i><i role=gridcell aria-colindex=2>all</i></div></div>`)""")
+    assert whole(computer).to_numpy().tolist() == [*cells(40), ["Total", "all"]]

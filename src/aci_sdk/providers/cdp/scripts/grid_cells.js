@@ -62,6 +62,7 @@ function gridColumnName(cell) {
   return cell.querySelector("input") ? "" : iconText(cell);
 }
 
+const SIDES_ACROSS = ["left", "right"];
 const spanAcross = (cell) => Math.min(cell.colSpan ?? (+attr(cell, "aria-colspan") || 1), 1000);
 
 /**
@@ -77,7 +78,9 @@ function spreadCells(rows, read, placesOf) {
       const text = read(cell, y);
       const places = placesOf?.(cell) ?? Array.from({ length: spanAcross(cell) }, () => x++);
       const height = cell.rowSpan === 0 ? rows.length : (cell.rowSpan ?? (+attr(cell, "aria-rowspan") || 1));
-      for (const line of lines.slice(y, y + height)) for (const place of places) line[place] = text || line[place] || "";
+      for (const line of lines.slice(y, y + height)) {
+        for (const place of places) line[place] = text || line[place] || "";
+      }
     }
   });
   return lines;
@@ -98,7 +101,8 @@ class Columns {
     const width = (cells) => cells.reduce((sum, cell) => sum + spanAcross(cell), 0);
     const isUnder = (cell) => values.some((value) => sameEdge(rectOf(value).left, rectOf(cell).left));
     // A column of ticks or handles may have no header cell at all.
-    this.byPosition = !!values && !grid.canvas && width(names) < width(values) && head.length === 1 && names.every(isUnder);
+    const lacksNames = !!values && width(names) < width(values);
+    this.byPosition = lacksNames && !grid.canvas && head.length === 1 && names.every(isUnder);
   }
 
   leftOf(cell, pinnedLefts) {
@@ -111,7 +115,7 @@ class Columns {
   }
 
   mayBePinned(cell) {
-    const sticks = (el) => isSticky(el) && (getComputedStyle(el).left !== "auto" || getComputedStyle(el).right !== "auto");
+    const sticks = (el) => isSticky(el) && SIDES_ACROSS.some((side) => getComputedStyle(el)[side] !== "auto");
     const holder = closest(cell, (el) => sticks(el) || isTableRow(el) || el === this.scroller);
     return !holder || sticks(holder) || !encloses(this.scroller, cell);
   }
@@ -121,14 +125,14 @@ class Columns {
     if (this.indexed) {
       return (cell) => {
         // Some grids number their headers from the first one drawn.
-        const isBelow = (other) => ["left", "right"].every((side) => Math.abs(rectOf(other)[side] - rectOf(cell)[side]) < 1);
+        const isBelow = (other) => SIDES_ACROSS.every((side) => sameEdge(rectOf(other)[side], rectOf(cell)[side]));
         const below = !this.grid.canvas && roleOf(cell) === "columnheader" ? sample.filter(isBelow) : [];
         const first = indexAttr(below.length === 1 ? below[0] : cell, "col");
         return Array.from({ length: spanAcross(cell) }, (_, i) => first + i);
       };
     }
     if (!this.byPosition && !this.scroller) return;
-    const pinnedLefts = this.scroller ? sample.filter((cell) => this.mayBePinned(cell)).map((cell) => rectOf(cell).left) : [];
+    const pinnedLefts = sample.filter((cell) => this.scroller && this.mayBePinned(cell)).map((el) => rectOf(el).left);
     return (cell) => {
       const left = this.leftOf(cell, pinnedLefts);
       const known = this.lefts.findIndex((other) => sameEdge(other, left));
@@ -144,7 +148,7 @@ class Columns {
   names(drawn) {
     const read = (cell) => {
       const group = closest(parentOf(cell), (el) => isTableCell(el) || isTablePart(el));
-      return group && roleOf(group) === "columnheader" ? `${read(group)} ${gridColumnName(cell)}` : gridColumnName(cell);
+      return (group && roleOf(group) === "columnheader" ? `${read(group)} ` : "") + gridColumnName(cell);
     };
     return spreadCells(drawn.head.map((row) => row.cells.flatMap(innermostHeaders)), read, this.placer(drawn));
   }

@@ -59,6 +59,7 @@ function sharedWrapper(a, b) {
 
 function isHeaderRow(row) {
   if (row.parentElement?.localName === "thead") return true;
+  if (row.parentElement?.localName === "tfoot" || row.parentElement?.parentElement?.tHead?.rows.length) return false;
   const isHeader = (cell) => roleOf(cell) === "columnheader";
   const cells = cellsOfRow(row);
   return cells.some(isHeader) && cells.every((cell) => isHeader(cell) || !cell.textContent.trim());

@@ -2,6 +2,7 @@
 
 const indexAttr = (el, name) => +attr(el, `aria-${name}index`) || 0;
 const isSticky = (el) => getComputedStyle(el).position === "sticky";
+const hasWords = (el) => !!plainTextOf(el).trim();
 /** Farther than any row is wide. */
 const FAR_ASIDE = 1e7;
 
@@ -12,7 +13,8 @@ class DrawnRow {
   constructor(grid, piece) {
     this.grid = grid;
     this.pieces = [piece];
-    Object.assign(this, { top: piece.rect.top, bottom: piece.rect.bottom, index: piece.index, isHead: piece.isHead });
+    const { rect, index, isHead, zone } = piece;
+    Object.assign(this, { top: rect.top, bottom: rect.bottom, index, isHead, zone });
   }
 
   /** The cells, from the first column to the last. */
@@ -20,9 +22,18 @@ class DrawnRow {
     return (this.#cells ??= this.pieces.length > 1 ? this.joinedCells() : this.grid.cellsOf(this.pieces[0].el));
   }
 
+  /** The piece in the pane that the others follow: the one with the most to scroll, or else the widest window. */
+  get main() {
+    const sizeOf = ({ el, rect }) => {
+      const { left, right } = this.grid.windowOf(el);
+      return right - left + (rect.width > right - left + SAME_EDGE ? FAR_ASIDE : 0);
+    };
+    return this.pieces.reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a));
+  }
+
   joinedCells() {
     const panes = this.pieces.map((piece) => ({ ...piece, pane: this.grid.windowOf(piece.el) }));
-    const main = panes.reduce((a, b) => (b.pane.right - b.pane.left > a.pane.right - a.pane.left ? b : a));
+    const main = panes[this.pieces.indexOf(this.main)];
     const placed = panes.flatMap(({ el, rect, pane }) => {
       const isLeft = pane.left - main.pane.left <= main.pane.right - pane.right;
       const liesOver = Math.min(pane.right, main.pane.right) - Math.max(pane.left, main.pane.left) > SAME_EDGE;
@@ -98,18 +109,18 @@ class Grid {
       const rect = this.canvas ? new DOMRect(0, pieces.length, 1, 1) : rowRect(el);
       const isHidden = () => !isDrawn(el, shown) && !cellsOfRow(el).some((cell) => isDrawn(cell, shown));
       if (!this.canvas && (rect.height <= 1 || isHidden())) continue;
-      pieces.push({ el, rect, parent: parentOf(el), index: indexAttr(el, "row"), isHead: this.isHead(el, pieces) });
+      const isHead = this.isHead(el, pieces.at(-1));
+      pieces.push({ el, rect, isHead, parent: parentOf(el), index: indexAttr(el, "row"), zone: 0 });
     }
     return pieces;
   }
 
-  isHead(row, earlier) {
-    const last = earlier.at(-1);
+  isHead(row, last) {
     const followsSibling = last?.parent === parentOf(row);
-    if (followsSibling && !last.isHead) return false;
+    if (followsSibling && !last.isHead && hasWords(last.el)) return false;
     if (isHeaderRow(row)) return true;
     // A row of filters under the names.
-    const isFilters = followsSibling && !textOf(row).trim() && row.querySelector("input, select");
+    const isFilters = followsSibling && last.isHead && !textOf(row).trim() && row.querySelector("input, select");
     return !!isFilters && !row.nextElementSibling && attr(parentOf(row), "role") === "rowgroup";
   }
 
@@ -117,14 +128,40 @@ class Grid {
   rows(elements = this.rowElements()) {
     this.#windows = new WeakMap();
     const pieces = this.pieces(elements).sort((a, b) => a.rect.top - b.rect.top);
-    const inBody = pieces.filter((piece) => !piece.isHead);
-    const rise = (list) => list.every(({ index }, i) => index > (list[i - 1]?.index ?? 0));
-    const flowing = inBody.filter(({ el, index }) => !index || !isSticky(el));
-    const indexed = inBody.length > 0 && [...Map.groupBy(flowing, (piece) => piece.parent).values()].every(rise);
-    if (indexed) inBody.sort((a, b) => a.index - b.index);
-    const joins = (row, piece) => (indexed ? row.index === piece.index : isLevelWith(row, piece));
     const head = this.join(pieces.filter((piece) => piece.isHead), isLevelWith);
+    const headIndexes = new Set(head.map((row) => row.index).filter(Boolean));
+    const inBody = pieces.filter(({ el, isHead, index }) => !isHead && (!headIndexes.has(index) || hasWords(el)));
+    const scrolled = this.noteZones(inBody);
+    const rise = (list) => list.every(({ index }, i) => index > (list[i - 1]?.index ?? 0));
+    const flowing = inBody.filter(({ el, index, zone }) => !zone && (!index || !isSticky(el)));
+    const agree = (list) => list.every(({ rect }) => sameEdge(rect.top, list[0].rect.top));
+    const indexed =
+      flowing.length > 0 && [...Map.groupBy(flowing, (piece) => piece.parent).values()].every(rise) &&
+      (scrolled || [...Map.groupBy(flowing, (piece) => piece.index).values()].every(agree));
+    inBody.sort((a, b) => a.zone - b.zone || (indexed && !a.zone ? a.index - b.index : 0));
+    const joins = (row, piece) =>
+      row.zone === piece.zone && (indexed && !row.zone ? row.index === piece.index : isLevelWith(row, piece));
     return { head, body: this.join(inBody, joins), indexed };
+  }
+
+  /**
+   * Rows pinned above or below the box that scrolls, which may be numbered on their own, get a `zone` of -1 or 1.
+   * Returns whether there is such a box.
+   */
+  noteZones(pieces) {
+    if (!pieces.length || this.canvas) return false;
+    const panes = [...Map.groupBy(pieces, (piece) => piece.parent).values()];
+    const bandOf = ([{ el, rect }]) => {
+      const { top, bottom } = this.windowOf(el);
+      return bottom - top > rect.height * 1.5 ? { top, bottom } : null;
+    };
+    const main = bandOf(panes.reduce((a, b) => (b.length > a.length ? b : a)));
+    for (const pane of main ? panes : []) {
+      const { top, bottom } = bandOf(pane) ?? pane[0].rect;
+      const zone = bottom <= main.top + SAME_EDGE ? -1 : top >= main.bottom - SAME_EDGE ? 1 : 0;
+      for (const piece of pane) piece.zone = zone;
+    }
+    return !!main;
   }
 
   join(pieces, joins) {

@@ -13,8 +13,29 @@ const spareAlong = (el, axis) => own(el, axis.size) - own(el, axis.client);
 const movesAlong = (el, axis) =>
   spareAlong(el, axis) > SAME_EDGE * 3 && !isPageBox(el) && !/visible|clip/.test(getComputedStyle(el)[axis.overflow]);
 
+/** An empty box beside or over the rows, which only stands in as their scrollbar. */
+function standInScroller(grid, row) {
+  const frame = rectOf(grid.el);
+  const standsIn = (el) => {
+    if (!movesAlong(el, DOWN) || !scrolls(getComputedStyle(el).overflowY) || hasWords(el)) return false;
+    const shared = overlap(rectOf(el), frame);
+    return shared.bottom - shared.top > rectOf(el).height / 2 && shared.right - shared.left > -WIDEST_SEAM;
+  };
+  const outermost = parentOf(parentOf(grid.el));
+  for (let node = parentOf(row); node && node !== outermost && !isPageBox(node); node = parentOf(node)) {
+    const others = [node.previousElementSibling, node.nextElementSibling, parentOf(node).lastElementChild];
+    const found = others.filter(Boolean).flatMap((el) => [el, el.firstElementChild]).find((el) => el && standsIn(el));
+    if (found) return found;
+  }
+}
+
 function scrollerOf(grid, row, axis) {
-  if (!grid.canvas) return closest(parentOf(row), (el) => movesAlong(el, axis));
+  if (!grid.canvas) {
+    const around = closest(parentOf(row), (el) => movesAlong(el, axis));
+    const standIn = axis === DOWN && standInScroller(grid, row);
+    if (!standIn) return around;
+    return around && isOwnScroller(grid, around) && around.scrollHeight > standIn.scrollHeight / 2 ? around : standIn;
+  }
   // A canvas stays where it is, and an empty box over it does the scrolling.
   const { left, top } = rectOf(grid.canvas);
   const liesOver = (el) => movesAlong(el, axis) && sameEdge(rectOf(el).left, left) && sameEdge(rectOf(el).top, top);
@@ -24,24 +45,16 @@ function scrollerOf(grid, row, axis) {
   }
 }
 
-/** Of the pieces of a row, the one in the pane that the others follow. */
-function leadingPiece(grid, row) {
-  const width = ({ el }) => grid.windowOf(el).right - grid.windowOf(el).left;
-  return row.pieces.reduce((a, b) => (width(b) > width(a) ? b : a)).el;
-}
-
 const isPageScroller = (el) => el === document.scrollingElement;
 const scrollView = (el) => (isPageScroller(el) ? viewport() : rectOf(el));
 
 /** How much empty space follows the row in what scrolls: room that a virtual grid keeps for the rows to come. */
 function blankBelow(row, scroller) {
   let [bottom, blank] = [rowRect(row).bottom, 0];
-  for (let node = row; node && node !== scroller; node = parentOf(node)) {
-    const parent = parentOf(node);
-    if (!parent) break;
+  for (let node = encloses(scroller, row) && row; node && node !== scroller; node = parentOf(node)) {
     for (let next = node.nextElementSibling; next; next = next.nextElementSibling) {
       const rect = rectOf(next);
-      const isFilled = plainTextOf(next).trim() || matches(next, "img, canvas, iframe, :has(img, canvas, iframe, input)");
+      const isFilled = hasWords(next) || matches(next, "img, canvas, iframe, :has(img, canvas, iframe, input)");
       if (!isFilled || rect.bottom <= bottom) continue;
       blank += Math.max(0, rect.top - bottom);
       bottom = rect.bottom;
@@ -81,7 +94,8 @@ function heighten(canvas, scroller) {
   const { height } = rectOf(scroller);
   const more = Math.min(TALLEST_CANVAS / devicePixelRatio - height, spareAlong(scroller, DOWN) - LEAST_BLANK);
   const boxes = [];
-  for (let el = scroller; el && rectOf(el).height < height + WIDEST_SEAM && !isPageBox(el); el = parentOf(el)) boxes.push(el);
+  const fitsIt = (el) => el && rectOf(el).height < height + WIDEST_SEAM && !isPageBox(el);
+  for (let el = scroller; fitsIt(el); el = parentOf(el)) boxes.push(el);
   const heights = boxes.map((el) => `${rectOf(el).height + more}px`);
   const frames = (i) => Array(2).fill({ height: heights[i], maxHeight: "none" });
   return more > height ? boxes.map((el, i) => el.animate(frames(i), { fill: "forwards" })) : [];
@@ -103,14 +117,36 @@ async function* loadToEnd(grid, scroller, first) {
   return {};
 }
 
+/** Whether the wheel brings other rows into a grid that has no box to scroll. */
+async function hidesRowsBehindWheel(grid) {
+  const row = !grid.isPlain && grid.rowElements().at(-1);
+  if (!row) return false;
+  learnListeners();
+  const target = closest(grid.canvas ?? row, handlesWheel);
+  if (!target || isPageBox(target) || !isOwnScroller(grid, target)) return false;
+  const shown = () => grid.rowElements().map(plainTextOf).join();
+  const turn = async (deltaY) => {
+    target.dispatchEvent(new WheelEvent("wheel", { deltaY, bubbles: true, cancelable: true, composed: true }));
+    await nextFrame().then(nextFrame);
+  };
+  const [before, { top }, { height }] = [shown(), rectOf(row), rectOf(target)];
+  for (const deltaY of [height, -height]) {
+    await turn(deltaY);
+    const [changed, moved] = [shown() !== before, rectOf(row).top - top];
+    if (changed || moved) await turn(changed ? -deltaY : moved);
+    if (changed) return true;
+  }
+  return false;
+}
+
 /** What scrolls the grid, if scrolling may show more of it. */
 function scrollingOf(grid) {
   if (!signal("noticesScrolling") && !document.querySelector("[onscroll]")) return;
-  const { body } = grid.isPlain ? { body: [] } : grid.rows();
+  const body = grid.isPlain ? [] : grid.rows().body.filter((row) => !row.zone);
   const middle = body[body.length >> 1];
-  const rows = grid.isPlain ? [...grid.el.rows] : body.map((row) => leadingPiece(grid, row));
+  const rows = grid.isPlain ? [...grid.el.rows] : body.map((row) => row.main.el);
   const filled = (row) =>
-    plainTextOf(row).trim() && (grid.canvas || rowRect(row).height) && row.parentElement?.localName !== "tfoot";
+    hasWords(row) && (grid.canvas || rowRect(row).height) && row.parentElement?.localName !== "tfoot";
   const [first, last] = [rows.find((row) => filled(row) && !isHeaderRow(row)), rows.findLast(filled)];
   if (!first) return;
   const sample = rows[rows.length >> 1];
@@ -123,8 +159,8 @@ function scrollingOf(grid) {
   const view = scrollView(down);
   const rowsHeight = rowRect(last).bottom - rowRect(first).top;
   // In a page, only the boxes that hold nothing but the grid say how tall it is meant to be.
-  const holdsMore = (el) => !parentOf(el) || isPageBox(parentOf(el)) || parentOf(el) === down || parentOf(el).childElementCount > 1;
-  const frame = closest(grid.el, holdsMore);
+  const holdsMore = (el) => !el || isPageBox(el) || el === down || el.childElementCount > 1;
+  const frame = closest(grid.el, (el) => holdsMore(parentOf(el)));
   const room = isOwn ? down.scrollHeight : Math.max(rectOf(frame).height, frame.scrollHeight);
   const hasRoom = room - rowsHeight > (isOwn ? LEAST_BLANK * 2 : view.bottom - view.top);
   const isShort = grid.count("row") > rows.length + 1 && (isOwn || hasRoom);
@@ -137,6 +173,9 @@ function scrollingOf(grid) {
 /** The rows of a grid that has to be scrolled to show them all, or nothing for one that has them all drawn. */
 async function* scrolledRows(grid) {
   const scrolling = scrollingOf(grid);
+  if (!scrolling?.isVirtual && (await hidesRowsBehindWheel(grid))) {
+    return { ...drawnRows(grid), missing: "the grid has no box that can be scrolled" };
+  }
   if (!scrolling) return;
   const { down, across, first } = scrolling;
   const offsets = [];

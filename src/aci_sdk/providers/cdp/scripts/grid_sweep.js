@@ -7,21 +7,23 @@ const CANVAS_LAG = 700;
 const FETCHING_LAG = 2500;
 const LONGEST_SWEEP = 600_000;
 const SWEEP_SLICE = 500;
+const LONGEST_OVERLAP = 30;
 const TOO_MANY_ROWS = "reading stops at 100,000 rows";
 const TOO_SLOW = "reading stops after 10 minutes";
-const PLACEHOLDER = /^(loading\b.{0,20}|…|\.{3})$/i;
 
 const sameTexts = (a, b) => a.every((text, place) => !text || !b[place] || b[place] === text);
-const wordingOf = (row) => row.texts.filter(Boolean).join("\n");
+
+function addTexts(lines, more) {
+  more.forEach((texts, y) => texts.forEach((text, place) => ((lines[y] ??= [])[place] ||= text)));
+}
 
 class Sweep {
   /** The body rows so far: `{texts, index, y}`, where `y` is measured from the top of what scrolls. */
   rows = [];
   names = [];
   /** Rows that stay in place above or below the others, where no index says where they belong. */
-  pinned = { above: [], below: [] };
-  /** How often waiting left a row with this wording as it was; -1 once it has been seen to give way to data. */
-  lasted = new Map();
+  pinned = [];
+  placeholders = new Placeholders();
   /** Whether rows have been seen to come or go. */
   isVirtual = false;
   stepsBack = 0;
@@ -58,7 +60,10 @@ class Sweep {
   /** What is drawn now. `moving` are the rows that scroll, less the spacers that stand in for those not drawn. */
   look() {
     const drawn = this.grid.rows();
-    const isSpacer = (row) => !row.index && row.cells.length <= 1 && !row.cells.some(cellText) && !this.isBusy(row);
+    const middle = drawn.body[drawn.body.length >> 1];
+    const isSpacer = (row) =>
+      !row.index && !row.pieces.some(({ el }) => hasWords(el)) && row.cells.length <= 1 && !isBusyRow(row) &&
+      (middle.cells.length > 1 || !sameEdge(row.bottom - row.top, middle.bottom - middle.top));
     const body = drawn.body.filter((row) => !isSpacer(row));
     const origin = this.down ? this.view.top - this.offset : 0;
     const pitch = this.grid.canvas && this.down && this.down.scrollHeight / (this.grid.count("row") || Infinity);
@@ -66,17 +71,17 @@ class Sweep {
       if (pitch) [row.top, row.bottom] = [origin + (row.index - 1) * pitch, origin + row.index * pitch];
       row.y = row.top - origin;
     }
-    if (drawn.indexed || !this.down || !body.length) return { ...drawn, body, moving: body, still: [] };
-    const holderOf = ({ el }) => closest(parentOf(el), (node) => node === this.down || isSticky(node) || tagOf(node) === "tfoot");
-    const holder = body[body.length >> 1].pieces.map(holderOf).find(Boolean);
+    if (drawn.indexed || !this.down || !body.length) {
+      return { ...drawn, body, moving: body.filter((row) => !row.zone), still: body.filter((row) => row.zone) };
+    }
+    const holds = (node) => node === this.down || isSticky(node) || tagOf(node) === "tfoot";
+    const holders = new Map();
+    const holderOf = ({ parent }) => holders.get(parent) ?? holders.set(parent, closest(parent, holds)).get(parent);
+    const holder = body[body.length >> 1].pieces.map(holderOf).find(Boolean) ?? null;
     const moves = (row) => row.pieces.some((piece) => holderOf(piece) === holder);
     const panes = new Set(body.filter(moves).flatMap((row) => row.pieces.map((piece) => piece.parent)));
     const still = body.filter((row) => !row.pieces.some((piece) => panes.has(piece.parent)));
     return { ...drawn, body, moving: body.filter(moves), still };
-  }
-
-  isBusy({ pieces }) {
-    return pieces.some(({ el }) => matches(el, "[aria-busy=true], :has([aria-busy=true], [class*=skeleton i])"));
   }
 
   /** The rows from the first on that follow one another with none left out. */
@@ -95,58 +100,49 @@ class Sweep {
   findLast({ moving, indexed }) {
     const last = this.rows.at(-1);
     if (indexed && this.indexed) return moving.findIndex((row) => row.index === last.index);
-    const pairs = (at) => moving.slice(0, at + 1).reverse().slice(0, this.rows.length)
+    const pairs = (at) => moving.slice(Math.max(0, at - LONGEST_OVERLAP), at + 1).reverse().slice(0, this.rows.length)
       .map((row, back) => [row.texts, this.rows.at(-1 - back).texts]);
     const drift = (at) => Math.abs(moving[at].y - last.y);
     const fits = [...moving.keys()].filter((at) => pairs(at).every(([a, b]) => sameTexts(a, b)));
     // Rows that read the same are told apart by their place. Rows that are measured as they come shift a little.
     const [nearest] = fits.sort((a, b) => drift(a) - drift(b));
     const height = last.bottom - last.top;
-    if (fits.length && (drift(nearest) < height / 3 || (fits.length === 1 && pairs(nearest).length > 1))) return nearest;
+    const isOnlyFit = fits.length === 1 && pairs(nearest).length > 1;
+    if (isOnlyFit || (fits.length && drift(nearest) < height / 3)) return nearest;
     // A live grid's values change, but not all of a row's at once.
     const inPlace = moving.findIndex((_, at) => drift(at) < 1);
     const isLike = ([a, b]) => a.some((text, place) => text && text === b[place] && place === a.findIndex(Boolean));
     return inPlace >= 0 && pairs(inPlace).every(isLike) ? inPlace : -1;
   }
 
+  /** Whether it is the first row, and not one left from where the grid was scrolled to. */
+  isFirst(row) {
+    const { head, indexed } = this.drawn;
+    if (!this.down || (indexed && row.index <= head.length + 1)) return true;
+    if (this.grid.canvas) return false;
+    const start = Math.max(this.isOwn ? this.view.top : rectOf(this.frame).top, head.at(-1)?.bottom ?? 0);
+    // A gap above it may be a margin, but only once the grid has had time to fill it.
+    return !this.hasMoved || row.top < start + (this.hasWaited ? LEAST_BLANK * 2 : (row.bottom - row.top) / 2);
+  }
+
   /** The drawn rows that follow the known ones, or null if the grid has not drawn the place where they meet. */
   newRows() {
     const drawn = (this.drawn = this.look());
+    // A grid that only ever adds rows must not have them all read again each time.
+    const since = (this.rows.at(-LONGEST_OVERLAP)?.y ?? -Infinity) - (this.view.bottom - this.view.top);
+    if (drawn.moving[LONGEST_OVERLAP]?.y < since) drawn.moving = drawn.moving.filter(({ y }) => y >= since);
     const { moving, indexed } = drawn;
     this.columns.values(moving, drawn).forEach((texts, i) => (moving[i].texts = texts));
     if (!this.rows.length) {
-      const start = this.isOwn ? this.view.top : this.down ? rectOf(this.frame).top : Infinity;
-      const headHeight = drawn.head.length ? drawn.head.at(-1).bottom - drawn.head[0].top : 0;
-      const isFirst = (row) => (indexed && row.index <= drawn.head.length + 1) || row.top < start + headHeight + LEAST_BLANK * 2;
-      return moving.length && isFirst(moving[0]) ? this.unbroken(moving, indexed) : null;
+      return moving.length && this.isFirst(moving[0]) ? this.unbroken(moving, indexed) : null;
     }
     const at = this.findLast(drawn);
     if (at < 0) return null;
     const last = this.rows.at(-1);
-    if (indexed && !moving[at].texts.some((text, place) => text === last.texts[place]) && !sameTexts(moving[at].texts, last.texts)) {
-      return null;
-    }
+    const { texts } = moving[at];
+    if (!sameTexts(texts, last.texts) && !texts.some((text, place) => text && text === last.texts[place])) return null;
     Object.assign(last, { y: moving[at].y, pieces: moving[at].pieces });
     return this.unbroken(moving.slice(at), indexed).slice(1);
-  }
-
-  /** Rows that stand in for data on its way are blank, say so, or read the same as their neighbours. */
-  suspects(rows) {
-    const wordings = rows.map(wordingOf);
-    const isSuspect = (row, i) =>
-      !wordings[i] || wordings[i] === wordings[i - 1] || wordings[i] === wordings[i + 1] ||
-      row.texts.some((text) => PLACEHOLDER.test(text)) || row.texts.filter(Boolean).length * 2 <= this.widest;
-    return rows.filter((row, i) => this.isPlaceholder(row) || (isSuspect(row, i) && !(this.lasted.get(this.kindOf(row)) > 2)));
-  }
-
-  /** What placeholders have in common, though each may show its own number. */
-  kindOf(row) {
-    return wordingOf(row).replace(/\d+/g, "0");
-  }
-
-  isPlaceholder(row) {
-    const said = row.texts.filter(Boolean);
-    return this.isBusy(row) || (said.length > 0 && said.every((text) => PLACEHOLDER.test(text)));
   }
 
   /** The new rows at this offset, once they hold their data. */
@@ -154,24 +150,22 @@ class Sweep {
     const some = () => (this.found = this.newRows())?.length;
     if (!(await this.until(some, this.isAtEnd && this.rows.length && this.reachesEnd() ? 0 : this.lag))) {
       yield "settle";
+      this.hasWaited = true;
       if (!(await this.until(some, 0)) && this.found && this.mayHaveNoMore) return [];
       if (!(await this.until(some, this.stepsBack ? 0 : FETCHING_LAG))) return this.found;
     }
-    const suspects = this.suspects(this.found);
-    if (!suspects.length) return this.found;
-    const [place, kind] = [this.found.indexOf(suspects[0]), this.kindOf(suspects[0])];
+    const place = this.placeholders.firstSuspect(this.found);
+    if (place < 0) return this.found;
+    const suspect = this.found[place];
     // Rows past the view may not be fetched until they are in it.
-    if (place > 0 && suspects[0].bottom > this.view.bottom && !this.isAtEnd) return this.found.slice(0, place);
+    if (place > 0 && suspect.bottom > this.view.bottom && !this.isAtEnd) return this.found.slice(0, place);
     await nextFrame().then(nextFrame);
     yield "settle";
-    const isAwaited = (row) => this.isPlaceholder(row) || this.lasted.get(this.kindOf(row)) < 0;
-    const isReady = () => some() && !(this.found[place] && isAwaited(this.found[place]));
     if (this.grid.canvas) await sleep(this.lag / 2);
-    await this.until(isReady, FETCHING_LAG);
-    const now = this.found?.[place];
-    if (!now) return this.found;
-    if (this.kindOf(now) !== kind) this.lasted.set(kind, -1);
-    else this.lasted.set(kind, Math.max(0, this.lasted.get(kind) ?? 0) + 1);
+    const isAwaited = (row) => this.placeholders.includes(row);
+    await this.until(() => some() && !(this.found[place] && isAwaited(this.found[place])), FETCHING_LAG);
+    if (!this.found?.[place]) return this.found;
+    this.placeholders.learn(suspect, this.found[place]);
     const waiting = this.found.findIndex(isAwaited);
     if (waiting === place) this.missing = "the rest did not load";
     return waiting < 0 ? this.found : this.found.slice(0, waiting);
@@ -190,7 +184,9 @@ class Sweep {
   async *read() {
     const [deadline, { down }] = [performance.now() + LONGEST_SWEEP, this];
     if (this.across) moveScroller(this.across, ACROSS, 0);
-    if (down) moveScroller(down, DOWN, this.isOwn ? 0 : this.offset + rectOf(this.frame).top - this.view.top);
+    const { offset } = this;
+    if (down) moveScroller(down, DOWN, this.isOwn ? 0 : offset + rectOf(this.frame).top - this.view.top);
+    this.hasMoved = this.offset < offset;
     await nextFrame().then(nextFrame);
     await this.rowsAtRest();
     this.columns = Object.assign(new Columns(this.grid, this.look()), { scroller: this.across });
@@ -206,7 +202,7 @@ class Sweep {
       }
       if (!this.rows.length) this.noteStart(rows[0]);
       else this.isVirtual = true;
-      this.notePinned();
+      this.notePinned(this.drawn);
       if (across) await across.complete(rows);
       for (const { texts, index, y, top, bottom, pieces } of rows) {
         delete this.rows.at(-1)?.pieces;
@@ -234,21 +230,22 @@ class Sweep {
   noteStart(row) {
     this.indexed = this.drawn.indexed;
     this.names = this.columns.names(this.drawn);
-    this.widest = Math.max(...this.drawn.moving.map(({ texts }) => texts.filter(Boolean).length));
     /** How far down the view the first row shows, clear of any header that stays. */
     this.inset = Math.max(0, row.top - this.view.top);
-    this.pinned.above = this.columns.values(this.drawn.still.filter(({ top }) => top < row.top), this.drawn);
+    this.pinnedAbove = this.drawn.still.filter(({ top }) => top < row.top).length;
   }
 
-  notePinned() {
-    this.pinned.below = this.columns.values(this.drawn.still.slice(this.pinned.above.length), this.drawn);
+  /** Add the cells that show now to the rows that stay in place. */
+  notePinned(drawn) {
+    addTexts(this.pinned, this.columns.values(drawn.still, drawn));
   }
 
   stepOn() {
-    const anchor = this.rows.at(this.indexed ? -1 : -2) ?? this.rows[0];
-    const least = (anchor.bottom - anchor.top) / 2;
+    const [last, earlier] = [this.rows.at(-1), this.indexed ? null : this.rows.at(-2)];
+    // Without an index, two rows are kept in view to be recognised by.
+    const y = last.y - (earlier ? earlier.bottom - earlier.top : 0);
+    const least = (last.bottom - last.top) / 2;
     [this.lastOffset, this.stepsBack] = [this.offset, 0];
-    const y = this.rows.at(-1).y - (this.rows.at(-1).top - anchor.top > 0 ? this.rows.at(-1).top - anchor.top : 0);
     moveScroller(this.down, DOWN, Math.max(this.offset + least, Math.floor(y - this.inset) - 1));
   }
 
@@ -276,8 +273,9 @@ class Sweep {
   }
 
   result() {
+    if (!this.isVirtual && !this.across && !this.missing && this.grid.isPlain) return drawnRows(this.grid);
     if (!this.rows.length) return { ...drawnRows(this.grid), missing: "the grid did not draw its first rows" };
-    const { above, below } = this.pinned;
+    const [above, below] = [this.pinned.slice(0, this.pinnedAbove), this.pinned.slice(this.pinnedAbove)];
     const body = [...above, ...this.rows.map((row) => row.texts), ...(this.missing ? [] : below)].slice(0, MOST_ROWS);
     const rows = this.columns.inOrder([...this.names, ...body]);
     return { headers: this.names.length, rows, missing: this.missing ?? this.missingCells };

@@ -18,7 +18,7 @@ class ColumnSweep {
     const isSame = (a, b) => (sweep.indexed ? a.index === b.index : sameEdge(a.y, b.y));
     const twins = rows.map((row) => drawn.moving.find((other) => isSame(row, other)) ?? { cells: [] });
     const lines = sweep.columns.values(twins, drawn);
-    lines.forEach((texts, i) => texts.forEach((text, place) => (rows[i].texts[place] ||= text)));
+    addTexts(rows.map((row) => row.texts), lines);
     this.drawn = drawn;
     return placesIn(lines[lines.length >> 1]);
   }
@@ -53,9 +53,8 @@ class ColumnSweep {
       await sweep.until(isDrawnHere, sweep.lag);
       if (!sweep.grid.canvas) await nextFrame().then(nextFrame).then(isDrawnHere);
       for (const place of places) if (this.isInView(place)) this.shownAt.set(place, before);
-      sweep.columns.names(this.drawn).forEach((texts, y) => {
-        texts.forEach((text, place) => ((sweep.names[y] ??= [])[place] ||= text));
-      });
+      addTexts(sweep.names, sweep.columns.names(this.drawn));
+      sweep.notePinned(this.drawn);
     }
   }
 

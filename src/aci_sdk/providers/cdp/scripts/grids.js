@@ -130,6 +130,7 @@ class GridOutline {
       out.add(this.node, content.controls + this.controls);
     }
     const states = (this.node.states ?? []).filter((state) => !state.startsWith("("));
-    Object.assign(this.node, { children: [...rows, ...this.rest], states: [...states, ...rowsShown(grid.el, head, body)] });
+    this.node.states = [...states, ...rowsShown(grid.el, head, body)];
+    this.node.children = [...rows, ...this.rest];
   }
 }
