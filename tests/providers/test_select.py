@@ -19,7 +19,7 @@ draw = (shown = names) => {
 }
 pick = name => { state = box.textContent = name; popup.hidden = true }
 popup.onmousedown = event => event.preventDefault()
-popup.onclick = event => event.isTrusted && pick(event.composedPath().find(node => node.parentNode == popup).textContent)
+popup.onclick = event => event.isTrusted && pick(event.composedPath().find(node => node.localName == "div").textContent)
 onkeydown = event => { if (event.key == "Escape") popup.hidden = true }
 </script>"""
 PLAIN = f"<div id=box role=combobox aria-label=City tabindex=0 onclick=draw()>Oslo</div>{POPUP}"
