@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..operations import FILE, INSTALLED, PAGES, LoggingApp, Operation
 from ..processes import free_port, server
-from ..steps import Step, click, fill, keys, select, tables, upload
+from ..steps import click, fill, keys, select, tables, upload
 
 NOTES = "Ring twice.\n\n- Gate code 4711\n- Café 🚀"
 
@@ -43,6 +43,7 @@ CELL = Operation(
     "type in a cell's editor", [click("gridcell", "Shelf 2"), keys("Fragile\n")], stores={"remark": "P-1002: Fragile"}
 )
 CONTROLS = [LIST, MISSING, RADIO_GROUP, CHECKBOX, SLIDER]
+SORT = click("columnheader", "Weight")
 # Vuetify gives its switch the role of a checkbox.
 CHECKBOX_SWITCH = Operation(SWITCH.name, [select("checkbox", "Gift wrap", True)], stores=SWITCH.stores)
 
@@ -53,12 +54,12 @@ def quote(transport: str) -> Operation:
 
 def sort(count: int) -> Operation:
     first = list(map(str, parcels(count, by_weight=True)["Parcel"][:4]))
-    return Operation("sort a grid", [click("columnheader", "Weight")], shows=first)
+    return Operation("sort a grid", [SORT], shows=first)
 
 
-def read(kind: str, count: int, sorted_by: Step | None = None) -> Operation:
-    steps = [sorted_by, tables()] if sorted_by else [tables()]
-    return Operation(f"read a {kind} grid", steps, table=parcels(count, by_weight=bool(sorted_by)))
+def read(kind: str, count: int, *, by_weight: bool = False) -> Operation:
+    steps = [SORT, tables()] if by_weight else [tables()]
+    return Operation(f"read a {kind} grid", steps, table=parcels(count, by_weight=by_weight))
 
 
 class Library(LoggingApp):
@@ -116,7 +117,7 @@ LIBRARIES = [
             MULTIPLE,
             CELL,
             sort(100),
-            read("sorted", 100, click(None, "Weight")),
+            read("sorted", 100, by_weight=True),
         ],
     ),
     Library(
@@ -138,7 +139,7 @@ LIBRARIES = [
             SWITCH,
             SEARCHABLE,
             MULTIPLE,
-            read("pinned, sorted", 30, click("button", "Sort by Weight")),
+            read("pinned, sorted", 30, by_weight=True),
         ],
     ),
     Library("shoelace", PAGES / "shoelace.js", [LOAD, quote("WebSocket"), *CONTROLS, SWITCH, MULTIPLE, LINES]),

@@ -17,14 +17,13 @@ RUNS = [f"{tree}-run" for tree in TREES]
 """Newest first, as MLflow lists them. The accuracy of each is 0.80 and a hundredth for each place."""
 
 DELETED = "stump-run"
+SORT = click("columnheader", "Run Name")
 
 OPERATIONS = [
     Operation("navigate to the runs", shows=RUNS),
     Operation("read the 12 runs", [tables()], table={"Run Name": RUNS}),
-    Operation("sort the runs", [click("columnheader", "Run Name")], shows=sorted(RUNS, reverse=True)),
-    Operation(
-        "read the sorted runs", [click(None, "Run Name"), tables()], table={"Run Name": sorted(RUNS, reverse=True)}
-    ),
+    Operation("sort the runs", [SORT], shows=sorted(RUNS, reverse=True)),
+    Operation("read the sorted runs", [SORT, tables()], table={"Run Name": sorted(RUNS, reverse=True)}),
     Operation(
         "type a filter",
         [fill("combobox", "metrics.rmse", "metrics.accuracy > 0.885\n")],

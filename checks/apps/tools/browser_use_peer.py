@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,15 +11,16 @@ from browser_use.filesystem.file_system import FileSystem
 
 from ..steps import Failed, NotApplicable, Step
 from .base import HEIGHT, OFFLINE, WIDTH
-from .peer import OPTION_ROLES, Element, Peer, best_match
+from .peer import Element, Peer, best_match, best_option
 
+LABEL_LINES = 8
 NOT_TYPED_IN = ("range", "checkbox", "radio", "file", "button", "submit")
 
 
-def label_beside(node: Any) -> str:
-    """For a control with no name: the first words of the box that holds its own box."""
-    holder = node.parent_node and node.parent_node.parent_node
-    return holder.get_all_children_text().partition("\n")[0] if holder else ""
+def within(node: Any) -> Iterator[Any]:
+    yield node
+    for child in node.children:
+        yield from within(child)
 
 
 class BrowserUse(Peer):
@@ -50,27 +52,49 @@ class BrowserUse(Peer):
         self.state = self.run(self.session.get_browser_state_summary(include_screenshot=True)).dom_state
         return str(self.state.llm_representation())
 
-    def _elements(self) -> Iterator[Element]:
-        """Each indexed element, under each name that a model could know it by."""
-        self.look()
+    def _role(self, index: int) -> str:
+        node = self.state.selector_map[index]
+        return str(node.attributes.get("role") or (node.ax_node and node.ax_node.role) or "")
+
+    def _named(self) -> Iterator[Element]:
+        """Each indexed element, under each name that it has."""
         for index, node in self.state.selector_map.items():
-            role = node.attributes.get("role") or (node.ax_node and node.ax_node.role) or ""
             names = [node.ax_node and node.ax_node.name, node.get_all_children_text()]
             names += [node.attributes.get(attribute) for attribute in ("aria-label", "label", "placeholder", "title")]
-            for name in list(filter(None, names)) or [label_beside(node)]:
-                yield Element(role, name.strip(), index)
+            if self._role(index) == "option":
+                names.append(node.attributes.get("value"))
+            yield from (Element(self._role(index), name.strip(), index) for name in filter(None, names))
+
+    def _beside(self, page: str, role: str | None, label: str | None) -> int | None:
+        """As a model reads the page: the element in this role that is nearest to the label's line."""
+        lines = [line.strip() for line in page.splitlines()]
+        if label not in lines:
+            return None
+        indexed = [(abs(n - lines.index(label)), re.search(r"\[(\d+)\]<", line)) for n, line in enumerate(lines)]
+        near = sorted((distance, int(found[1])) for distance, found in indexed if found and distance <= LABEL_LINES)
+        return next((index for _, index in near if self._role(index) == role), None)
+
+    def _has_width(self, index: int) -> bool:
+        box = self.state.selector_map[index].absolute_position
+        return bool(box and box.width)
 
     def locate(self, role: str | None, name: str | None) -> int | None:
+        page = self.look()
         # Of the elements that hold a text, the innermost is the one that it labels.
-        found = best_match(sorted(self._elements(), key=lambda element: len(element.name)), [role], name)
-        return found.handle if found else None
+        found = best_match(sorted(self._named(), key=lambda element: len(element.name)), [role], name)
+        if found and found.role == role:
+            return int(found.handle)
+        return self._beside(page, role, name) or (found.handle if found else None)
 
     def locate_option(self, name: str) -> int | None:
-        found = best_match([element for element in self._elements() if element.name == name], OPTION_ROLES, name)
+        self.look()
+        found = best_option([element for element in self._named() if self._has_width(element.handle)], name)
         return found.handle if found else None
 
     def kind(self, target: int) -> str:
         node = self.state.selector_map[target]
+        if self._role(target) == "combobox":  # It may index only the box around the field.
+            node = next((inner for inner in within(node) if inner.tag_name == "input"), node)
         if node.tag_name != "input" or "readonly" in node.attributes:
             return str(node.tag_name)
         return str(kind) if (kind := node.attributes.get("type")) in NOT_TYPED_IN else "text"

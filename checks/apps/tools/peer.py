@@ -44,6 +44,14 @@ def _named(elements: Sequence[Element], name: str) -> Element | None:
     return next(iter(exact or [element for element in elements if name.casefold() in element.name.casefold()]), None)
 
 
+def best_option(elements: Sequence[Element], label: str) -> Element | None:
+    """Of those with no option's role it takes the last, since an open list comes after its control."""
+    exact = [element for element in elements if element.name == label]
+    described = [element for element in elements if element.name.split()[:1] == [label] and element.role == "link"]
+    in_role = [element for element in exact if element.role in OPTION_ROLES]
+    return next(iter(in_role or exact[::-1] or described), None)
+
+
 def eventually(look: Callable[[], Any], seconds: float) -> Any:
     deadline = time.monotonic() + seconds
     while not (found := look()) and time.monotonic() < deadline:

@@ -45,7 +45,7 @@ class PlainPlaywright(Peer):
         return self.page.aria_snapshot(mode="ai")
 
     def locate(self, role: Any, name: str | None) -> Locator | None:
-        page = self.page
+        page, self.label = self.page, name or ""
         ways = [page.get_by_role(role, name=name, exact=exact) for exact in (True, False) if role]
         if name:
             if role:  # A control with no name of its own, beside its label.
@@ -88,8 +88,11 @@ class PlainPlaywright(Peer):
     def set_checked(self, target: Locator, checked: bool) -> None:
         try:
             target.set_checked(checked)
-        except TimeoutError:
-            target.set_checked(checked, force=True)
+        except Error as error:
+            if "did not change" in error.message:
+                raise
+            # The input is hidden or has no role. Every operation asks for a change, so a click on its label will do.
+            self.page.get_by_text(self.label, exact=True).first.click()
 
     @reported()
     def set_slider(self, target: Locator, value: float) -> None:

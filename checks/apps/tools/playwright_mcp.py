@@ -11,7 +11,7 @@ from anyio.from_thread import start_blocking_portal
 
 from ..steps import Failed, NotApplicable, Step
 from .base import HEIGHT, OFFLINE, WIDTH
-from .peer import OPTION_ROLES, Element, Peer, best_match
+from .peer import OPTION_ROLES, Element, Peer, best_match, best_option
 from .plain_playwright import KIND
 
 LINE = re.compile(r"""( *)- '?(\w+)(?: "((?:[^"\\]|\\.)*)")?((?: \[[^\]]*\])*)'?(?:: "?(.*?)"?)?:?$""")
@@ -21,18 +21,21 @@ class Refs(NamedTuple):
     own: str
     around: str
     """The element that holds it, which takes the click if a styled box covers the control."""
+    clickable: bool
 
 
 def elements(snapshot: str) -> list[Element]:
     found = []
-    holders: list[tuple[int, str]] = []
+    holders: list[tuple[int, str, bool]] = []
     for line in filter(None, map(LINE.match, snapshot.splitlines())):
         indent, role, name, flags, text = line.groups()
         holders = [holder for holder in holders if holder[0] < len(indent)]
         around = holders[-1][1] if holders else ""
+        clickable = "[cursor=pointer]" in flags or any(holder[2] for holder in holders)
         if ref := re.search(r"\[ref=(\w+)\]", flags):
-            holders.append((len(indent), ref[1]))
-        found.append(Element(role, name or text or "", Refs(ref[1] if ref else around, around)))
+            holders.append((len(indent), ref[1], clickable))
+            clickable = clickable or role in OPTION_ROLES
+        found.append(Element(role, name or text or "", Refs(ref[1] if ref else around, around, clickable)))
     return found
 
 
@@ -78,7 +81,7 @@ class PlaywrightMcp(Peer):
         return best_match(elements(self.look()), [role], name)
 
     def locate_option(self, name: str) -> Element | None:
-        return best_match([element for element in elements(self.look()) if element.name == name], OPTION_ROLES, name)
+        return best_option([element for element in elements(self.look()) if element.handle.clickable], name)
 
     def kind(self, target: Element) -> str:
         reply = self.call("evaluate", target=target.handle.own, function=KIND)
