@@ -206,3 +206,30 @@ def test_the_gate_judges_the_option_that_would_be_chosen(computer, show):
     grave += [("Action", ("Tag", "Publish")), ("Delete account", "Later")]
     harmless = [("Admin", "Viewer"), ("Level", 1), ("Action", "Rename"), ("Username", "admin")]
     assert [case for case in grave + harmless if asks(*case)] == grave
+
+
+def test_typed_text_does_not_pass_for_a_choice(computer, show):
+    page = show("""<input role=combobox oninput="l.hidden = false">
+        <ul id=l role=listbox hidden onclick="hidden = true"><li role=option>Ann</ul>""")
+    with pytest.raises(aci.ActionFailed, match="did not keep"):
+        computer.select(page.find("combobox"), "Ann")
+    assert in_page(computer, "document.querySelector('input').value") == ""
+
+
+def test_a_value_may_be_shown_after_a_caption(computer, show):
+    page = show(
+        PLAIN + "<script>pick = name => { box.textContent = 'To: ' + (state = name); popup.hidden = true }</script>"
+    )
+    computer.select(page.find("combobox"), "York")
+    assert state(computer) == "York"
+    in_page(computer, "pick = () => { box.textContent = 'To: New York'; popup.hidden = true }; 0")
+    with pytest.raises(aci.ActionFailed, match="did not keep"):
+        computer.select(page.find("combobox"), "York")
+
+
+def test_closing_a_list_leaves_its_dialog_open(computer, show):
+    page = show("""<dialog id=d><div role=combobox tabindex=0 onclick="l.hidden = !l.hidden">A</div>
+        <ul role=listbox id=l hidden><li role=option>A</ul></dialog><script>d.showModal()</script>""")
+    with pytest.raises(aci.ActionFailed, match="no option"):
+        computer.select(page.find("combobox"), "Z")
+    assert in_page(computer, "[d.open, l.hidden]") == [True, True]

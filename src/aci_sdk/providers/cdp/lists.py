@@ -1,7 +1,7 @@
 """Choosing in a custom list or a searchable combobox, as a person would, and checking that it took."""
 
+import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from time import monotonic
 from typing import NamedTuple
@@ -96,7 +96,8 @@ class CustomList:
             if option.on:
                 continue
             acted = await self._click(option)
-            if len(wanted) == 1 and option.command and acted and not self._view.open and not self._has_ticks():
+            has_value = self._has_ticks() or any(text in self._seen for text in before)
+            if len(wanted) == 1 and option.command and acted and not self._view.open and not has_value:
                 return
             if not acted and not self._holds(name):
                 raise Refused(f"a click on {quoted(option.label)} did nothing")
@@ -158,6 +159,8 @@ class CustomList:
         shown = [chip.text for chip in self._view.shown] or [self._view.text][: bool(self._view.text)]
         others = [text for text in shown if text in self._seen and not any(self._same(name, text) for name in wanted)]
         took = not others
+        if took and len(wanted) == 1 and shown != before and self._is_named_in(wanted[0], " ".join(shown)):
+            return
         for name in wanted if took else ():
             option = await self._reveal(name)
             marked = [other.label for other in self._view.options if other.marked or other.on]
@@ -168,6 +171,11 @@ class CustomList:
         await self._close()
         if extras or not took:
             raise Refused(f"the page did not keep the choice. The list showed {quoted(shown)}")
+
+    def _is_named_in(self, name: str, text: str) -> bool:
+        """As "Newest" is in "Sort: Newest", but "York" is not in "City: New York"."""
+        named = [label for label in self._seen if re.search(rf"(?<!\w){re.escape(label)}(?!\w)", text)]
+        return bool(named) and self._same(name, longest := max(named, key=len)) and all(n in longest for n in named)
 
     async def _open(self) -> View:
         control = self._control
@@ -191,6 +199,11 @@ class CustomList:
         if option := find(view.options, name):
             return option
         if searchable := view.search is not None:
+            # If the input held the whole label already, it could not show whether the click had taken.
+            if view.search == view.id and len(name.strip()) > 1:
+                await self._search(name.strip()[:-1])
+                if option := find(self._view.options, name):
+                    return option
             # A label with a description or a count in it may be found only by its first word.
             for query in dict.fromkeys([name, *name.split()[:1]]):
                 await self._search(query)
@@ -293,18 +306,22 @@ class CustomList:
         view = await self._look()
         if view.always_open:
             return
-        if view.open and await control.call("listHasFocus"):
+        if view.open and await control.call("listTakesEscape"):
             await control.press("Escape")
-            await control.settle()
-            view = await self._look()
+            view = await self._settled()
         if view.search is not None or view.open:
             await control.call("leaveList")
-            await control.settle()
+            view = await self._settled()
+        if view.open and view.search != view.id and await control.call("listIsUncovered"):
+            await control.click(view.id)
             view = await self._look()
-        if view.open and view.search != view.id:
-            with suppress(Refused):
-                await control.click(view.id)
-            await self._look()
+        if view.open and (point := await control.call("pointBesideList")):
+            await control.click_at(point)
+            await self._settled()
+
+    async def _settled(self) -> View:
+        await self._control.settle()
+        return await self._look()
 
     async def _restore(self, before: list[str]) -> None:
         view = await self._look()

@@ -59,6 +59,12 @@ class Control:
         ref = tab.refs.name(self.world, id)
         await self.hands.click(act.Click(target=ref), await tab.guarded(targets.aim(tab, ref, "click", guard=True)))
 
+    async def click_at(self, point: targets.Point) -> None:
+        """A point of the control's own document."""
+        tab = self.hands.tab
+        if spot := await tab.guarded(targets.on_screen(self.world, point)):
+            await tab.guarded(self.hands.mouse.click(tab.session, spot))
+
     async def press(self, chord: str, times: int = 1) -> None:
         tab = self.hands.tab
         await tab.guarded(keyboard.press(tab.session, keys.chords(chord) * times), HANG_SECONDS + times / 10)

@@ -14,7 +14,8 @@ function lureOf(box, outer) {
 /** The wordless edge of a column or a pane. */
 function isResizeHandle({ el, rect, cursor }) {
   const thin = Math.min(rect.width, rect.height) <= 20;
-  return thin && (cursor.endsWith("-resize") || /resiz(er|e.?handle)/i.test(attr(el, "class"))) && !plainTextOf(el).trim();
+  const resizes = cursor.endsWith("-resize") || /resiz(er|e.?handle)/i.test(attr(el, "class"));
+  return thin && resizes && !plainTextOf(el).trim();
 }
 
 function anyLureOf({ el, tag, cursor }, outer) {

@@ -90,7 +90,8 @@ const SHOWS_VALUE = /value|selected|selection|chip|token|\btags?\b/i;
 
 /** The box that a person takes for the list's field: it shows the value, the chips and the arrow. */
 function fieldAround(el) {
-  const isCaption = (node) => matches(node, "label, h1, h2, h3, h4, h5, h6") && !floatsOver(node) && !encloses(node, el);
+  const isCaption = (node) =>
+    matches(node, "label, h1, h2, h3, h4, h5, h6") && !floatsOver(node) && !encloses(node, el);
   const boxes = boxesAround(el, 200).filter((box) => !findAll(box, isCaption).length);
   let field = boxes.find((box) => attr(box, "role") === "combobox");
   if (!field && el instanceof HTMLInputElement) {
@@ -128,7 +129,8 @@ function surfaceOf(el) {
   if (label) return label;
   if (isSearchableList(el)) return isConcealed(el) || rectOf(el).width < 20 ? widgetOf(el) : el;
   if (!(isToggle(el) || isRange(el)) || !isConcealed(el) || takesPointer(el)) return el;
-  return isRange(el) ? (ancestorsOf(el, 3).find((up) => hasArea(rectOf(up)) && !hidesItsContent(up)) ?? el) : widgetOf(el);
+  if (isToggle(el)) return widgetOf(el);
+  return ancestorsOf(el, 3).find((up) => hasArea(rectOf(up)) && !hidesItsContent(up)) ?? el;
 }
 
 /** Whether an unseen input lies over the picture of one, and takes its clicks. */
@@ -141,15 +143,15 @@ function takesPointer(el) {
 }
 
 const REMOVES = /(?:^|[^a-z])(?:close|remove|clear|delete|cancel|dismiss)(?![a-z])/;
-const CROSSES = /^[×✕✖✗⨯x]$/;
+const CROSSES = /^[×✕✖✗⨯]$/;
 
 /** The cross on a chip, or the one that empties the field. */
 function isRemover(el) {
   if (rectOf(el).width > 48) return false;
   const hints = ["class", "aria-label", "title", "part", "data-testid"].map((name) => attr(el, name) ?? "").join(" ");
   const spaced = hints.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase();
-  return REMOVES.test(spaced) || (matches(el, "button, a, i, [role=button]") && CROSSES.test(squash(plainTextOf(el)))) ||
-    squash(plainTextOf(el)) === "×" && !el.firstElementChild;
+  const isButton = !el.firstElementChild || matches(el, "button, a, [role=button]");
+  return REMOVES.test(spaced) || (isButton && CROSSES.test(squash(plainTextOf(el))));
 }
 
 /** The lines of words that show in an element, each with the block that holds it. */
@@ -174,21 +176,23 @@ function linesIn(el, skip = () => false) {
 }
 
 function isPlaceholder(el) {
-  const hinted = /placeholder|(^| )default /i.test(`${attr(el, "class")} ${attr(el, "id")}`) || has(el, "data-placeholder");
-  if (!hinted) return false;
+  const hinted = /placeholder|(^| )default /i.test(`${attr(el, "class")} ${attr(el, "id")}`);
+  if (!hinted && !has(el, "data-placeholder")) return false;
   // Some lists draw the chosen value in their placeholder's box, in a darker colour.
   const [red, , , alpha = 1] = getComputedStyle(el).color.match(/[\d.]+/g).map(Number);
-  return alpha < 0.6 || (red > 110 && red < 200) || /^(select|choose|pick)\b|…$|\.\.\.$/i.test(squash(plainTextOf(el)));
+  const muted = alpha < 0.6 || (red > 110 && red < 200);
+  return muted || /^(select|choose|pick)\b|…$|\.\.\.$/i.test(squash(plainTextOf(el)));
 }
 
 /** The lines in which a custom list shows what is chosen. Its label, placeholder and options are not among them. */
 function chosenLines(el, widget = widgetOf(el, "combobox")) {
   const rect = grownAround(rectOf(widget), 4);
   const isPopup = (node) => hasArea(rectOf(node)) && !touches(rectOf(node), grownAround(rect, -6));
-  const isAside = (node) => matches(node, "label, legend, [class~=label], [role=alert], [aria-live]") && !encloses(node, el);
+  const isAside = (node) =>
+    matches(node, "label, legend, [class~=label], [role=alert], [aria-live]") && !encloses(node, el) &&
+    (matches(node, "label") || !findAll(node, isRemover).length);
   const name = attr(el, "aria-label");
-  const skip = (node) => isPopup(node) || (isAside(node) && (matches(node, "label") || !findAll(node, isRemover).length)) ||
-    isPlaceholder(node) || isRemover(node);
+  const skip = (node) => isPopup(node) || isAside(node) || isPlaceholder(node) || isRemover(node);
   const lines = linesIn(widget, skip).filter((line) => line.text !== name);
   return lines.map((line) => ({ ...line, text: line.text.replace(/\s*,$/, "") })).filter((line) => line.text);
 }

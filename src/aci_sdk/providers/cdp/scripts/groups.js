@@ -58,11 +58,12 @@ const opensList = (el) =>
 function looksLikeList(el) {
   const near = [el, ...ancestorsOf(el, 2)].filter((node) => rectOf(node).height < 400);
   const named = (node) => /select(?!ed)|drop-?down|combo|picker/i.test(`${tagOf(node)} ${attr(node, "class")}`);
-  const isShutList = (node) => !isSeen(node) && [node, ...elementsIn(node)].some(isUniformList);
+  const holdsItems = (node) => isUniformList(node) || (!isControl(el) && elementsIn(node).length > 1);
+  const isShutList = (node) => !isSeen(node) && [node, ...elementsIn(node)].some(holdsItems);
   const beside = [...elementsIn(el), own(el, "nextElementSibling")].filter(Boolean);
   if (isSubmit(el) && formOf(el) && !has(el, "aria-expanded")) return false;
-  return has(el, "aria-expanded") || /[▼▾⌄]/.test(plainTextOf(el)) || near.some(named) || beside.some(isShutList) ||
-    beside.some((node) => floatsOver(node) && isUniformList(node));
+  return has(el, "aria-expanded") || /[▼▾⌄]/.test(plainTextOf(el)) || near.some(named) ||
+    beside.some(isShutList) || beside.some((node) => floatsOver(node) && isUniformList(node));
 }
 
 /** The kind of control that `select` should treat the element as, and the element that is that control. */
@@ -73,7 +74,8 @@ function controlKind(el, valueIsTruth) {
   if (role === "slider") return as("slider");
   if (isRadio(el)) return as("radio");
   if (SWITCHED_ROLES.has(role) || (valueIsTruth && ariaOf(el, "pressed") !== null)) return as("toggle");
-  if (el.list) return as("field");
+  const hasCalendar = isField(el) && !el.readOnly && /dialog|grid/.test(attr(el, "aria-haspopup"));
+  if (el.list || isSecret(el) || hasCalendar) return as("field");
   if (opensList(el) || role === "listbox" || role === "menu" || isListOverHiddenInput(el)) return as("list");
   const list = ancestorsOf(el, 4).find((up) => roleOf(up) === (role === "option" ? "listbox" : "combobox"));
   if (list) return as("list", list);

@@ -46,10 +46,15 @@ function controlsShownOnHover(el) {
   if (el instanceof SVGElement && tagOf(el) !== "svg") return [];
   if (own(el, "childElementCount") > MOST_HOVER_CONTROLS || plainTextOf(el).length > 120) return [];
   const takesClicks = (node) => isControl(node) || hasClickHandler(node);
-  const controls = takesClicks(el) ? [el] : findAll(el, takesClicks);
-  if (!controls.length || controls.length > MOST_HOVER_CONTROLS || matches(el, "ul, [role=menu], [role=listbox]")) return [];
+  const showsHand = (node) => getComputedStyle(node).cursor === "pointer";
+  const outermost = (test) => (test(el) ? [el] : findAll(el, test));
+  if (matches(el, "ul, input[type=hidden], [role=menu], [role=listbox]")) return [];
   const row = ancestorsOf(el, 5).find(isRowLike);
-  if (!matches(el, shownOnHover(rootOf(el))) && !(row && awaitsPointer(row))) return [];
+  // A script may hide a button for other reasons, but then it seldom keeps its place.
+  if (!matches(el, shownOnHover(rootOf(el))) && !(row && isDrawn(el) && awaitsPointer(row))) return [];
+  let controls = outermost(takesClicks);
+  if (!controls.length && !showsHand(parentOf(el) ?? el)) controls = outermost(showsHand);
+  if (controls.length > MOST_HOVER_CONTROLS) return [];
   const liesInRow = !!row && (isDrawn(el) ? within(rectOf(el), grownAround(rectOf(row), 8)) : !floatsOver(el));
   const isAction = (node) => {
     const role = roleOf(node);

@@ -92,7 +92,8 @@ function findPopup(el, field) {
   }
   // It may have been open from the start.
   if (!encloses(field, focused()) && ariaOf(el, "expanded") !== "true") return null;
-  const isList = (node) => roleOf(node) === "listbox" || (floatsOver(node) && [node, ...elementsIn(node)].some(isUniformList));
+  const isList = (node) =>
+    roleOf(node) === "listbox" || (floatsOver(node) && [node, ...elementsIn(node)].some(isUniformList));
   const hangs = (node) => touches(rectOf(node), { ...rect, top: rect.bottom, bottom: rect.bottom + 24 });
   return drawn.find((node) => hangs(node) && !encloses(node, el) && !inField(node) && isList(node) &&
     (floatsOver(node) || ariaOf(el, "expanded") !== "false")) ?? null;
@@ -112,7 +113,8 @@ function optionsIn(popup) {
 
 function describeOption(option, popup) {
   const lines = linesIn(option, (node) => roleOf(node) === "group").map((line) => line.text);
-  const row = [option, ...ancestorsOf(option, 2).filter((up) => up !== popup && rectOf(up).height <= rectOf(option).height + 20)];
+  const wraps = (up) => up !== popup && rectOf(up).height <= rectOf(option).height + 20;
+  const row = [option, ...ancestorsOf(option, 2).filter(wraps)];
   const disabled = (node) => isDisabled(node) || classesOf(node).some((name) => /(^|[-_])disabled$/.test(name));
   const labels = [lines.join(" "), nameOf(option, "option")];
   return {
@@ -123,7 +125,8 @@ function describeOption(option, popup) {
     key: attr(option, "data-value"),
     disabled: row.some(disabled),
     // Many lists also call the option under the pointer selected.
-    on: isChecked(option) || isTicked(option) || (ariaOf(option, "selected") === "true" && takesSeveral(option)),
+    on: isChecked(option) || isTicked(option) ||
+      (ariaOf(option, "selected") === "true" && (popup === listing.el || takesSeveral(option))),
     marked: row.some(isOn),
     command: roleOf(option) === "menuitem" || matches(option, "a[href], button:not([role])"),
   };
@@ -205,16 +208,38 @@ async function scrollList(toStart) {
   return scroller.scrollTop !== before;
 }
 
+/** Whether a key would go to the list, and not to another control. */
+function listHasFocus() {
+  const { popup } = listing;
+  const boxes = [fieldOfList(listedControl()), popup && (floatingBoxOf(popup, listing.el) ?? popup)];
+  return boxes.some((box) => box && encloses(box, focused()));
+}
+
+const listIsUncovered = () => spotsOn(listing.el).some((spot) => operates(elementAt(...spot), listing.el));
+const dialogAround = (el) => closest(el, (up) => /dialog/.test(roleOf(up)));
+
+/** A point beside the list where a click reaches only the background that the list itself lies on. */
+function pointBesideList() {
+  const field = fieldOfList(listedControl());
+  const { left, top, right, bottom } = rectOf(field);
+  const points = [[right + 6, (top + bottom) / 2], [left - 6, (top + bottom) / 2], [left + 6, top - 6]];
+  const area = dialogAround(field) ?? document.documentElement;
+  return points.find(([x, y]) => {
+    const hit = elementAt(x, y);
+    if (!hit || !encloses(hit, field) || !encloses(area, hit) || controlAround(hit) !== hit) return false;
+    return !isControl(hit) && getComputedStyle(hit).cursor !== "pointer" && (isPageBox(hit) || !hasClickHandler(hit));
+  }) ?? null;
+}
+
 Object.assign(methods, {
-  beginListing, readList, scrollList,
+  beginListing, readList, scrollList, listHasFocus, listIsUncovered, pointBesideList,
   selectAllIn(id) {
     byId(id).focus({ preventScroll: true });
     if (focused() !== byId(id)) throw new Refusal("its search field does not take the focus");
     byId(id).select();
   },
-  /** Whether a key would go to the list, and so can't close a dialog or reach another control. */
-  listHasFocus: () => [fieldOfList(listedControl()), listing.popup && (floatingBoxOf(listing.popup, listing.el) ?? listing.popup)]
-    .some((box) => box && encloses(box, focused())),
+  // In a dialog, Escape may close the dialog as well, so it is for when the pointer can't close the list.
+  listTakesEscape: () => listHasFocus() && !(dialogAround(listing.el) && listIsUncovered()),
   leaveList() {
     if (isField(focused()) && encloses(fieldOfList(listedControl()), focused())) focused().blur();
   },

@@ -35,7 +35,7 @@ async function focusSlider(id) {
   if (isDisabled(el)) throw new Refusal("it is disabled");
   // Thumbs may lie on one another, and a track may take the clicks in their place.
   const widget = thumbsBeside(el).length > 1 ? closest(el, (up) => findAll(up, isSlider).length > 1) : widgetOf(el);
-  await pointOn(el, (hit) => operates(hit, el) || encloses(widget, hit) || encloses(hit, el) && encloses(parentOf(widget), hit));
+  await pointOn(el, (hit) => operates(hit, el) || encloses(widget, hit) || hit === parentOf(widget));
   el.focus({ preventScroll: true });
   return focused() === el;
 }

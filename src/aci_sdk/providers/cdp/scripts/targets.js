@@ -84,8 +84,9 @@ function operates(hit, el) {
   const faces = [el, surfaceOf(el), isList && widgetOf(el)];
   const stands = (node) => faces.includes(node) || (node instanceof HTMLLabelElement && node.control === el);
   // What a list draws inside its field is part of it, but for the crosses that take its values away.
+  const isPartOfList = (node) => FIELD_ROLES.has(roleOf(node)) && encloses(faces[2], node);
   const isOther = (node) =>
-    isList ? isRemover(node) || (isControl(node) && !FIELD_ROLES.has(roleOf(node))) : isControl(node) && !isMirror(node);
+    (isList && isRemover(node)) || (isControl(node) && !isMirror(node) && !(isList && isPartOfList(node)));
   // A tab or a menu item is often filled by a link of the same name, and the two are one control to a person.
   const isTwin = (node) => isControl(el) && encloses(el, node) && nameOf(el, roleOf(el)) &&
     nameOf(el, roleOf(el)) === nameOf(node, roleOf(node));

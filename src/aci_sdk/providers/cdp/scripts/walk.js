@@ -80,7 +80,8 @@ class Walk {
     for (const control of controls) {
       const rect = rectOf(input ? surfaceOf(input) : closest(control, (node) => hasArea(rectOf(node))) ?? control);
       if (!touches(rect, outer.clip)) continue;
-      const node = { ...this.describe(control, isControl(control) ? roleOf(control) : "clickable", rect), control: true };
+      const role = isControl(control) ? roleOf(control) : "clickable";
+      const node = { ...this.describe(control, role, rect), control: true };
       if (input) this.enterWidget(input, node);
       out.add(node);
     }
