@@ -87,3 +87,9 @@ def test_what_can_be_operated_in_a_joined_row_has_a_ref(computer, show):
     page = show(f"<div role=grid style=height:99px>{names}{buttons}</div>")
     assert [ref.name for ref in page.refs if ref.role != "grid"] == ["Tea", "Drop", "Rice", "Drop"]
     assert computer.click(page.refs[-1].ref).title == "Rice"
+
+
+def test_a_box_around_the_rows_is_not_listed_as_a_control(show):
+    rows = row(0, "Tea", role="gridcell") + row(200, "Rice", role="gridcell")
+    page = show(f"<div role=grid><div onclick=0 style=position:relative;height:50px;overflow:auto>{rows}</div></div>")
+    assert [(ref.role, ref.name) for ref in page.refs] == [("grid", ""), ("gridcell", "Tea"), ("scrollable", "")]

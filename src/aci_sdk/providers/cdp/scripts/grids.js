@@ -117,6 +117,17 @@ class GridOutline {
     return !text || inside.some((item) => item.control && item.name === text) ? inside : items;
   }
 
+  /** A box around rows is no control, and its name would only repeat them. It matters if it scrolls. */
+  withoutWrappers(items) {
+    return items.flatMap((item) => {
+      if (item.role !== "clickable" && item.role !== "scrollable") return [item];
+      const [el, children] = [byId(item.id), this.withoutWrappers(item.children ?? [])];
+      const isWrapper = attr(el, "aria-hidden") === "true" || this.rows.keys().some((row) => encloses(el, row));
+      if (!isWrapper) return [item];
+      return item.extent ? [{ ...item, role: "scrollable", name: "", control: undefined, children }] : children;
+    });
+  }
+
   /** Give the grid's node the rows seen so far. A later part adds to the node that the first one made. */
   arrange(grid, content, out) {
     const { head, body } = grid.rows([...this.rows.keys()]);
@@ -131,6 +142,6 @@ class GridOutline {
     }
     const states = (this.node.states ?? []).filter((state) => !state.startsWith("("));
     this.node.states = [...states, ...rowsShown(grid.el, head, body)];
-    this.node.children = [...rows, ...this.rest];
+    this.node.children = [...rows, ...this.withoutWrappers(this.rest)];
   }
 }
