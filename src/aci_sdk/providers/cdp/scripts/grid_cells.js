@@ -51,6 +51,7 @@ function columnName(cell) {
   const text =
     textWithout(cell, (el) => isExtra(el) || has(el, "aria-haspopup")).replace(/^[▲▼▴▾\s]+$/, "") ||
     textWithout(cell, isExtra) || cellText(cell);
+  if (text.search(SORT_SIGNS) < 0) return text;
   // In a table that can't be sorted, an arrow is part of the name: "Error ↓".
   const maySort = matches(cell, "[role], [aria-sort], [onclick], [tabindex], :has(a, button)");
   return ((maySort || getComputedStyle(cell).cursor === "pointer") && text.replace(SORT_SIGNS, "")) || text;

@@ -141,7 +141,6 @@ async function hidesRowsBehindWheel(grid) {
 
 /** What scrolls the grid, if scrolling may show more of it. */
 function scrollingOf(grid) {
-  if (!signal("noticesScrolling") && !document.querySelector("[onscroll]")) return;
   const body = grid.isPlain ? [] : grid.rows().body.filter((row) => !row.zone);
   const middle = body[body.length >> 1];
   const rows = grid.isPlain ? [...grid.el.rows] : body.map((row) => row.main.el);
@@ -171,8 +170,8 @@ function scrollingOf(grid) {
 }
 
 /** The rows of a grid that has to be scrolled to show them all, or nothing for one that has them all drawn. */
-async function* scrolledRows(grid) {
-  const scrolling = scrollingOf(grid);
+async function* scrolledRows(grid, noticesScrolling) {
+  const scrolling = noticesScrolling && scrollingOf(grid);
   if (!scrolling?.isVirtual && (await hidesRowsBehindWheel(grid))) {
     return { ...drawnRows(grid), missing: "the grid has no box that can be scrolled" };
   }

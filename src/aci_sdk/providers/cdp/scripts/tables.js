@@ -31,9 +31,9 @@ function numberMarks(el) {
 }
 
 /** `missing` says why rows are, and `total` how many the grid says that it has. */
-async function* readTable(grid) {
+async function* readTable(grid, noticesScrolling) {
   const about = { name: nameOf(grid.el, "table"), marks: numberMarks(grid.el) };
-  const table = (yield* scrolledRows(grid)) ?? drawnRows(grid);
+  const table = (yield* scrolledRows(grid, noticesScrolling)) ?? drawnRows(grid);
   const count = grid.count("row");
   if (count > table.rows.length) {
     table.missing ??= "the rest are not on this page of the grid";
@@ -44,7 +44,8 @@ async function* readTable(grid) {
 
 async function* readTables() {
   const tables = [];
-  for (const parts of tableGroups()) tables.push(yield* readTable(new Grid(parts)));
+  const noticesScrolling = signal("noticesScrolling") || !!document.querySelector("[onscroll]");
+  for (const parts of tableGroups()) tables.push(yield* readTable(new Grid(parts), noticesScrolling));
   return tables.filter((table) => table.rows.length);
 }
 
