@@ -3,7 +3,7 @@
 import json
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,7 +31,7 @@ class Operation:
     shows: Sequence[str] = ()
     """Texts that the returned page must have, in this order."""
     hides: Sequence[str] = ()
-    table: dict[str, list[Any]] | None = None
+    table: Mapping[str, Any] | None = None
     """Columns that exactly one of the returned tables must have."""
     fails: bool = False
 
