@@ -90,3 +90,9 @@ def test_the_squares_of_a_calendar_are_found_only_by_a_query(computer, show):
     assert not page.refs
     assert "365 small squares" in page.text
     assert computer.observe(query="Day 77.").find(name="Day 77")
+
+
+def test_a_radio_group_and_a_sortable_header_have_their_roles_and_visible_names(show):
+    page = show("""<div><label>Shipping</label><div><div role=radiogroup><label><input type=radio>Post</label></div></div></div>
+        <table><tr><th onclick=sort()>Weight<tr><td>3</table>""")
+    assert {'radiogroup "Shipping"', 'columnheader "Weight"'} <= {ref.label for ref in page.refs}

@@ -44,11 +44,11 @@ function isRowLike(el) {
 /** The few controls in a hidden element that the pointer would bring out. A menu that drops down is not that. */
 function controlsShownOnHover(el) {
   if (el instanceof SVGElement && tagOf(el) !== "svg") return [];
+  if (matches(el, "ul, input[type=hidden], [role=menu], [role=listbox]")) return [];
   if (own(el, "childElementCount") > MOST_HOVER_CONTROLS || plainTextOf(el).length > 120) return [];
   const takesClicks = (node) => isControl(node) || hasClickHandler(node);
   const showsHand = (node) => getComputedStyle(node).cursor === "pointer";
   const outermost = (test) => (test(el) ? [el] : findAll(el, test));
-  if (matches(el, "ul, input[type=hidden], [role=menu], [role=listbox]")) return [];
   const row = ancestorsOf(el, 5).find(isRowLike);
   // A script may hide a button for other reasons, but then it seldom keeps its place.
   if (!matches(el, shownOnHover(rootOf(el))) && !(row && isDrawn(el) && awaitsPointer(row))) return [];

@@ -99,7 +99,14 @@ function borrowedName(el, role, trail) {
     if (name) return name;
   }
   const native = role === "combobox" && nativeListBehind(el);
-  return native ? givenName(native, trail) : "";
+  return native ? givenName(native, trail) : labelPointingAt(el);
+}
+
+/** A browser ignores a label that is for a box and not for an input, though a person reads it all the same. */
+function labelPointingAt(el) {
+  const id = !("labels" in el) && attr(el, "id");
+  const label = id && rootOf(el).querySelector(`label[for="${CSS.escape(id)}"]`);
+  return label ? squash(textOf(label)) : "";
 }
 
 function nativeListBehind(el) {
@@ -112,10 +119,12 @@ function nativeListBehind(el) {
 function nameOf(el, role) {
   const trail = new Set();
   const name =
+    (role === "radiogroup" && labelPointingAt(el)) ||
     givenName(el, trail) ||
     (FIELD_ROLES.has(role) && borrowedName(el, role, trail)) ||
     (NAMED_BY_CONTENT.has(role) && squash(contentText(el, trail, false))) ||
     squash(attr(el, "title") || attr(el, "placeholder") || attr(el, "aria-placeholder")) ||
+    (role === "radiogroup" && (labelOfFormRow(el) || textBeside(el, "previousSibling"))) ||
     (CONTROLS.has(role) || role === "clickable" ? guessName(el, role) : "");
   return cut(name, LONGEST_NAME);
 }

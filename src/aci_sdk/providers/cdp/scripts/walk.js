@@ -5,7 +5,7 @@
 
 const LEAVES = words("input select textarea img iframe frame video audio canvas progress meter object embed");
 const CELLS = words("cell columnheader rowheader");
-const ROLES_KEPT_WHEN_CLICKABLE = words("row img canvas heading");
+const ROLES_KEPT_WHEN_CLICKABLE = words("row columnheader img canvas heading");
 // These groups have no ref, and earn a line only by holding this many items.
 const FEWEST_ITEMS = { __proto__: null, row: 1, listitem: 2, list: Infinity };
 const UNSEEN = Symbol("unseen");
@@ -246,8 +246,8 @@ class Walk {
     const usable = box.control || clickable;
     if (!usable && !extent) {
       if (!STRUCTURE.has(role)) return;
-      // A row that waits for the pointer needs a ref, to be hovered over.
-      const plain = role in FEWEST_ITEMS && (role === "list" || !awaitsPointer(el));
+      // A row that waits for the pointer needs a ref to be hovered over, unless something in it has one.
+      const plain = role in FEWEST_ITEMS && (role === "list" || content.controls > 0 || !awaitsPointer(el));
       if (plain) return content.items.length >= FEWEST_ITEMS[role] ? { role } : undefined;
     }
 
