@@ -95,7 +95,7 @@ def test_a_long_list_is_scrolled_until_it_draws_the_option(computer, show, scrip
 
 def test_a_list_of_several_ends_with_exactly_those_asked_for(computer, show):
     box = show(f"""<div style="border:1px solid" onclick="draw(names.filter(name => !state.includes(name)))"><span id=chips></span>
-        <input role=combobox aria-label=Cities readonly style="width:0; border:0; padding:0"></div>{POPUP}<script>
+        <input role=combobox aria-label=Cities autocomplete=new-password readonly style="width:0; border:0; padding:0"></div>{POPUP}<script>
         keep = chosen => {{ state = chosen; popup.hidden = true
           chips.innerHTML = state.map(name => `<span style=display:inline-block>${{name}}<button data-name="${{name}}">×</button></span>`).join("") }}
         pick = name => keep([...state, name])

@@ -96,3 +96,8 @@ def test_a_radio_group_and_a_sortable_header_have_their_roles_and_visible_names(
     page = show("""<div><label>Shipping</label><div><div role=radiogroup><label><input type=radio>Post</label></div></div></div>
         <table><tr><th onclick=sort()>Weight<tr><td>3</table>""")
     assert {'radiogroup "Shipping"', 'columnheader "Weight"'} <= {ref.label for ref in page.refs}
+
+
+def test_a_combobox_inside_a_combobox_is_one_control(show):
+    page = show("<p>Welcome</p><div role=combobox>Oslo <input role=combobox aria-label=City style=opacity:0></div>")
+    assert lines(page) == ["- text: Welcome", '- combobox "City" value="Oslo"']

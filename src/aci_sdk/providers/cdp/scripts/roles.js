@@ -116,7 +116,9 @@ const MASK = "••••••••";
 
 function isSecret(el) {
   if (!(el instanceof HTMLInputElement)) return false;
-  if (el.type === "password" || /-password\b/.test(el.autocomplete)) secretFields.add(el);
+  // A list's search field may ask for "new-password" only to keep the browser's autofill away.
+  const holdsPassword = /-password\b/.test(el.autocomplete) && attr(el, "role") !== "combobox";
+  if (el.type === "password" || holdsPassword) secretFields.add(el);
   return secretFields.has(el);
 }
 

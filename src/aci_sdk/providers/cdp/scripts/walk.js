@@ -54,8 +54,9 @@ class Walk {
     if (!box) return;
     if (!box.visible && !outer.invisible && this.visitUnseen(el, out, outer)) return;
     const start = out.items.length;
+    const previous = start ? out.items[start - 1] : undefined;
     this.visitBox(box, out, outer);
-    if (this.widgets.size && this.widgets.has(el)) this.leaveWidget(el, out, start);
+    if (this.widgets.size && this.widgets.has(el)) this.leaveWidget(el, out, start, previous);
   }
 
   visitBox(box, out, outer) {
@@ -99,8 +100,10 @@ class Walk {
     }
   }
 
-  leaveWidget(el, out, start) {
+  leaveWidget(el, out, start, previous) {
     out.endLine();
+    // The item before it may have been dropped as the label of something that is now dropped itself.
+    if (start && out.items[start - 1] !== previous) out.items.splice(start - 1, 0, previous);
     const [items, controls] = [out.items.splice(start), out.controls];
     for (const item of withoutDecoration(items, this.widgets.get(el))) {
       if (isLine(item)) out.items.push(item);
