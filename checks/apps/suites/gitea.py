@@ -58,7 +58,7 @@ OPERATIONS = [
     ),
     Operation(
         "tick a checkbox",
-        [select("checkbox", "Make repository a template", True), fill("textbox", "Website", "https://example.com\n")],
+        [select("checkbox", "Make repository a template", True), click("button", "Update Settings")],
         path="/{user}/kettle/settings",
         stores={"template": True},
     ),

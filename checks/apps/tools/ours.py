@@ -30,6 +30,8 @@ class Ours(Tool):
             self.page = action(*arguments, **options)
         except aci.errors.ActionFailed as error:
             raise Failed(error) from error
+        if self.page.dialog:
+            raise RuntimeError(f"A dialog is open: {self.page.dialog!r}")
         return self.page.text
 
     def whole_page(self, step: Step) -> str:

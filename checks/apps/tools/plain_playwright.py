@@ -86,13 +86,14 @@ class PlainPlaywright(Peer):
 
     @reported()
     def set_checked(self, target: Locator, checked: bool) -> None:
-        try:
-            target.set_checked(checked)
-        except Error as error:
-            if "did not change" in error.message:
-                raise
-            # The input is hidden or has no role. Every operation asks for a change, so a click on its label will do.
-            self.page.get_by_text(self.label, exact=True).first.click()
+        for force in (False, True):
+            try:
+                return target.set_checked(checked, force=force)
+            except Error as error:
+                if "did not change" in error.message:
+                    raise
+        # The input is hidden or has no role. Every operation asks for a change, so a click on its label will do.
+        return self.page.get_by_text(self.label, exact=True).first.click()
 
     @reported()
     def set_slider(self, target: Locator, value: float) -> None:
