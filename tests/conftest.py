@@ -4,6 +4,7 @@ import pytest
 import aci_sdk as aci
 from tests.support.gateway import gateway  # noqa: F401
 from tests.support.sites import Site
+from tests.support.sockets import SocketServer
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(hypothesis.HealthCheck)
@@ -41,6 +42,12 @@ def other_site():
     """A server with another host name, so that the browser treats it as another site."""
     with Site("localhost") as site:
         yield site
+
+
+@pytest.fixture
+def socket():
+    with SocketServer() as server:
+        yield server
 
 
 @pytest.fixture

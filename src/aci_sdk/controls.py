@@ -131,7 +131,9 @@ class AsyncControls(ABC):
         return await self._see(act.Click, target, button=button, count=count, modifiers=modifiers)
 
     async def type(self, text: str, into: Target | None = None) -> Observation:
-        """Replace the text of the field `into`, or with no field type at the focus. A line break presses Enter.
+        """Replace the text of the field `into`, or with no field type at the focus. Fails unless it all arrives.
+
+        A line break presses Enter. In a multi-line field line breaks are text, and only a final one presses Enter.
 
         Example:
             computer.type("kettle\\n", into=page.find("searchbox"))
@@ -147,8 +149,10 @@ class AsyncControls(ABC):
         """
         return await self._see(act.Press, keys=keys, repeat=repeat, hold=hold)
 
-    async def select(self, target: Target, value: str | float | bool | Sequence[str]) -> Observation:
-        """Choose a list's option by its label or value, or set a checkbox to True or False.
+    async def select(self, target: Target, value: str | float | bool | Sequence[str | float]) -> Observation:
+        """Set a list, combobox, radio group, switch, checkbox or slider, and fail unless it then has that value.
+
+        An option is named by its label, and several by a list. A switch or a checkbox takes True or False.
 
         Example:
             computer.select(page.find("combobox", "Sort by"), "Price")
@@ -176,17 +180,27 @@ class AsyncControls(ABC):
         """Press on one element or point, move to another, and let go."""
         return await self._see(act.Drag, target, path=(_plain(to),))
 
-    async def wait(self, seconds: float | None = None, *, text: str | None = None) -> Observation:
-        """Wait for `seconds` (1 by default), or until the page shows `text`, for at most `seconds` (10).
+    async def wait(
+        self, seconds: float | None = None, *, text: str | None = None, gone: str | None = None, settled: bool = False
+    ) -> Observation:
+        """Wait for `seconds` (1 by default), or until the conditions hold. If they don't within `seconds` (10), fail.
+
+        Args:
+            text: words that the page must show.
+            gone: words that it must no longer show.
+            settled: the app must have finished what your actions started. Use it after a page that is not `.settled`.
 
         Example:
             computer.wait(text="Export ready", seconds=60)
         """
-        return await self._see(act.Wait, seconds=(10 if text else 1) if seconds is None else seconds, text=text)
+        seconds = (10 if text or gone or settled else 1) if seconds is None else seconds
+        return await self._see(act.Wait, seconds=seconds, text=text, gone=gone, settled=settled)
 
     async def tables(self, *, numbers: bool = True) -> "list[pd.DataFrame]":
         """The page's tables as DataFrames, each with its caption in `.attrs["name"]`.
 
+        A virtual grid is scrolled to its end and back. If rows are missing, a warning says why, and
+        `.attrs["complete"]` is False.
         A column of plain numbers, as the page's language writes them, becomes numeric unless `numbers` is False.
 
         Example:

@@ -1,5 +1,7 @@
 import pytest
 
+import aci_sdk as aci
+
 pytestmark = pytest.mark.filterwarnings("error:.*is incomplete")
 
 
@@ -93,3 +95,14 @@ def test_a_box_around_the_rows_is_not_listed_as_a_control(show):
     rows = row(0, "Tea", role="gridcell") + row(200, "Rice", role="gridcell")
     page = show(f"<div role=grid><div onclick=0 style=position:relative;height:50px;overflow:auto>{rows}</div></div>")
     assert [(ref.role, ref.name) for ref in page.refs] == [("grid", ""), ("gridcell", "Tea"), ("scrollable", "")]
+
+
+def test_a_table_whose_next_rows_do_not_come_in_time_is_incomplete(site):
+    more = site.serve("/more", delay=60)
+    with aci.Computer(settle=0.5) as computer:
+        rows = "<tr><td>1" * 30
+        computer.navigate(
+            site.page(f"<div style=height:100px;overflow:auto onscroll=\"fetch('{more}')\"><table>{rows}</table></div>")
+        )
+        with pytest.warns(UserWarning, match="did not load"):
+            assert not computer.tables()[0].attrs["complete"]

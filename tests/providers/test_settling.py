@@ -1,9 +1,20 @@
+import itertools
+import threading
+
 import pytest
 
-from aci_sdk.providers.cdp import activity
+import aci_sdk as aci
 from tests.support.probes import in_page
 
 DONE = "<p id=o></p><script>done = () => o.textContent = 'Arrived'</script>"
+EVENTS = {"Content-Type": "text/event-stream"}
+
+
+@pytest.fixture
+def hasty():
+    """It gives up so soon that a step which waited for anything of note would say so."""
+    with aci.Computer(settle=1) as computer:
+        yield computer
 
 
 @pytest.mark.parametrize(
@@ -20,20 +31,37 @@ DONE = "<p id=o></p><script>done = () => o.textContent = 'Arrived'</script>"
         "import('/module.js').then(done)",
         "setTimeout(() => location = '/redirect', 100)",
         "location = '/refresh'",
+        "setTimeout(done, 1400)",
+        "fetch('/slower').then(done)",
+        "fetch('/stream').then(r => r.text()).then(done)",
+        "fetch('/stream').then(async r => { const s = r.body.getReader(); while (!(await s.read()).done); done() })",
+        "fetch('/stream').then(async r => { for await (c of r.body.pipeThrough(new TextDecoderStream())); done() })",
+        "s = new EventSource('/stream'); s.addEventListener('end', () => { s.close(); done() })",
+        "(async () => { while (await (await fetch('/job')).text() < 3) await new Promise(r => setTimeout(r, 700)); done() })()",
+        "i = setInterval(async () => await (await fetch('/job')).text() > 2 && (clearInterval(i), done()), 600)",
+        "(function poll() { fetch('/job').then(r => r.text()).then(n => n > 0 ? done() : setTimeout(poll, 2000)) })()",
+        "n = 0; (function write() { o.textContent += 'word '; ++n < 50 ? setTimeout(write, 50) : done() })()",
+        "t = Date.now(); (function count() { o.textContent = Date.now(); Date.now() - t < 1000 ? requestAnimationFrame(count) : done() })()",
     ],
 )
 def test_the_observation_after_a_click_shows_its_late_effect(computer, show, site, effect):
     site.serve("/slow", delay=0.3)
+    site.serve("/slower", delay=3)
+    laps = itertools.count()
+    site.serve("/job", lambda _: str(next(laps)))
+    site.serve("/stream", ["data: a\n\n", 1.5, "event: end\ndata: b\n\n"], headers=EVENTS)
     site.serve("/module.js", headers={"Content-Type": "text/javascript"}, delay=0.3)
     site.page(f"{DONE}<script>fetch('/slow').then(done)</script>", "/end")
     site.page("<script>setTimeout(() => location.replace('/end'), 50)</script>", "/redirect")
     site.page("<meta http-equiv=refresh content='0; url=/end'>", "/refresh")
-    assert "Arrived" in computer.click(show(f'<button onclick="{effect}">Go</button>{DONE}').find("button")).text
+    page = computer.click(show(f'<button onclick="{effect}">Go</button>{DONE}').find("button"))
+    assert "Arrived" in page.text
+    assert page.settled
 
 
 def test_typing_shows_the_results_of_a_debounced_search(computer, show, site):
     site.serve("/search", delay=0.1)
-    search = "clearTimeout(window.t); t = setTimeout(() => fetch('/search?' + this.value).then(done), 300)"
+    search = "clearTimeout(window.t); t = setTimeout(() => fetch('/search?' + this.value).then(done), 900)"
     assert "Arrived" in computer.type("tea", into=show(f'<input oninput="{search}">{DONE}').find("textbox")).text
     assert site.hits[-1].path == "/search?tea"
 
@@ -48,22 +76,171 @@ def test_typing_shows_the_results_of_a_debounced_search(computer, show, site):
         "(function poll() { fetch('/poll?' + Math.random().toString(36)).then(poll) })()",
         "setInterval(() => fetch('/poll', {cache: 'no-store'}), 30)",
         "(function poll() { fetch('/never').then(poll) })()",
+        "(function poll() { fetch('/poll').then(r => r.text()).then(() => (o.ariaBusy = o.ariaBusy != 'true', poll())) })()",
+        "(function poll() { x = new XMLHttpRequest(); x.onload = poll; x.open('GET', '/poll'); x.send() })()",
+        "new EventSource('/ticks').onmessage = e => o.textContent = e.data",
+        "fetch('/ticks').then(async r => { for await (c of r.body) o.textContent = Date.now() })",
+        "(function next() { i = new Image(); i.onerror = next; i.src = '/poll?' + Math.random() })()",
+        "(c = new MessageChannel(), c.port1.onmessage = () => setTimeout(() => c.port2.postMessage(0), 20), c.port2.postMessage(0))",
     ],
 )
-def test_a_page_that_never_rests_does_not_hold_up_a_step(computer, show, site, monkeypatch, forever):
+def test_a_page_that_never_rests_does_not_hold_up_a_step(site, forever):
     site.serve("/poll", delay=0.05)
-    site.serve("/never", delay=60)
-    page = show("<button onclick='this.textContent = ++n'>0</button><p id=o>o</p><script>n = 0</script>")
-    in_page(computer, f"void {forever}")
-    computer.wait(0.2)
-    # A step that waited for the page's requests would now never end.
-    monkeypatch.setattr(activity, "_ALL_REQUESTS_SECONDS", 600)
-    monkeypatch.setattr(activity, "_REQUEST_SECONDS", 600)
-    for number in "12":
-        assert computer.click(page.find("button")).find("button").name == number
+    site.serve("/never", delay=600)
+    site.serve("/ticks", ["data: 1\n\n", 0.05] * 4000, headers=EVENTS)
+    # A step that waited for the page's own work would outlast the test. The timer keeps it open for that to show.
+    with aci.Computer(settle=300) as computer:
+        button = "<button onclick='setTimeout(() => this.textContent = ++n, 200)'>0</button>"
+        page = computer.navigate(site.page(f"{button}<p id=o>o</p><script>n = 0</script>"))
+        in_page(computer, f"{forever}; 0")
+        computer.wait(0.2)
+        for number in "12":
+            page = computer.click(page.find("button"))
+            assert (page.find("button").name, page.settled) == (number, True)
 
 
-def test_a_long_poll_that_a_click_starts_is_given_up(computer, show, site, monkeypatch):
-    monkeypatch.setattr(activity, "_REQUEST_SECONDS", 0.2)
-    page = show(f"<button onclick=\"fetch('{site.serve('/never', delay=600)}'); done()\">Go</button>{DONE}")
+@pytest.mark.parametrize(
+    "ticker",
+    [
+        "new EventSource('/ticks').onmessage = e => o.textContent = e.data",
+        "new EventSource('/silent')",
+        "fetch('/ticks').then(async r => { for await (c of r.body) o.textContent = Date.now() })",
+        "(function poll() { fetch('/price').then(() => setTimeout(poll, 200)) })()",
+        "(function tick() { o.textContent = Date.now(); setTimeout(tick, 1000 - Date.now() % 100) })()",
+        "fetch('/events/longpoll')",
+        "new WebSocket(SOCKET).onmessage = e => o.textContent = e.data",
+    ],
+)
+def test_what_a_page_starts_as_it_loads_and_keeps_up_is_a_ticker(show, site, socket, ticker):
+    site.serve("/ticks", ["data: 1\n\n", 0.1] * 400, headers=EVENTS)
+    site.serve("/silent", [": open\n\n", 60], headers=EVENTS)
+    site.serve("/events/longpoll", delay=60)
+    socket.replies["open"] = [entry for n in range(400) for entry in (f"price {n}", 0.1)]
+    assert show(f"<p id=o></p><script>SOCKET = '{socket.url}'; {ticker}</script>").settled
+
+
+def test_a_click_that_asks_for_what_the_page_polls_is_waited_for(computer, show, site):
+    site.serve("/rows")
+    page = show(
+        f"<button onclick=\"fetch('/rows').then(done)\">Go</button>{DONE}<script>setInterval(() => fetch('/rows'), 200)</script>"
+    )
+    computer.wait(0.5)
+    site.serve("/rows", delay=0.8)
     assert "Arrived" in computer.click(page.find("button")).text
+
+
+def live_page(socket, raising="", lowering=""):
+    return f"""<style>@keyframes r {{ to {{ rotate: 1turn }} }} .s {{ width: 20px; height: 20px; animation: r 1s infinite }}</style>
+    <main id=m><button onclick="w.send('go'); {raising}">Go</button><p id=o>Old</p><div id=host></div></main>
+    <script>w = new WebSocket('{socket.url}'); host.attachShadow({{mode: 'open'}})
+    w.onmessage = ({{data}}) => {{ if (data.startsWith('New')) {{ o.textContent = data; {lowering} }} }}</script>"""
+
+
+def test_an_exchange_over_a_socket_lasts_until_it_is_quiet_whatever_else_ticks_there(computer, show, socket):
+    socket.replies["open"] = [entry for n in range(400) for entry in (f"beat {n}", 0.1)]
+    socket.replies["go"] = ["echo", 0.7, "New so far", 0.7, "New at last"]
+    page = computer.click(show(live_page(socket)).find("button"))
+    assert ("New at last" in page.text, page.settled) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("raising", "lowering"),
+    [
+        ("m.ariaBusy = true", "m.ariaBusy = false"),
+        ("document.documentElement.className = 'app-busy'", "document.documentElement.className = ''"),
+        ("o.dataset.stale = true", "o.dataset.stale = false"),
+        ("host.shadowRoot.innerHTML = '<progress></progress>'", "host.shadowRoot.innerHTML = ''"),
+        ("m.insertAdjacentHTML('beforeend', '<div class=s id=s></div>')", "s.remove()"),
+        ("o.textContent = 'Loading rows…'", ""),
+    ],
+)
+def test_a_busy_sign_outlasts_the_silence_on_a_socket(computer, show, socket, raising, lowering):
+    socket.replies["go"] = ["echo", 1.8, "New"]
+    page = computer.click(show(live_page(socket, raising, lowering)).find("button"))
+    assert ("New" in page.text, page.settled) == (True, True)
+
+
+def test_a_busy_sign_that_comes_down_ends_the_exchange(hasty, site, socket):
+    socket.replies["go"] = ["New"]
+    hasty.navigate(site.page(live_page(socket, "m.ariaBusy = true", "m.ariaBusy = false")))
+    assert hasty.click(hasty.wait(settled=True).find("button")).settled
+
+
+def test_the_answer_to_a_write_may_come_down_a_line_that_was_open(computer, show, site, socket):
+    site.serve("/jobs", lambda _: threading.Timer(0.5, socket.push, ["New"]).start() or "")
+    page = show(live_page(socket).replace("w.send('go')", "fetch('/jobs', {method: 'POST'})"))
+    assert "New" in computer.click(page.find("button")).text
+
+
+def test_a_spinner_that_gives_way_to_the_first_words_does_not_end_a_stream(computer, show, site):
+    site.serve("/chat", ["One", 0.5, " two", 0.5, " three"])
+    read = "t = ''; for await (c of r.body.pipeThrough(new TextDecoderStream())) o.textContent = t += c"
+    page = show(
+        f"<button onclick=\"o.textContent = 'Thinking…'; fetch('/chat').then(async r => {{ {read} }})\">Ask</button><p id=o>"
+    )
+    assert "One two three" in computer.click(page.find("button")).text
+
+
+@pytest.mark.parametrize(
+    "still",
+    [
+        "<progress value=3 max=10></progress>",
+        "<span class='badge badge-pending'>Pending</span>",
+        "<div class=loading-wrapper>Rows</div>",
+        "<img loading=lazy alt=Logo>",
+        "<div role=progressbar hidden></div>",
+    ],
+)
+def test_what_only_looks_like_a_busy_sign_is_not_waited_for(hasty, site, still):
+    page = hasty.navigate(
+        site.page(
+            f"<button onclick='o.innerHTML = t.innerHTML; setTimeout(() => 0, 9e4)'>Go</button><p id=o></p><template id=t>{still}</template>"
+        )
+    )
+    assert hasty.click(page.find("button")).settled
+
+
+def test_work_in_a_frame_of_another_site_is_waited_for(computer, show, other_site):
+    other_site.serve("/rows", delay=0.8)
+    inner = other_site.page(f"{DONE}<script>onmessage = () => fetch('/rows').then(done)</script>")
+    page = show(f"<button onclick=\"frames[0].postMessage(1, '*')\">Go</button><iframe src={inner}></iframe>")
+    assert "Arrived" in computer.click(page.find("button")).text
+
+
+def test_a_message_that_came_and_went_during_the_wait_is_reported(computer, show):
+    flash = "o.textContent = 'Name is taken'; setTimeout(() => o.textContent = '', 900)"
+    page = computer.click(show(f'<button onclick="{flash}">Go</button><p role=alert id=o></p>').find("button"))
+    assert page.notes == ('The page showed "Name is taken" for a moment.',)
+
+
+def test_when_the_time_is_up_the_page_says_what_is_pending_and_a_wait_can_go_on(hasty, site):
+    answer = threading.Event()
+    site.serve("/report", lambda _: answer.wait(60) and "")
+    page = hasty.navigate(site.page(f"<button onclick=\"fetch('/report').then(done)\">Go</button>{DONE}"))
+    page = hasty.click(page.find("button"))
+    assert not page.settled
+    assert "the request GET /report" in page.notes[0]
+    assert not hasty.observe().settled
+    hasty.press("Shift")
+    with pytest.raises(aci.ActionFailed, match=r"still working after 0.2 s.*GET /report"):
+        hasty.wait(0.2, settled=True)
+    answer.set()
+    page = hasty.wait(settled=True)
+    assert ("Arrived" in page.text, page.settled, page.notes) == (True, True, ())
+
+
+def test_waiting_for_text_to_go(computer, show):
+    show("<p id=o>Exporting</p><script>setTimeout(() => o.style.opacity = 0, 2000)</script>")
+    with pytest.raises(aci.ActionFailed, match="still showed 'Exporting'"):
+        computer.wait(0, gone="Exporting")
+    assert "Exporting" not in computer.wait(gone="Exporting").text
+
+
+def test_read_and_wait_see_frames_and_shadow_roots_and_no_hidden_text(computer, show, other_site):
+    inner = other_site.page("<p>In a <b>frame</b>, too</p><p style=opacity:0>Ghost</p>")
+    show(f"""<p>Top <i>line</i><span style='position:absolute;left:-9999px'>Ghost</span> here</p>
+    <div style=height:0;overflow:hidden>Ghost</div><p style=font-size:0>Ghost</p><iframe src={inner}></iframe>
+    <x-box></x-box><script>customElements.define('x-box', class extends HTMLElement {{
+    constructor() {{ super(); this.attachShadow({{mode: 'closed'}}).innerHTML = '<p>Shut in</p>' }} }})</script>""")
+    assert [line for line in computer.read().splitlines() if line] == ["Top line here", "In a frame, too", "Shut in"]
+    computer.wait(0, text="in a frame, too", gone="Ghost")

@@ -30,7 +30,7 @@ def test_what_a_closing_popup_tells_its_opener_is_observed(computer, show, site)
     page = show(f"""<button onclick="window.open('{popup}')">Go</button>
         <script>onmessage = async () => document.title = await (await fetch("/who")).text()</script>""")
     allow = computer.click(page.find("button")).find("button")
-    provider_of(computer).tabs.get("tab_1").activity._armed_at -= 60  # the opener's own click was long ago
+    provider_of(computer).tabs.get("tab_1").activity.deadline -= 60  # the opener's own click was long ago
     assert computer.click(allow).title == "Ann"
 
 

@@ -2,10 +2,12 @@
 
 import threading
 import time
+from contextlib import suppress
 from http.server import ThreadingHTTPServer
 from typing import NamedTuple
 
 from aci_sdk.loopback import QuietHandler
+from tests.support.sockets import play
 
 
 class Hit(NamedTuple):
@@ -21,13 +23,21 @@ class Handler(QuietHandler):
         if self.path != "/favicon.ico":
             self.server.hits.append(Hit(self.command, self.path, body, dict(self.headers)))
         content, status, headers, delay = self.server.routes.get(self.path.split("?")[0], self.server.default)
+        content = content(body) if callable(content) else content
+        content = content.encode() if isinstance(content, str) else content
         time.sleep(delay)
         self.send_response(status)
         for name, value in {"Content-Type": "text/html; charset=utf-8", **headers}.items():
             self.send_header(name, value)
-        self.send_header("Content-Length", str(len(content)))
+        if isinstance(content, bytes):
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            self.wfile.write(content)
+            return
+        self.send_header("Connection", "close")
         self.end_headers()
-        self.wfile.write(content)
+        with suppress(OSError):
+            play(content, lambda piece: self.wfile.write(piece.encode()))
 
     do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
 
@@ -45,7 +55,8 @@ class Site(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def serve(self, path, content="", *, status=200, headers=None, delay=0):
-        self.routes[path] = (content.encode() if isinstance(content, str) else content, status, headers or {}, delay)
+        """`content` may be a function of the request's body, or a script of pieces and pauses to stream."""
+        self.routes[path] = (content, status, headers or {}, delay)
         return self.url + path
 
     def page(self, html, path=None, **options):

@@ -16,7 +16,7 @@ from aci_sdk.agents.python_tools import ANSWER, AnswerTool, PythonTool
 from aci_sdk.agents.seat import Seat
 from aci_sdk.agents.transcript import Transcript
 from aci_sdk.backend import ModelCall, Observation, Usage
-from aci_sdk.errors import LimitReached, ModelError
+from aci_sdk.errors import ActionDenied, ActionFailed, LimitReached, ModelError
 from aci_sdk.extras import is_installed
 from aci_sdk.surrogates import well_formed
 
@@ -26,6 +26,10 @@ _LOG_LINES = 40
 _MOST_BYTES = 13_000_000
 """These and one more turn's stay under the APIs' limits on a request's size."""
 _REPEATING = "You have now done this several times, with the same result each time. Do something else, or stop."
+_MOST_LATE_CHANGES = 2
+"""A page that never stops changing must not keep a model from answering."""
+_CHANGED_LATE = "The page changed after your last action had returned. This is how it is now."
+_ANSWER_AGAIN = "Give your answer again, corrected if need be, or go on."
 _HAND_OVER = (
     "This conversation is about to be cleared. Without calling a tool, write a note from which you can carry on: "
     "what is done, every fact found so far that the answer needs, and what is left."
@@ -84,7 +88,7 @@ class Conversation:
         self._extras = {tool.function.name: tool.run for tool in tools} | ({ANSWER: answer.run} if answer else {})
         self._transcript = Transcript()
         self._history: list[Json] = []
-        self._images = self._bytes = self._characters = 0
+        self._images = self._bytes = self._characters = self._late_changes = 0
         self._log: deque[str] = deque(maxlen=_LOG_LINES)
         self._recent: deque[int] = deque(maxlen=2 * _STOPPED_AFTER)
 
@@ -108,23 +112,43 @@ class Conversation:
                     raise
                 self._begin(task, page)
                 reply = await self._ask(ended)
-            if not reply.calls and self._answer is None:
-                return reply.text
             if reply.calls:
                 results, seen = await run_calls(self._seat, reply.calls, self._extras)
                 page = seen or page
                 self._report(results, seen)
-            elif not await self._answered_in_words(reply.text):
+            elif self._answer and not await self._answered_in_words(reply.text):
                 if (reminders := reminders + 1) > _MOST_REMINDERS:
                     raise ModelError(f"The model gave no answer of the type asked for. It said: {reply.text[:500]}")
                 self._say(f"Give the answer by calling {ANSWER}.")
-            if self._answer and self._answer.given:
-                return self._answer.given[0]
+            given = self._answer.given if self._answer else None if reply.calls else (reply.text,)
+            if given and (turn + 1 == most or not await self._shown_late_change()):
+                return given[0]
+            if self._answer:
+                self._answer.given = None
             if self._is_full():
                 await self._start_again(task, page, ended)
         raise LimitReached(
             f"The model took max_steps={most} turns. Raise it, or go on with continue_from=.", "max_steps"
         )
+
+    async def _shown_late_change(self) -> bool:
+        """An answer that was drawn from a page which has since changed is not taken until the model has seen that."""
+        if self._late_changes == _MOST_LATE_CHANGES:
+            return False
+        try:
+            page = await self._seat._late_page()
+        except ActionFailed:
+            return False
+        except ActionDenied as refusal:
+            self._say(f"{refusal}. {_ANSWER_AGAIN}")
+            return True
+        if page is None:
+            return False
+        self._late_changes += 1
+        self._history += self._adapter.user(self._kit, f"{_CHANGED_LATE} {_ANSWER_AGAIN}", page)
+        self._transcript.showing([page.picture] if page.picture else [])
+        self._images += self._kit.vision
+        return True
 
     def _is_full(self) -> bool:
         return (

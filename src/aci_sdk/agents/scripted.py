@@ -42,6 +42,8 @@ class ScriptedModel(ChatAdapter):
 
     def user(self, kit: Kit, text: str, page: Observation | None = None) -> list[Json]:
         self._page = page or self._page
+        if page and self._played == len(self._turns) > 0:
+            self._played -= 1  # the page changed late, so its answer is asked for again
         return super().user(kit, text, page)
 
     def results(self, kit: Kit, results: list[Result], page: Observation | None) -> list[Json]:

@@ -25,7 +25,7 @@ def to_trajectory(run: RunInfo, events: list[BrowserEvent]) -> BrowserTrajectory
             steps[payload["actionId"]]["note"] = payload["error"]
         elif event.type == "observation.created":
             observations.append(payload["observation"])
-            steps[payload["actionId"]]["observationId"] = payload["observation"]["observationId"]
+            steps[payload["actionId"]].setdefault("observationId", payload["observation"]["observationId"])
         elif event.type == "receipt.issued":
             receipt = payload["receipt"]
             receipts.append(receipt)

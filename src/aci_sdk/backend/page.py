@@ -199,6 +199,8 @@ class Observation(Value):
     text: str = ""
     refs: tuple[Ref, ...] = ()
     picture: Picture | None = None
+    settled: bool = True
+    """False if the app was still working on the latest action. Then one of the `notes` says on what."""
     next_offset: int | None = None
     """Where `text` was cut: pass it to `observe(offset=)` for the rest."""
     tabs: tuple[Tab, ...] = ()
@@ -258,7 +260,7 @@ class Observation(Value):
         return pd.DataFrame(rows, columns=texts + numbers).astype(dtypes)
 
     def __repr__(self) -> str:
-        return f"<Observation {self.title!r}: {len(self.refs)} refs>"
+        return f"<Observation {self.title!r}: {len(self.refs)} refs{'' if self.settled else ', still working'}>"
 
     def __str__(self) -> str:
         return "\n".join(filter(None, [f"{self.title} ({self.url})", *self.notes, self.text]))

@@ -170,6 +170,8 @@ class Request(Value):
     """False leaves out the observation that follows an input, for a caller that would not look at it."""
     check_only: bool = False
     """Go as far as the gate, and act on nothing."""
+    catch_up: bool = False
+    """Do it only if an earlier step has changed the page since it returned. Late writes are asked about either way."""
     idempotency_key: str | None = None
     """A request with a key that has acted on this computer before does not act again."""
     member: tuple[str, str] | None = None

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from pydantic import JsonValue
 
 from aci_sdk.backend import ActionEvent, ComputerSpec, Frame, Request, RunSpec
+from aci_sdk.engine.aftermath import Aftermath
 from aci_sdk.engine.lease import Control
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.engine.warden import Warden, Watch
@@ -49,7 +50,8 @@ class OpenComputer:
     next_action: asyncio.Event = field(default_factory=asyncio.Event)
 
     def __post_init__(self) -> None:
-        self.warden = Warden(self.spec, self.control)
+        self.warden = Warden(self.spec, self.control, self.provider.caused)
+        self.aftermath = Aftermath(self.provider, self.vault)
         self.warden.opened_by_person(self.provider.url)
         self._guarded: tuple[Fence | None, str] = (None, "")
 
@@ -93,6 +95,8 @@ class OpenComputer:
 
     @asynccontextmanager
     async def watching(self, watch: Watch) -> AsyncIterator[None]:
+        if (earlier := self.warden.last_to_act) and earlier is not watch.run:
+            earlier.last_input = None  # what the page does from now on is not that run's doing
         self.warden.watch, self.warden.last_to_act = watch, watch.run
         try:
             await self.guard()

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from time import monotonic
 
 from aci_sdk.backend import Observation, Outcome, Request
 from aci_sdk.engine.computer import Attempt, OpenComputer, Turn
 from aci_sdk.engine.gate import Gate
-from aci_sdk.engine.performer import Performer
+from aci_sdk.engine.performer import Overtaken, Performer
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.engine.step import Step
 from aci_sdk.engine.warden import Watch
@@ -46,27 +47,62 @@ class Execution:
         run, request = self._run, self._request
         if request.approval_id:
             await run.approvals.answered(request)
-            if request.check_only:
+            if request.check_only and not request.catch_up:
                 return Outcome()
-        await run.unpaused()
+        if not request.catch_up:
+            await run.unpaused()
         async with self._turn:
-            step, grant = run.approvals.spend(request) if request.approval_id else (run.next_step(request.action), None)
-            step.url = step.url or self._provider.url
-            try:
-                return await self._stages(step, Gate(self._computer, run, request, step), grant)
-            except asyncio.CancelledError:
-                if not run.ending:
-                    step.fail("cancelled", "Interrupted." + " It may have taken effect." * step.executing)
-                step.abandon()
-                raise
-            except Exception as error:
-                failure = await self._failure(step, error)
+            step, grant = run.approvals.spend(request) if request.approval_id else (None, None)
+            while True:
+                if step is None and request.catch_up and not await self._is_behind():
+                    return Outcome()
+                step = step or self._next_step()
+                outcome = await self._carry_out(step, grant)
+                # Late requests have a step of their own, ahead of the one that was asked for.
+                if outcome and (outcome.question or not (isinstance(step.watch, Watch) and step.watch.after)):
+                    return outcome
+                step = grant = None
+
+    def _next_step(self) -> Step:
+        late = self._computer.warden.late_for(self._run)
+        step = self._run.next_step(act.Wait(seconds=0) if late else self._request.action)
+        step.watch, self._run.late = late, None
+        return step
+
+    async def _is_behind(self) -> bool:
+        """Whether an earlier step has sent a write, or changed the page, since it returned."""
+        computer, run = self._computer, self._run
+        if run.last_input is None or self._provider.lost:
+            return False
+        if run.ask == "writes" and not computer.warden.late_for(run):
+            with suppress(ActionFailed):  # nobody would be left to ask once the run has ended
+                await self._provider.pending(None, computer.spec.settle, "due")
+        await computer.aftermath.notice(run)
+        return bool(computer.warden.late_for(run)) or (computer.aftermath.unseen and not self._request.check_only)
+
+    async def _carry_out(self, step: Step, grant: Grant | None) -> Outcome | None:
+        step.url = step.url or self._provider.url
+        try:
+            return await self._stages(step, Gate(self._computer, self._run, self._request, step), grant)
+        except asyncio.CancelledError:
+            if not self._run.ending:
+                step.fail("cancelled", "Interrupted." + " It may have taken effect." * step.executing)
+            step.abandon()
+            raise
+        except Overtaken as why:
+            step.fail("cancelled", str(why))
+            return None
+        except Exception as error:
+            failure = await self._failure(step, error)
         raise failure
 
     async def _stages(self, step: Step, gate: Gate, grant: Grant | None) -> Outcome:
         if grant and isinstance(step.watch, Watch):
             return await self._release(step, gate, step.watch, grant)
+        if isinstance(step.watch, Watch):
+            return await self._ask_about_request(step, gate, step.watch)
         await self._recover_if_lost(step)
+        await self._computer.aftermath.notice(self._run)
         action = self._performer.scaled()
         if repeat := await self._repeat(step):
             return repeat
@@ -130,6 +166,8 @@ class Execution:
     async def _act(self, step: Step, action: act.Action, resolved: Resolved) -> Observation | None:
         if key := self._request.idempotency_key:
             self._computer.done[key] = Attempt(grants.action_hash(self._request))
+        if action.is_input:
+            self._run.last_input = step
         step.value = await self._performer.perform(action, resolved)
         if isinstance(action, act.Locate) and self._run.mandate:
             self._run.mandate.located(action.selector, str(step.value))
@@ -150,7 +188,7 @@ class Execution:
             if watch.held:
                 return None
             await self._provider.resume()
-            page = await self._performer.observe()
+            page = None if watch.after else await self._performer.observe()
             if isinstance(step.action, act.Download):
                 step.value = _downloaded(page)
             return page
@@ -173,13 +211,16 @@ class Execution:
                 if not (watch.blocked or watch.held):
                     raise
             if watch.held:
-                step.verdict = watch.held[0].verdict
-                return Outcome(question=gate.ask(await self._performer.picture_for_question(), watch.held[0]))
+                return await self._ask_about_request(step, gate, watch)
             await self._refuse_if_blocked(step, watch, page)
         step.commit(page)
-        if attempt := self._computer.done.get(self._request.idempotency_key or ""):
+        if not (watch and watch.after) and (attempt := self._computer.done.get(self._request.idempotency_key or "")):
             attempt.finished, attempt.value = True, step.value
         return self._performer.outcome(page, step.value)
+
+    async def _ask_about_request(self, step: Step, gate: Gate, watch: Watch) -> Outcome:
+        step.verdict = watch.held[0].verdict
+        return Outcome(question=gate.ask(await self._performer.picture_for_question(), watch.held[0], watch.after))
 
     async def _refuse_if_blocked(self, step: Step, watch: Watch, page: Observation | None) -> None:
         sites, url = self._run.sites, self._provider.url

@@ -128,7 +128,7 @@ class Gate:
         # Key by key, a page that logs or looks up each prefix would spell the secret out.
         return filled.model_copy(update={"at_once": True}) if isinstance(filled, act.Type) else filled
 
-    def ask(self, picture: Picture | None, held: Held | None = None) -> Question:
+    def ask(self, picture: Picture | None, held: Held | None = None, after: str | None = None) -> Question:
         """Put the action, or a request that it caused, to whoever answers for the run."""
         step, seconds = self._step, self._run.spec.approval_timeout
         if held is None and step.questions >= _MOST_REPEATS:
@@ -136,7 +136,7 @@ class Gate:
         proposal = step.proposal()
         if held:
             method, url = held.request.method, self._computer.vault.scrub(held.request.url)
-            summary = f"Send {method} {url[:500]}, after: {step.summary}"
+            summary = f"Send {method} {url[:500]}, after: {after or step.summary}"
             about = {"action": "request", "input": {"method": method, "url": url}, "url": url, "summary": summary}
             proposal = proposal.model_copy(update=about)
         question = Question(

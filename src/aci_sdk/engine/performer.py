@@ -17,6 +17,16 @@ from aci_sdk.toolset import actions as act, coordinates
 from aci_sdk.toolset.coordinates import GRID, Size
 
 _POLL_SECONDS = 0.05
+_TURN_SECONDS = 0.25
+"""How long a wait keeps the computer before it lets others have a turn."""
+
+
+class Overtaken(ActionFailed):
+    """What a wait waits for may depend on a request that is being held, so it begins again once that is answered."""
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
 
 
 def _landing(action: act.Action, resolved: Resolved) -> tuple[float, float] | None:
@@ -88,16 +98,29 @@ class Performer:
 
     async def _wait(self, action: act.Wait) -> None:
         deadline = monotonic() + action.seconds
-        if action.text is None:
-            return await self._turn.sleep(action.seconds)
-        wanted, read = " ".join(action.text.casefold().split()), act.Read(tab=action.tab)
-        while True:
-            text = self._computer.vault.scrub(await self._provider.perform(read, await self._provider.resolve(read)))
-            if wanted in " ".join(str(text).casefold().split()):
-                return None
+        if not action.watches:
+            await self._turn.sleep(action.seconds)
+        while action.watches and (unmet := await self._unmet(action, deadline - monotonic())):
+            if self._computer.warden.late_for(self._run):
+                raise Overtaken("A request that the page sent needed an answer first.")
             if monotonic() >= deadline:
-                raise ActionFailed(f"The page did not show {action.text!r} within {action.seconds:g} s.")
-            await self._turn.sleep(_POLL_SECONDS)
+                raise ActionFailed(unmet)
+            await self._turn.sleep(_POLL_SECONDS if action.text or action.gone else 0)
+        await self._computer.aftermath.notice(self._run)
+
+    async def _unmet(self, action: act.Wait, seconds_left: float) -> str | None:
+        limit = f"{action.seconds:g} s"
+        if action.text or action.gone:
+            read = act.Read(tab=action.tab)
+            text = self._computer.vault.scrub(await self._provider.perform(read, await self._provider.resolve(read)))
+            if action.text and _folded(action.text) not in _folded(str(text)):
+                return f"The page did not show {action.text!r} within {limit}."
+            if action.gone and _folded(action.gone) in _folded(str(text)):
+                return f"The page still showed {action.gone!r} after {limit}."
+        seconds = min(_TURN_SECONDS, seconds_left)
+        if action.settled and (pending := await self._provider.pending(action.tab, seconds, "overdue")):
+            return f"The page was still working after {limit}. Pending: {'; '.join(pending[:4])}."
+        return None
 
     def _within_bounds(self, page: Observation) -> Observation:
         """A tab that was open before a run narrowed the sites shows that run nothing but its host."""
@@ -133,4 +156,5 @@ class Performer:
             blocked.clear()
         page = self._computer.vault.scrub(await self.view(page.picture).page(page, region))
         self._computer.control.glances.saw(page, whole=region is None)
+        self._computer.aftermath.saw(page)
         return page

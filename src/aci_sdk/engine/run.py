@@ -9,7 +9,7 @@ from aci_sdk.backend import Ask, Ending, RunSpec, Usage
 from aci_sdk.engine.approvals import Approvals
 from aci_sdk.engine.ids import new_id
 from aci_sdk.engine.marks import LastScreen
-from aci_sdk.engine.step import Recorder, Step, TakeLogs
+from aci_sdk.engine.step import Holder, Recorder, Step, TakeLogs
 from aci_sdk.protocol.runs import EventType
 from aci_sdk.safety.mandates import Mandate
 from aci_sdk.safety.secrets import Vault
@@ -55,6 +55,10 @@ class LiveRun:
         self.mandate: Mandate | None = None
         """What the person has granted to its batch or its code."""
         self.ask: Ask = spec.ask or "risky"
+        self.last_input: Step | None = None
+        """The step that answers for what the page does now."""
+        self.late: Holder | None = None
+        """Has the requests that came after that step had returned, and wait to be asked about."""
         self.ending: Ending | None = None
         self.recorded = False
         """Whether the ending reached the journal."""
@@ -136,7 +140,7 @@ class LiveRun:
         self.check_open()
         self._steps += 1
         usage, self._usage = self._usage, Usage()
-        return Step(self._recorder, self._steps, action, usage)
+        return Step(self._recorder, self._steps, action, usage, self.last_input.number if self.last_input else None)
 
     def forget(self, step: Step) -> None:
         """Give back a step that was only checked."""
@@ -190,12 +194,16 @@ class LiveRun:
         )
         try:
             with self._journal.transaction() as tx:
+                if self.last_input:
+                    self.last_input.record_logs(tx)
                 if last_words := self._usage.model_dump(exclude_none=True):
                     records.add_closing_log(tx, self.id, self._steps + 1, self.spec.actor, last_words)
                 records.end_run(tx, self.id, ending)
             self.recorded = True
         finally:
             self.approvals.close()
+            if self.late:
+                self.late.drop_all()
             for task in self._tasks:
                 task.cancel()
             self._on_end(self)

@@ -28,7 +28,7 @@ from aci_sdk.safety.policy import Verdict, destination
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.summaries import summarise, target_of
 from aci_sdk.store import records
-from aci_sdk.store.clock import now
+from aci_sdk.store.clock import moment, now
 from aci_sdk.store.journal import Journal, Writer, to_json
 from aci_sdk.toolset.actions import Action
 from aci_sdk.toolset.coordinates import Size
@@ -55,11 +55,15 @@ class Holder(Protocol):
 class Step:
     """Nothing is written until the target is known, because that decides what may be recorded."""
 
-    def __init__(self, recorder: Recorder, number: int, action: Action, usage: Usage) -> None:
+    def __init__(
+        self, recorder: Recorder, number: int, action: Action, usage: Usage, earlier_input: int | None
+    ) -> None:
         self._journal, self._vault, computer_id, self.run_id, self._actor, self._take_logs, self._screen = recorder
         self._place = documents.Place(computer_id, self.run_id, number)
         self.number = number
         self.usage = usage
+        self.earlier_input = earlier_input
+        """The number of the latest step before it that gave the page any input."""
         self.url = ""
         self.space: Size | None = None
         """The range of the caller's coordinates."""
@@ -79,6 +83,7 @@ class Step:
         self._clock = perf_counter()
         self._key = {"run_id": self.run_id, "step": number}
         self._ended = False
+        self._late_changes = 0
 
     @property
     def action(self) -> Action:
@@ -297,6 +302,24 @@ class Step:
             self._screen.saw(page, self.space)
         self.abandon()
 
+    def changed_late(self, page: Observation, note: str) -> None:
+        self._late_changes += 1
+        observation = documents.observation(self._place, page, [])
+        observation["observationId"] += f".{self._late_changes}"
+        with self._writing() as tx:
+            seen = {"observation": observation, "notes": [note], "late": True}
+            tx.event(self.run_id, self.number, "observation.created", actionId=self._place.action_id, **seen)
+
+    def record_logs(self, tx: Writer) -> None:
+        """Each request and console message goes to the latest input before it, however late it came."""
+        network, console = self._vault.scrub(self._take_logs())
+        if self.earlier_input:
+            began = moment(self._started_at) if self._action.is_input and self.executing else None
+            late = [e for e in network if not began or e.at < began], [e for e in console if not began or e.at < began]
+            records.add_logs(tx, self.run_id, self.earlier_input, *late)
+            network, console = [e for e in network if began and e.at >= began], console[len(late[1]) :]
+        records.add_logs(tx, self.run_id, self.number, network, console)
+
     def _end(
         self,
         tx: Writer,
@@ -307,5 +330,5 @@ class Step:
     ) -> None:
         busy = max(0, perf_counter() - self._clock - self.waited)
         times = {"duration_ms": round(busy * 1000, 2), "wait_ms": round(self.waited * 1000, 2)}
-        records.add_logs(tx, self.run_id, self.number, *self._vault.scrub(self._take_logs()))
+        self.record_logs(tx)
         records.end_step(tx, self.run_id, self.number, outcome, error, evidence, **times, **columns)

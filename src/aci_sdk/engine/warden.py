@@ -3,7 +3,7 @@
 import asyncio
 import socket
 from collections import deque
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from time import monotonic
@@ -64,6 +64,8 @@ class Watch:
     """Whether the action would wait in vain, as a download does, once any request of its is stopped."""
     url: str = ""
     """The page that the action is made on, or opens."""
+    after: str | None = None
+    """For requests that came late: the summary of the step that had returned already."""
     held: list[Held] = field(default_factory=list)
     blocked: Verdict | None = None
     """Why a tab was kept from a page."""
@@ -87,13 +89,14 @@ class Watch:
 
 
 class Warden:
-    def __init__(self, spec: ComputerSpec, control: Control) -> None:
+    def __init__(self, spec: ComputerSpec, control: Control, caused: Callable[[WebRequest], Awaitable[bool]]) -> None:
         self.sites = Sites.parse(spec.allowed_sites) if spec.allowed_sites else None
         self.watch: Watch | None = None
         self.last_to_act: LiveRun | None = None
         self.notes: deque[str] = deque(maxlen=5)
         """What was blocked, for the next observation to mention."""
         self._control = control
+        self._caused = caused
         # Behind a proxy it is the proxy that looks names up, and we must not leak them.
         self._look_up_names = not spec.proxy
         self._approver_ports = frozenset(spec.approver_ports)
@@ -165,6 +168,9 @@ class Warden:
         return True
 
     async def _review_write(self, request: WebRequest, run: LiveRun, watch: Watch | None) -> bool:
+        cause = run.last_input
+        if watch is None and cause and isinstance(cause.watch, Watch) and await self._follows_an_action(request):
+            watch = self.watch or self._late_watch(run, cause.watch, cause.summary)
         if watch and (watch.approved or origin_of(request.url) in run.trusted):
             return True
         if is_telemetry(request, watch.url if watch else ""):
@@ -183,9 +189,23 @@ class Warden:
         verdict = Verdict.of("require_approval", "ask=writes", "The request is a write.", "risky", effect)
         return await self._hold(Held(request, verdict), watch)
 
+    async def _follows_an_action(self, request: WebRequest) -> bool:
+        # A page that is about to be replaced answers no question, and none sends a form as a matter of routine.
+        return request.type == "page" or (request.type == "fetch" and await self._caused(request))
+
+    def _late_watch(self, run: LiveRun, earlier: Watch, summary: str) -> Watch:
+        """A yes to the step holds for its late writes too. The others are asked about before the run goes on."""
+        late = self.late_for(run) or Watch(run, earlier.approved, url=earlier.url, after=summary, sent=earlier.sent)
+        run.late = late
+        return late
+
+    @staticmethod
+    def late_for(run: LiveRun) -> Watch | None:
+        return run.late if isinstance(run.late, Watch) and run.late.held else None
+
     async def _hold(self, held: Held, watch: Watch | None) -> bool:
         request = held.request
-        if watch is None or watch is not self.watch:
+        if watch is None or (watch is not self.watch and watch is not watch.run.late) or watch.run.ending:
             self._note(f"Blocked {_brief(request)}, which the page sent by itself.")
             return False
         watch.held.append(held)

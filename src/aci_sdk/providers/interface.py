@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from pydantic import JsonValue
 
@@ -23,7 +23,11 @@ from aci_sdk.protocol import ProviderCapabilities
 from aci_sdk.toolset.actions import Action, Observe
 from aci_sdk.toolset.coordinates import Size
 
-_OF_THE_ENGINE = {"provider", "ask", "uploads"}
+_OF_THE_ENGINE = {"provider", "ask", "uploads", "settle"}
+
+Reach = Literal["latest", "overdue", "due"]
+"""What to wait for: the latest action's work; also the requests and busy signs that earlier ones gave up on; or only
+the requests and timers, of any action, that could yet lead to a write."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +111,15 @@ class Provider(Protocol):
     async def guard(self, fence: Fence | None, secrets: str) -> None:
         """From now on, show requests to the fence, and paint over text that matches the regular expression."""
 
+    async def pending(self, tab_id: str | None, seconds: float, reach: Reach) -> list[str]:
+        """Wait at most this long for the app to finish, and say in words what it is still doing."""
+
+    async def late_change(self) -> Observation | None:
+        """The page's outline, if an action has changed it since it was last observed."""
+
+    async def caused(self, request: WebRequest) -> bool:
+        """Whether an action led to this request, as against a page's own routine."""
+
     async def resume(self) -> None:
         """A held request has been let go. Wait for what follows from it."""
 
@@ -135,6 +148,17 @@ class BlindProvider:
 
     async def guard(self, fence: Fence | None, secrets: str) -> None:
         """The options that would need this were refused."""
+
+    async def pending(self, tab_id: str | None, seconds: float, reach: Reach) -> list[str]:
+        if reach == "due":
+            return []
+        raise Unsupported("This provider can't tell when an app has finished. Wait for some seconds instead.")
+
+    async def late_change(self) -> Observation | None:
+        return None
+
+    async def caused(self, request: WebRequest) -> bool:
+        return False
 
     async def resume(self) -> None:
         """It holds no requests."""

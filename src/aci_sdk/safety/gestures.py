@@ -14,6 +14,7 @@ _ITEMS = ("option", "row", "gridcell", "treeitem", "listitem", "listbox", "grid"
 _JUMP_TO_LETTERS = (*_ITEMS, "menu", "menubar", "menuitem", "menuitemcheckbox", "menuitemradio")
 _MOVES = ("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End", "PageUp", "PageDown")
 _LEAVES = ("Tab", "F6", "F10", "ContextMenu")
+_WIDEST_CARET = 50
 _TYPED = {" ": "Space", "\n": "Enter", "\r": "Enter", "\r\n": "Enter"}
 _TRUTH = dict.fromkeys(("true", "on", "yes", "1", "1.0"), True) | dict.fromkeys(
     ("false", "off", "no", "0", "0.0"), False
@@ -29,6 +30,11 @@ def is_multiline(element: Element) -> bool:
     return element.editable and element.tag != "input"
 
 
+def _takes_lines_as_text(element: Element) -> bool:
+    """A terminal runs each line, and is known by the field that takes its keys being as narrow as a caret."""
+    return is_multiline(element) and bool(element.box and element.box[2] > _WIDEST_CARET)
+
+
 def gestures(action: act.Action, element: Element | None) -> set[Gesture]:
     match action:
         case act.Click() | act.MouseDown() | act.Download() | act.Drag():
@@ -41,7 +47,10 @@ def gestures(action: act.Action, element: Element | None) -> set[Gesture]:
             return {"choose", *_of_keys(_typed(action.text), element, in_field=True)}
         case act.Type():
             in_field = action.target is not None or bool(element and element.editable)
-            return set(_of_keys(_typed(action.text), element, in_field))
+            text = action.text[-1:] if element and _takes_lines_as_text(element) else action.text
+            # A cell or a list is clicked to open the field that takes the text.
+            opens: set[Gesture] = {"click"} if action.target and element and not element.editable else set()
+            return opens | set(_of_keys(_typed(text), element, in_field))
         case act.Press():
             pressed = [(key, chord.modifiers) for chord in keys.chords(action.keys) for key in chord.keys]
             # Whatever a third round could do, the second has done.

@@ -5,9 +5,9 @@ from typing import Any, Literal, Protocol, Self
 
 from aci_sdk import toolcalls
 from aci_sdk.agents.seat import Situation
-from aci_sdk.backend import Ending, Outcome, Question, Request, RunSpec, Usage
+from aci_sdk.backend import Ending, Observation, Outcome, Question, Request, RunSpec, Usage
 from aci_sdk.controls import AsyncControls, Controls
-from aci_sdk.errors import ControlledElsewhere, InvalidInput, Revoked, RunEnded, StaleEpoch
+from aci_sdk.errors import AciError, ActionDenied, ControlledElsewhere, InvalidInput, Revoked, RunEnded, StaleEpoch
 from aci_sdk.protocol import ActionIntent
 from aci_sdk.sdk import approvers, models
 from aci_sdk.sdk.approvers import Approver
@@ -17,7 +17,7 @@ from aci_sdk.sdk.resuming import NOTHING_SEEN, look_like, means_the_same
 from aci_sdk.sdk.run import Run
 from aci_sdk.threads import block_on, blocking, in_thread, on_engine
 from aci_sdk.toolcalls import ToolResult
-from aci_sdk.toolset.actions import Action
+from aci_sdk.toolset.actions import Action, Observe
 from aci_sdk.toolset.intents import from_intent
 
 AgentFunction = Callable[[Any, str], Any]
@@ -149,8 +149,19 @@ class AsyncAgentHandle(AsyncControls):
 
     async def _finish(self, ending: Ending, returned: object) -> None:
         run = self._run
+        if ending.state == "completed":
+            try:
+                await self._send_once(Observe(), catch_up=True, check_only=True)
+            except ActionDenied as refusal:  # of a write that its last step sent late
+                ending, returned = failed(refusal), refusal
+            except (AciError, Revoked):
+                pass  # the run or its computer has ended already
         run._returned = run._returned or (ending, returned)
         await on_engine(run._backend.finish(run.id, ending))
+
+    async def _late_page(self) -> Observation | None:
+        """The page, if an action has changed it since that action returned and nothing has observed it yet."""
+        return (await self._send(Observe(), catch_up=True)).page
 
     async def _ended(self) -> None:
         ending = await on_engine(self._run._backend.ending(self._run.id))

@@ -12,7 +12,8 @@ _EVENTS = "SELECT payload FROM events WHERE run_id = ? AND step = ? ORDER BY seq
 _LAST_PICTURE = """SELECT screenshot FROM steps WHERE run_id = ? AND step < ? AND screenshot IS NOT NULL
     AND json_extract(input, '$.region') IS NULL ORDER BY step DESC LIMIT 1"""
 _LAST_OUTLINE = """SELECT payload FROM events WHERE run_id = ? AND step < ? AND type = 'observation.created'
-    AND json_extract(payload, '$.observation.text') != '' ORDER BY step DESC LIMIT 1"""
+    AND json_extract(payload, '$.observation.text') != '' AND json_extract(payload, '$.late') IS NULL
+    ORDER BY step DESC LIMIT 1"""
 _ASKED_PICTURE = "SELECT screenshot FROM approvals WHERE run_id = ? AND step = ? ORDER BY rowid LIMIT 1"
 
 
@@ -42,5 +43,5 @@ def step_detail(journal: Journal, run_id: str, step: int) -> StepDetail:
             # The picture of a step that never ran is that of its question.
             after=_sight(row[1] if row[0] == "committed" else None, seen),
             mark=mark,
-            notes=seen.get("notes", ()),
+            notes=tuple(note for payload in payloads for note in payload.get("notes", ())),
         )

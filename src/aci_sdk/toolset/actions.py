@@ -78,7 +78,7 @@ Keys = Annotated[str, _keys(key_names.spell)]
 Modifiers = Annotated[tuple[str, ...], _keys(key_names.modifier_names)]
 Seconds = Annotated[float, Field(ge=0, le=MAX_WAIT_SECONDS)]
 Choice = Annotated[
-    StrictBool | Text | int | float | tuple[Text, ...],
+    StrictBool | Text | int | float | tuple[Text | int | float, ...],
     _explained("expected an option's label or value, a list of them, or True or False for a checkbox"),
 ]
 
@@ -158,7 +158,10 @@ class Hover(Action):
 
 
 class Type(Action):
-    """With a target, replaces its text; without, types at the focus. A line break presses Enter."""
+    """With a target, replaces its text; without, types at the focus.
+
+    A line break presses Enter. In a multi-line field, only a final one does.
+    """
 
     exports_as = ActionKind.TYPE
     kind: Literal["type"] = "type"
@@ -206,13 +209,19 @@ class ScrollTo(Action):
 
 
 class Wait(Action):
-    """For `seconds`; or, with `text`, until the page shows it, for at most that long."""
+    """For `seconds`; or for at most that long, until the page shows `text`, lacks `gone` and has `settled`."""
 
     exports_as = ActionKind.WAIT
     is_input = False
     kind: Literal["wait"] = "wait"
     seconds: Seconds
     text: Words | None = None
+    gone: Words | None = None
+    settled: StrictBool = False
+
+    @property
+    def watches(self) -> bool:
+        return bool(self.text or self.gone or self.settled)
 
 
 class Observe(Action):

@@ -14,7 +14,7 @@ from aci_sdk.workflows.wording import folded, gist, mentions, words
 
 Inspect = Callable[[Ref], Awaitable[Element | None]]
 
-_PRESSED = frozenset({"button", "link", "clickable", "menuitem", "tab"})
+_PRESSED = frozenset({"button", "link", "clickable", "menuitem", "tab", "columnheader"})
 _FILLED = frozenset({"textbox", "searchbox", "spinbutton", "combobox", "listbox"})
 _TOGGLED = frozenset({"checkbox", "switch"})
 _MOST_CANDIDATES = 300

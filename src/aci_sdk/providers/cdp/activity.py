@@ -1,36 +1,48 @@
-"""The requests and navigations that an action started, each with a time after which we stop waiting."""
+"""The navigations and files that an action made the browser load, and how long the action may still wait.
+
+What the page's scripts start (requests, sockets and timers) is followed in the page, where its cause is known.
+"""
 
 import asyncio
 import re
 from contextlib import suppress
 from time import monotonic
+from urllib.parse import urlsplit
 
 from aci_sdk.providers.cdp.session import Params, Session
 
 NAVIGATION_SECONDS = 30.0
 """For the server to answer the page's own request."""
 _PARSING_SECONDS = 10.0
-_REQUEST_SECONDS = 2.0
-"""For any other request; one that takes longer may be a long poll."""
-_ALL_REQUESTS_SECONDS = 3.0
-_BODY_SECONDS = 0.4
 _ANNOUNCED_SECONDS = 0.5
 """For a navigation that was announced to begin; some never do, such as `mailto:`."""
+_DECORATION_SECONDS = 2.0
+_DECORATIONS = {"Image", "Font"}
+_ESSENTIALS = {"Script", "Stylesheet"}
 _CHAIN_SECONDS = 0.45
-_MOST_TO_ONE_PATH = 6
-_NEVER_ENDING = {"EventSource", "WebSocket", "Media", "Ping", "Prefetch", "Other", "CSPViolationReport"}
+_MOST_RENEWALS = 3
+_MOST_SHAPES = 1000
 
 
 class Activity:
-    def __init__(self) -> None:
+    def __init__(self, patience: float) -> None:
         self.main_frame = ""
+        self.patience = patience
+        self.deadline = monotonic() + patience
+        """When the action stops waiting for the app."""
         self.started = 0
         """Rises whenever there is something new to wait for."""
+        self.held: set[str] = set()
+        """The requests of scripts that wait for a person."""
         self._navigating_until = 0.0
         self._deadlines: dict[str, float] = {}
-        self._chains: dict[str, tuple[float, int]] = {}
-        """For each kind of request: when the first was sent, and how many have been."""
-        self._armed_at = monotonic()
+        """What must end, or run out of its own time, before the page can be looked at."""
+        self._loads: dict[str, tuple[str, float]] = {}
+        """The files and frames that the action asked for: what to call each, and when to give up on it."""
+        self._shapes: dict[str, str] = {}
+        """Every file that is on its way, by its address without numbers."""
+        self._first_asked: dict[str, float] = {}
+        self._renewals = 0
         self._changed = asyncio.Event()
 
     def follow(self, session: Session) -> None:
@@ -42,15 +54,22 @@ class Activity:
             session.on(event, self._stopped)
         session.on("Page.navigatedWithinDocument", lambda event: self.end(f"announced {event['frameId']}"))
         session.on("Network.requestWillBeSent", self._sent)
-        session.on("Network.responseReceived", self._answered)
         for event in ("Network.loadingFinished", "Network.loadingFailed"):
-            session.on(event, lambda event: self.end(event["requestId"]))
+            session.on(event, self._finished)
 
     def arm(self) -> None:
-        """An action is about to start. What is under way already is not its doing."""
-        self._armed_at = monotonic()
+        """An action is about to start. What is under way already is not its doing, even if it starts again."""
+        self._renewals = 0
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self.renew()
         self._deadlines.clear()
-        self._chains.clear()
+        self._loads.clear()
+        self._first_asked = dict.fromkeys(self._shapes.values(), 0.0)
+
+    def renew(self) -> None:
+        self.deadline = monotonic() + self.patience
 
     @property
     def navigating(self) -> bool:
@@ -65,51 +84,66 @@ class Activity:
     def busy(self) -> bool:
         return self._last_deadline() > monotonic()
 
+    @property
+    def loading(self) -> list[str]:
+        """What is still on its way, in words."""
+        return list(dict.fromkeys(label for label, until in self._loads.values() if until > monotonic()))
+
     def begin(self, key: str, seconds: float) -> None:
         self._deadlines[key] = monotonic() + seconds
         self.started += 1
 
     def end(self, key: str) -> None:
         self._deadlines.pop(key, None)
+        self._loads.pop(key, None)
         self._changed.set()
 
-    def released(self, key: str, *, page: bool) -> None:
+    def hold(self, key: str, *, scripted: bool) -> None:
+        """A request waits for a person. If a script waits for it in turn, so would we."""
+        self.end(key)
+        if scripted:
+            self.held.add(key)
+
+    def released(self, *, page: bool) -> None:
         """A request that waited for a person has only now been sent."""
-        self._armed_at = monotonic()
+        self.renew()
         if page:
             self._navigating_until = monotonic() + NAVIGATION_SECONDS
-        else:
-            self.begin(key, _REQUEST_SECONDS)
 
     def _last_deadline(self) -> float:
         return max(self._navigating_until, *self._deadlines.values(), 0.0)
 
+    async def changed(self, seconds: float) -> None:
+        self._changed.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._changed.wait()
+
     async def drained(self) -> None:
         while (left := self._last_deadline() - monotonic()) > 0:
-            self._changed.clear()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(left):
-                    await self._changed.wait()
-
-    def _patience(self) -> float:
-        return min(_REQUEST_SECONDS, self._armed_at + _ALL_REQUESTS_SECONDS - monotonic())
+            await self.changed(left)
 
     def _announced(self, event: Params) -> None:
-        if event["disposition"] == "currentTab" and self._patience() > 0:
+        if event["disposition"] == "currentTab" and (event["frameId"] == self.main_frame or self._is_new(event["url"])):
             self.begin(f"announced {event['frameId']}", _ANNOUNCED_SECONDS)
 
     def _loading(self, event: Params) -> None:
-        self.end(f"announced {event['frameId']}")
-        if event["frameId"] == self.main_frame:
+        frame = event["frameId"]
+        self.end(f"announced {frame}")
+        if frame == self.main_frame:
             self._navigating_until = monotonic() + NAVIGATION_SECONDS
             self.started += 1
-        elif (patience := self._patience()) > 0:
-            self.begin(event["frameId"], patience)
+        elif self._is_new(f"frame {frame}"):
+            self._load(frame, "a frame", _DECORATION_SECONDS)
 
     def _committed(self, event: Params) -> None:
         if event["frame"]["id"] == self.main_frame:
             self._navigating_until = 0.0
-            self.arm()
+            self._shapes.clear()
+            deadline, self._renewals = self.deadline, self._renewals + 1
+            self._start_afresh()
+            if self._renewals > _MOST_RENEWALS:  # a page may reload itself for ever
+                self.deadline = deadline
             self.begin("parsing", _PARSING_SECONDS)
             self._changed.set()
 
@@ -119,28 +153,36 @@ class Activity:
             self.end("parsing")
         self.end(event["frameId"])
 
+    def _load(self, key: str, label: str, seconds: float = float("inf")) -> None:
+        self._loads[key] = (label, monotonic() + seconds)
+        self.started += 1
+
     def _sent(self, event: Params) -> None:
-        request, kind = event["request"], event.get("type")
+        key, url, kind = event["requestId"], event["request"]["url"][:500], event.get("type")
         # A worker's own script is reported as sent here, and as finished elsewhere.
-        if kind in _NEVER_ENDING or kind == "Document" or not event["loaderId"]:
+        if not event["loaderId"] or not url.startswith("http"):
             return
-        if (patience := self._patience()) <= 0:
-            return
-        # A poll sends one request again and again, give or take a counter; or many to one path, each with a token.
-        url = request["url"][:500]
-        repeats = self._is_poll("request " + re.sub(r"\d+", "", url + request.get("postData", "")[:500]), 1)
-        crowds = self._is_poll("path " + url.partition("?")[0], _MOST_TO_ONE_PATH)
-        if not (repeats or crowds):
-            self.begin(event["requestId"], patience)
+        if kind in ("Fetch", "XHR"):
+            self.started += 1
+        elif kind == "Document" and event.get("frameId") in self._loads:
+            self._load(key, f"the frame {urlsplit(url).path[:120]}")
+        elif kind in _ESSENTIALS | _DECORATIONS:
+            # A camera's picture or a script that polls is asked for again and again, with a counter or a token.
+            shape = self._shapes[key] = re.sub(r"[\w.-]*\d[\w.-]*", "", url) if "?" in url else url
+            if self._is_new(shape):
+                seconds = _DECORATION_SECONDS if kind in _DECORATIONS else float("inf")
+                since = (
+                    self._first_asked.setdefault("decorations", monotonic()) if kind in _DECORATIONS else monotonic()
+                )
+                self._load(key, f"the file {urlsplit(url).path[:120]}", since + seconds - monotonic())
+        if len(self._shapes) > _MOST_SHAPES:
+            del self._shapes[next(iter(self._shapes))]
 
-    def _is_poll(self, kind: str, most: int) -> bool:
-        since, count = self._chains.get(kind, (monotonic(), 0))
-        self._chains[kind] = (since, count + 1)
-        return count >= most and monotonic() - since > _CHAIN_SECONDS
+    def _is_new(self, shape: str) -> bool:
+        if len(self._first_asked) > _MOST_SHAPES:
+            self._first_asked.clear()
+        return monotonic() - self._first_asked.setdefault(shape, monotonic()) < _CHAIN_SECONDS
 
-    def _answered(self, event: Params) -> None:
-        # A fetch whose body nobody reads, or that streams, never finishes.
-        if event["type"] == "Fetch" and event["requestId"] in self._deadlines:
-            key = event["requestId"]
-            self._deadlines[key] = min(self._deadlines[key], monotonic() + _BODY_SECONDS)
-            self._changed.set()
+    def _finished(self, event: Params) -> None:
+        self._shapes.pop(event["requestId"], None)
+        self.end(event["requestId"])

@@ -121,16 +121,17 @@ class Interception:
         await asyncio.wait([review], timeout=_HELD_AFTER_SECONDS)
         if review.done() or tab is None:
             return await review
-        tab.activity.end(key)
+        tab.activity.hold(key, scripted=request.type == "fetch")
         tab.held += request.type == "page"
         watching = spawn(_hold_if_blocked(member.tabs, tab))
         try:
             return await review
         finally:
             watching.cancel()
+            tab.activity.held.discard(key)
             tab.held -= request.type == "page"
             if review.done() and not review.cancelled() and not review.exception() and review.result():
-                tab.activity.released(key, page=request.type == "page")
+                tab.activity.released(page=request.type == "page")
 
     def _known(self, frame_id: str) -> tuple[list[Member], Tab, bool] | None:
         for tabs in every_window:

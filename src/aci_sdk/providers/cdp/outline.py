@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 from aci_sdk.backend import Box, Ref
@@ -45,6 +45,8 @@ class Line(NamedTuple):
     document: Document
     group: int | None
     """Identifies the row or list item that the line is part of."""
+    cells: tuple[Node, ...] = ()
+    """The nodes that are written in the line, after its own."""
 
 
 class Outline(NamedTuple):
@@ -119,6 +121,24 @@ def _without_squares(lines: list[Line]) -> Iterator[Line]:
             yield from run
 
 
+def _is_bare_cell(item: Node | str) -> bool:
+    more = ("children", "states", "value", "extent")
+    return isinstance(item, dict) and item["role"] == "gridcell" and not any(map(item.get, more))
+
+
+def _with_rows_joined(lines: list[Line], refs: Refs) -> Iterator[Line]:
+    """A grid's row takes one line, unless a cell has more to say than its text and its ref."""
+    rest = iter(lines)
+    for line in rest:
+        cells = line.node.get("children") if line.node and line.node["role"] == "row" else None
+        if not cells or not all(map(_is_bare_cell, cells)) or len(cells) >= _FEWEST_SQUARES:
+            yield line
+            continue
+        listed = [cell.node for cell in islice(rest, len(cells)) if cell.node]
+        texts = (f"{_quote(cell['name'])} [{refs.name(line.document.world, cell['id'])}]" for cell in listed)
+        yield line._replace(text=f"{line.text}: {' | '.join(texts)}"[: MAX_CHARACTERS // 2], cells=tuple(listed))
+
+
 def unsearchable(secrets: str) -> str:
     """Matches what a search must not, or a model could spell a secret out: also the word that a long text is cut in."""
     return rf"{secrets}|(?<=.{{100}})\S{{1,100}}(?=…)" if secrets else "(?!)"
@@ -164,6 +184,8 @@ def lines_of(document: Document, refs: Refs, options: Observe, secrets: str) -> 
         lines = _matching(lines, options.query, secrets)
     elif not options.target:
         lines = list(_without_squares(lines))
+    if not (options.query or options.depth or options.controls_only):
+        lines = list(_with_rows_joined(lines, refs))
     if options.controls_only:
         lines = [line._replace(depth=0) for line in lines if line.node and line.node.get("control")]
     return lines
@@ -179,7 +201,8 @@ def render(lines: list[Line], extent: list[int] | None, options: Observe) -> Out
             break
         shown.append(text)
     end = options.offset + len(shown)
-    found = [_ref(line.node, line.document) for line in lines[options.offset : end] if line.node and "id" in line.node]
+    nodes = [(node, line.document) for line in lines[options.offset : end] for node in (line.node, *line.cells)]
+    found = [_ref(node, document) for node, document in nodes if node and "id" in node]
     if options.query and not lines:
         shown.append(f"(Nothing on the page matches {_quote(options.query)}.)")
     elif options.offset and options.offset >= len(lines):

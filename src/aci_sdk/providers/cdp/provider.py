@@ -7,19 +7,22 @@ from collections.abc import AsyncGenerator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from time import monotonic
 
 from pydantic import JsonValue
 
-from aci_sdk.backend import ConsoleEntry, Download, Frame, NetworkEntry, Observation, Picture
+from aci_sdk.backend import ConsoleEntry, Download, Frame, NetworkEntry, Observation, Picture, WebRequest
 from aci_sdk.errors import ActionFailed, Unsupported
 from aci_sdk.protocol import Capability, ProviderLimits
 from aci_sdk.providers.cdp import (
     camera,
     extracting,
     outline,
+    page_text,
     plain_text,
     reading,
     selecting,
+    settling,
     tables,
     targets,
     transfers,
@@ -34,7 +37,7 @@ from aci_sdk.providers.cdp.tabs import Tabs
 from aci_sdk.providers.cdp.targets import Aimed
 from aci_sdk.providers.cdp.text_entry import type_text
 from aci_sdk.providers.cdp.world import Refused, explained
-from aci_sdk.providers.interface import Fence, Resolved
+from aci_sdk.providers.interface import Fence, Reach, Resolved
 from aci_sdk.threads import spawn
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.coordinates import Size
@@ -49,6 +52,7 @@ _NEED_NO_PAGE = (
 CAPABILITIES = list(Capability)
 MAX_TABS = 50
 _HELD = "The page is waiting for an answer about a request that it made. Answer that first."
+_STILL_WORKING = "The page is still working, so what it shows may be out of date. Pending: {}."
 LIMITS = ProviderLimits(max_tabs=MAX_TABS, max_observation_chars=outline.MAX_CHARACTERS)
 _VERBS = {
     "file.upload": "upload to",
@@ -70,9 +74,9 @@ class CdpProvider(ABC):
     name: str
     resolves_targets = True
 
-    def __init__(self, screen: Size, density: float = 1) -> None:
+    def __init__(self, screen: Size, patience: float, density: float = 1) -> None:
         self.screen = screen
-        self.tabs = Tabs()
+        self.tabs = Tabs(patience)
         self.downloads = transfers.Downloads()
         self.orders = StandingOrders()
         self._density = density
@@ -114,6 +118,8 @@ class CdpProvider(ABC):
             raise ActionFailed("No dialog is open.")
         if isinstance(action, act.OpenTab) and len(self.tabs.open) >= MAX_TABS:
             raise ActionFailed(f"A computer has at most {MAX_TABS} tabs. Close one first.")
+        if action.is_input and not (tab.held or tab.dialog):
+            tab.begin()
         if isinstance(action, _NEED_NO_PAGE):
             return Resolved(tab.url, dialog=tab.dialog)
         if tab.held:
@@ -168,9 +174,9 @@ class CdpProvider(ABC):
             case act.ReadNetwork():
                 return extracting.take(tab.logs.network)
             case act.Read():
-                reader = aimed.world.call("read", aimed.id) if aimed else tab.in_main_world(lambda w: w.call("read"))
-                text: str = await tab.guarded(reader)
-                return text
+                if aimed:
+                    return await tab.guarded(page_text.read(tab, aimed.world, aimed.id))
+                return await tab.guarded(tab.in_main_world(partial(page_text.read, tab)), _WHOLE_PAGE_SECONDS)
         return None
 
     async def _act(self, tab: Tab, action: act.Action, aimed: Aimed | None) -> JsonValue:
@@ -191,7 +197,6 @@ class CdpProvider(ABC):
                 tab.dialog_closed()
                 accept = isinstance(action, act.AcceptDialog)
                 await tab.host.answer_dialog(accept, getattr(action, "text", None))
-                await tab.guarded(tab.in_main_world(lambda world: world.call("extend")))
                 await tab.settle()
             case act.Type() if aimed and aimed.element.tag == "select" and not action.target and action.text.strip():
                 await selecting.choose(hands, [action.text.strip()], aimed, typed=True)
@@ -252,12 +257,19 @@ class CdpProvider(ABC):
         settled, self._settled = self._settled, None
         if not (reuse or settled):
             tab.camera.keep(None)
+        tab.changed_late = False
         found = await tab.guarded(self._read_concealed(tab, options, encoding), self._patience(options))
-        if settled and settled[0] is tab and tab.activity.started != settled[1]:
-            # The action's effect began so late that the page looked settled.
+        activity = tab.activity
+        # The action's effect may have begun so late that the page looked settled.
+        stirred = bool(settled and settled[0] is tab and activity.started != settled[1])
+        while stirred or (settled and found.pending and monotonic() < activity.deadline and not activity.held):
             await tab.settle()
             tab.camera.keep(None)
+            stirred = tab.changed_late = False
             found = await tab.guarded(self._read_concealed(tab, options, encoding))
+        if found.pending and not activity.held:
+            self.tabs.note(_STILL_WORKING.format("; ".join(found.pending[:4])))
+            found = found._replace(page=found.page.model_copy(update={"settled": False}))
         if reuse:
             tab.camera.keep(None)  # only an action's picture serves twice, and only twice
         self.screen = found.screen
@@ -306,12 +318,33 @@ class CdpProvider(ABC):
         for tab in self.tabs.open.values():
             self.orders.give(tab)
 
+    async def pending(self, tab_id: str | None, seconds: float, reach: Reach) -> list[str]:
+        tab = await self._tab(tab_id)
+        with suppress(Interrupted):
+            if not (tab.dialog or tab.held):
+                settled = await settling.settle(tab, seconds, reach=reach)
+                for note in settled.notes:
+                    self.tabs.note(note)
+                return settled.pending
+        return []
+
+    async def late_change(self) -> Observation | None:
+        tab = self.tabs.active
+        if not (tab and tab.changed_late) or tab.dialog or tab.held or tab.activity.navigating:
+            return None
+        tab.changed_late = False
+        with suppress(ActionFailed):
+            return (await tab.guarded(reading.read(tab, act.Observe(format="accessibility"), camera.JPEG))).page
+        return None
+
+    async def caused(self, request: WebRequest) -> bool:
+        worlds = [world for tab in self.tabs.open.values() for world in tab.worlds.values()]
+        return await settling.any_caused(worlds, request)
+
     async def resume(self) -> None:
         await asyncio.sleep(_RELEASE_SECONDS)
         tab = await self._tab()
         with suppress(Interrupted):
-            if not tab.activity.navigating:
-                await tab.guarded(tab.in_main_world(lambda world: world.call("extend")))
             await tab.settle()
             if (active := self.tabs.active) and active is not tab:
                 await active.catch_up()

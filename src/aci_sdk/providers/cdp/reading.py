@@ -18,7 +18,7 @@ from aci_sdk.threads import spawn
 from aci_sdk.toolset.actions import Observe
 from aci_sdk.toolset.coordinates import Size
 
-_FRAME_SECONDS = 3
+FRAME_SECONDS = 3
 _DEEPEST_CLOSED_ROOT = 8
 _ROOM = outline.MAX_CHARACTERS * 5 // 4
 _SPARE_LINES = 50
@@ -28,6 +28,8 @@ _BOOKMARK_SECONDS = 1
 class Reading(NamedTuple):
     page: Observation
     screen: Size
+    pending: list[str]
+    """What the latest action started, and the app has not finished."""
 
 
 async def read(tab: Tab, options: Observe, encoding: Params) -> Reading:
@@ -43,7 +45,7 @@ async def _read(tab: Tab, world: World, options: Observe, encoding: Params) -> R
     if not about["url"].startswith("chrome-error:"):
         tab.url = about["url"]
     page = Observation(url=tab.url, title=tab.title, format=options.format, picture=picture, **found._asdict())
-    return Reading(page, Size(*about["size"]))
+    return Reading(page, Size(*about["size"]), list(dict.fromkeys(about["pending"] + tab.activity.loading)))
 
 
 async def _with_picture(
@@ -121,15 +123,21 @@ async def origin_of(world: World) -> tuple[float, float, float]:
     return (x + box["x"] * scale, y + box["y"] * scale, scale * box["scale"])
 
 
+async def call_through_closed_roots(tab: Tab, world: World, method: str, argument: object) -> Params:
+    """Call a method that walks the document, and again for as long as it comes upon closed shadow roots."""
+    for _ in range(_DEEPEST_CLOSED_ROOT):
+        reply: Params = await world.call(method, argument)
+        tab.refs.forget(world, reply.get("gone", []))
+        if not (reply["hosts"] and await world.open_closed_roots()):
+            break
+    return reply
+
+
 async def _walk(
     tab: Tab, world: World, request: Params, x: float = 0, y: float = 0, scale: float = 1
 ) -> tuple[Params, Document]:
-    reply = await world.call("outline", request)
-    for _ in range(_DEEPEST_CLOSED_ROOT):
-        tab.refs.forget(world, reply["gone"])
-        if not (reply["hosts"] and await world.open_closed_roots()):
-            break
-        reply = await world.call("outline", request)
+    reply = await call_through_closed_roots(tab, world, "outline", request)
+    pending = reply["pending"]
 
     async def enter(node: Node) -> None:
         frame = node["frame"]
@@ -141,9 +149,10 @@ async def _walk(
         place = (x + frame["x"] * scale, y + frame["y"] * scale, scale * frame["scale"])
         # One frame that hangs or is replaced must not cost us the rest of the page.
         with suppress(ActionFailed, TimeoutError):
-            async with asyncio.timeout(_FRAME_SECONDS):
+            async with asyncio.timeout(FRAME_SECONDS):
                 if inner := await tab.frame_world(world, node["id"]):
-                    _, node["document"] = await _walk(tab, inner, inner_request, *place)
+                    about, node["document"] = await _walk(tab, inner, inner_request, *place)
+                    pending.extend(about["pending"])
         if "document" not in node:
             node["states"] = ["unreadable"]
 

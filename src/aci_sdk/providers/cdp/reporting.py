@@ -28,8 +28,8 @@ class SavedPdf(NamedTuple):
 
 
 class ReportingProvider(CdpProvider):
-    def __init__(self, screen: Size, density: float = 1, *, has_window: bool = True) -> None:
-        super().__init__(screen, density)
+    def __init__(self, screen: Size, patience: float, density: float = 1, *, has_window: bool = True) -> None:
+        super().__init__(screen, patience, density)
         self.remedies = Remedies(self.tabs.note)
         self.saved_pdfs: list[SavedPdf] = []
         """Those of the latest input. Each input has a new list."""

@@ -2,11 +2,11 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
 from aci_sdk.backend import Dialog, Observation
 from aci_sdk.errors import ActionFailed
+from aci_sdk.providers.cdp import settling
 from aci_sdk.providers.cdp.activity import NAVIGATION_SECONDS, Activity
 from aci_sdk.providers.cdp.camera import Camera
 from aci_sdk.providers.cdp.clipboard import Clipboard
@@ -26,6 +26,7 @@ _PAGE_SCHEMES = ("http", "https", "about", "blob", "data", "file", "javascript",
 _POPUP_SECONDS = 5.0
 _RECOVERY_SECONDS = 4.0
 _MOST_ROUNDS = 30
+_LATE_BINDING = "aciChangedLate"
 
 
 class Interrupted(ActionFailed):
@@ -35,6 +36,7 @@ class Interrupted(ActionFailed):
 class Window(Protocol):
     """What a tab needs from the set that it belongs to."""
 
+    patience: float
     refs: Refs
     clipboard: Clipboard
     unrecorded: Unrecorded
@@ -64,7 +66,7 @@ class Tab:
         self.last_seen: Observation | None = None
         """What stands in for an observation while a dialog blocks the page."""
         self.bookmark: Bookmark | None = None
-        self.activity = Activity()
+        self.activity = Activity(window.patience)
         self.camera = Camera()
         self.logs = Logs(window.unrecorded)
         self.files = Files(self.activity)
@@ -74,6 +76,8 @@ class Tab:
         """A regular expression for the text that must stay unseen."""
         self.held = 0
         """How many of its navigations wait for a person. Meanwhile it answers no script."""
+        self.changed_late = False
+        """Whether an action has changed the page since it was last observed."""
         self._window = window
         self._world_added = asyncio.Event()
         self._attaching = asyncio.Lock()
@@ -106,18 +110,23 @@ class Tab:
             lambda event: self._heading_for(event["url"], new_tab=event["disposition"] in ("newTab", "newWindow")),
         )
         session.on("Network.responseReceived", self._answered)
+        session.on("Runtime.bindingCalled", self._binding_called)
         self.activity.follow(session)
         self.logs.follow(session)
         add_script = "Page.addScriptToEvaluateOnNewDocument"
         await asyncio.gather(
             session.send("Page.enable"),
             session.send("Runtime.enable"),
+            session.send("Runtime.addBinding", name=_LATE_BINDING, executionContextName=WORLD_NAME),
             self.files.follow(session),
             self.clipboard.follow(session),
             session.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=2000),
             session.send(add_script, source=page_script(), runImmediately=True),
             session.send(add_script, source=world_script(), worldName=WORLD_NAME, runImmediately=True),
         )
+
+    def _binding_called(self, event: Params) -> None:
+        self.changed_late |= event["name"] == _LATE_BINDING
 
     def _add_world(self, session: Session, context: Params) -> None:
         if context["name"] == WORLD_NAME:
@@ -142,7 +151,7 @@ class Tab:
         frame = event["frame"]
         if "parentId" not in frame:
             self.url = frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", "")
-            self.last_seen = None
+            self.last_seen, self.changed_late = None, True
             self._window.navigated(self, frame)
 
     def _heading_for(self, url: str, *, new_tab: bool) -> None:
@@ -206,14 +215,19 @@ class Tab:
             if added := [spawn(self._instrument(session)) for session in await self.host.new_frame_sessions()]:
                 await asyncio.wait(added, timeout=2)
 
+    def begin(self) -> None:
+        """An action is about to aim. In a popup, its effect may come in the opener."""
+        for tab in filter(None, (self, self.opener)):
+            for world in tab.worlds.values():
+                spawn(world.call("begin"))
+
     def arm(self) -> None:
-        """An action is about to start. In a popup, its effect may come in the opener."""
+        """The action is about to give its input."""
         self.activity.arm()
         self.camera.keep(None)
         self.bookmark = None
-        if self.opener and (world := self.opener.worlds.get(self.opener.activity.main_frame)):
+        if self.opener:
             self.opener.activity.arm()
-            spawn(world.call("arm"))
 
     def dialog_opened(self, dialog: Dialog) -> None:
         self.dialog = dialog
@@ -249,11 +263,11 @@ class Tab:
                 if task.done():
                     return task.result()
                 if not self.activity.navigating or self.activity.overdue:
-                    raise await self._unstick()
+                    raise await self.unstick()
         finally:
             task.cancel()
 
-    async def _unstick(self) -> ActionFailed:
+    async def unstick(self) -> ActionFailed:
         if self.activity.navigating:
             if await self._recovers("Page.stopLoading"):
                 return ActionFailed(f"The site did not answer in {NAVIGATION_SECONDS:g} s, so loading was stopped.")
@@ -287,31 +301,7 @@ class Tab:
 
         After an action's `last` input, the screenshot is begun at once, in case there is nothing to wait for.
         """
-        reports: list[Params] = []
-        shoot = last and not (frame_first or self.activity.busy) and len(self.worlds) == 1
-        for _ in range(_MOST_ROUNDS):
-            if self.activity.busy:
-                await self.guarded(self.activity.drained(), NAVIGATION_SECONDS * 2)
-            if self.activity.overdue:
-                raise await self._unstick()
-            started = self.activity.started
-            reports += await self.guarded(self._settle_documents(inner, frame_first, shoot))
-            if self.activity.started == started:
-                break
-            shoot = False
-            self.camera.settled(None, None)
-        for note in filter(None, (report["note"] for report in reports)):
+        settled = await settling.settle(self, None, frame_first=frame_first, shoot=last)
+        for note in settled.notes:
             self._window.note(note)
-        return next((report["miss"] for report in reports if report["miss"] is not None), None)
-
-    async def _settle_documents(self, inner: World | None, frame_first: bool, shoot: bool) -> list[Params]:
-        reports = []
-        if inner and inner.alive and inner.owner:
-            with suppress(CdpError):
-                reports.append(await inner.call("settle", frame_first))
-        # Its task runs after the call below is sent, so the page notes its version before it draws the picture.
-        picture = self.camera.anticipate(self.session) if shoot else None
-        report = await self.in_main_world(lambda world: world.call("settle", frame_first))
-        if shoot:
-            self.camera.settled(picture, report["calm"])
-        return [*reports, report]
+        return settled.miss

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from aci_sdk.errors import ActionFailed
-from aci_sdk.providers.cdp import reading
+from aci_sdk.providers.cdp import reading, settling
 from aci_sdk.providers.cdp.session import CdpError
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.providers.cdp.world import World
@@ -36,11 +36,11 @@ async def _in_document(tab: Tab, world: World) -> list[Any]:
     try:
         reply = await tab.guarded(world.call("tables"), _SECONDS)
         while "needs" in reply:
-            if reply["needs"] == "settle":
-                await tab.settle(world)
+            busy = reply["needs"] == "settle" and bool((await settling.settle(tab, None)).pending)
+            tab.begin()
             tab.arm()
             await tab.guarded(world.call("arm"))
-            reply = await tab.guarded(world.call("moreTables"), _SECONDS)
+            reply = await tab.guarded(world.call("moreTables", busy), _SECONDS)
     except BaseException:
         spawn(_scroll_back(world))
         raise

@@ -16,7 +16,9 @@ from aci_sdk.providers.cdp.tab import Interrupted, Tab
 
 
 class Tabs:
-    def __init__(self) -> None:
+    def __init__(self, patience: float) -> None:
+        self.patience = patience
+        """The most seconds that an action waits for the app."""
         self.refs = Refs()
         self.clipboard = Clipboard()
         self.unrecorded = Unrecorded()

@@ -92,7 +92,7 @@ class DesktopProvider(BlindProvider):
         return Observation(url=self.url, title="Desktop", text=text, picture=picture)
 
     async def resolve(self, action: act.Action) -> Resolved:
-        if not isinstance(action, _POSSIBLE) or action.tab or (isinstance(action, act.Wait) and action.text):
+        if not isinstance(action, _POSSIBLE) or action.tab or (isinstance(action, act.Wait) and action.watches):
             raise Unsupported(f"A desktop has no pages, tabs or text for {action.kind}. Use the pointer and the keys.")
         if any(isinstance(aim, str) for aim in (action.aim, *getattr(action, "path", ()))):
             raise Unsupported("A desktop has no refs. Give (x, y) in the screenshot.")

@@ -10,7 +10,7 @@ from aci_sdk.errors import ActionFailed, ComputerClosed, Unsupported
 from aci_sdk.protocol import Capability, ProviderKind
 from aci_sdk.providers.cdp import visiting
 from aci_sdk.providers.cdp.interception import Interception, Member, every_window
-from aci_sdk.providers.cdp.provider import CdpProvider
+from aci_sdk.providers.cdp.reporting import ReportingProvider
 from aci_sdk.providers.cdp.session import Params
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.providers.extension.pairing import paired
@@ -29,14 +29,14 @@ _ENDINGS = {
 _AGAIN = 'To share a tab again, start another aci.Computer(provider="extension-tab").'
 
 
-class ExtensionProvider(CdpProvider):
+class ExtensionProvider(ReportingProvider):
     name = "extension-tab"
     guards_network = False
     """It sees the tab's own requests, but not those of its popups, its workers or other sites' frames."""
     lost = False
 
-    def __init__(self, host: SharedTab, resources: AsyncExitStack) -> None:
-        super().__init__(Size(1, 1))
+    def __init__(self, host: SharedTab, resources: AsyncExitStack, patience: float) -> None:
+        super().__init__(Size(1, 1), patience)
         self.capabilities = visiting.capabilities(ProviderKind.EXTENSION_TAB, without={Capability.TABS})
         self._resources = resources
         self._ending: str | None = None
@@ -45,6 +45,7 @@ class ExtensionProvider(CdpProvider):
         every_window.add(self.tabs)
         self._shared = self.tabs.adopt(host)
         visiting.settle_in(self._shared, self.tabs)
+        self.report_on(self._shared)
         host.main.on("Page.javascriptDialogOpening", self._dialog_opened)
         host.main.on("Page.windowOpen", self._popup_opened)
         host.main.on("Page.frameRequestedNavigation", self._popup_opened)
@@ -57,7 +58,7 @@ class ExtensionProvider(CdpProvider):
         if spec.ask == "writes":
             raise Unsupported("A shared tab does not show us every request, so it can't enforce ask='writes'.")
         async with AsyncExitStack() as resources:
-            provider = cls(SharedTab(await resources.enter_async_context(paired())), resources)
+            provider = cls(SharedTab(await resources.enter_async_context(paired())), resources, spec.settle)
             await provider.measure_screen()
             provider._resources = resources.pop_all()
         return provider

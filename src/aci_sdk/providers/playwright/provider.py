@@ -55,7 +55,9 @@ class PlaywrightProvider(ReportingProvider):
     guards_network = True
 
     def __init__(self, spec: ComputerSpec, folders: Folders) -> None:
-        super().__init__(Size(*spec.viewport), spec.device_scale, has_window=bool(spec.cdp_url) or not spec.headless)
+        super().__init__(
+            Size(*spec.viewport), spec.settle, spec.device_scale, has_window=bool(spec.cdp_url) or not spec.headless
+        )
         self.capabilities = ProviderCapabilities(
             provider=ProviderKind.LOCAL_PLAYWRIGHT,
             capabilities=CAPABILITIES,

@@ -1,7 +1,9 @@
 // What Python may call. Results travel as JSON text, which is much faster than the protocol's own encoding.
 
 function about() {
-  return { url: location.href, title: squash(document.title), size: [innerWidth, innerHeight], version: version() };
+  const [title, size] = [squash(document.title), [innerWidth, innerHeight]];
+  awaitLateChange();
+  return { url: location.href, title, size, version: version(), pending: pendingWork() };
 }
 
 async function aim({ id, point, need, guard }) {
@@ -16,9 +18,8 @@ const hidesContent = () =>
   window.length > 0 || [...document.querySelectorAll("*")].some((el) => tagOf(el).includes("-"));
 
 Object.assign(methods, {
-  about, aim, arm, hidesContent, settle, throughFrame, wheelMark,
+  about, aim, arm, hidesContent, throughFrame, wheelMark,
   outline: (options) => ({ ...outline(options), ...about() }),
-  extend: () => void (horizon = performance.now() + PATIENCE),
   frameBox: (id) => contentBox(byId(id)),
   status: () => performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0,
   scrollAt(...args) {

@@ -9,9 +9,11 @@ const undrawn = new Set();
 const watched = new WeakSet();
 
 const observer = new MutationObserver(noteMutations);
+const WATCHED = { subtree: true, childList: true, attributeOldValue: true, characterDataOldValue: true };
 
 function noteMutations(records) {
   mutations += records.length;
+  if (records.length) noteEffects(records);
   for (const { type, target, addedNodes } of records) {
     for (const node of type === "childList" ? [...addedNodes] : [target]) {
       const sheet = [node, target].some((n) => n instanceof HTMLStyleElement || n instanceof HTMLLinkElement);
@@ -26,7 +28,7 @@ function watch(root) {
   if (watched.has(root)) return;
   watched.add(root);
   if (root !== document) shadowRoots.add(new WeakRef(root));
-  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  observer.observe(root, WATCHED);
 }
 
 function mutationCount() {

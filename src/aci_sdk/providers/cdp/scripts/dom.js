@@ -129,6 +129,16 @@ function byId(id) {
 /** Send the page's world a signal, and return whether it said yes. */
 const signal = (name) => !performance.dispatchEvent(new Event(CHANNEL + name, { cancelable: true }));
 
+let answered = null;
+performance.addEventListener(CHANNEL + "answer", (event) => (answered = event.detail));
+
+/** Put a question to the page's world. Null if its scripts are off. */
+function askPage(name, question) {
+  answered = null;
+  performance.dispatchEvent(new CustomEvent(CHANNEL + name, { detail: JSON.stringify(question) }));
+  return JSON.parse(answered);
+}
+
 const listening = { clicks: new WeakSet(), wheel: new WeakSet() };
 const shadowRoots = new Set();
 

@@ -111,7 +111,7 @@ async function* loadToEnd(grid, scroller, first) {
     moveScroller(scroller, DOWN, scroller.scrollHeight);
     await nextFrame();
     await nextFrame();
-    yield "settle";
+    if ((yield "settle") && count() === before) return { missing: "the rest did not load" };
     if (!first.isConnected || (plainTextOf(first) !== text && count() <= before)) return false;
   }
   return {};

@@ -149,8 +149,9 @@ class Sweep {
   async *loadedRows() {
     const some = () => (this.found = this.newRows())?.length;
     if (!(await this.until(some, this.isAtEnd && this.rows.length && this.reachesEnd() ? 0 : this.lag))) {
-      yield "settle";
+      const busy = yield "settle";
       this.hasWaited = true;
+      if (busy && !some() && this.isAtEnd && !this.grid.count("row")) this.missing = "the rest did not load";
       if (!(await this.until(some, 0)) && this.found && this.mayHaveNoMore) return [];
       if (!(await this.until(some, this.stepsBack ? 0 : FETCHING_LAG))) return this.found;
     }

@@ -1,11 +1,16 @@
 // Waiting for what an action started in this document, and for nothing else.
 
-const PATIENCE = 2000;
+/** For a document's images and the like. */
+const LOADING_PATIENCE = 2000;
 const LONGEST_ANIMATION = 1000;
+const LONGEST_SCROLL = 2000;
+/** An animation that begins later than this after the action's last task is not the action's. */
+const ANIMATION_LAG = 300;
 // Hovering starts these on most buttons, and they change nothing that an agent reads.
 const COSMETIC = /color|shadow|outline|fill|stroke|decoration|background|filter/;
 
-let horizon = PATIENCE;
+/** When the latest action began; 0 for the loading of the document. */
+let beganAt = 0;
 let earlier = new WeakSet();
 let awaitFrame = false;
 let scrollings = 0;
@@ -22,14 +27,28 @@ function animations() {
   return roots.flatMap((root) => root.getAnimations()).filter((animation) => animation.playState === "running");
 }
 
-function arm() {
-  horizon = performance.now() + PATIENCE;
-  earlier = new WeakSet(animations());
-  expectPress(null);
+function watchDocument() {
+  if (watched.has(document)) return;
   watch(document);
+  touched.add(document.documentElement);
+}
+// While it is parsed, watching would only slow it.
+addEventListener("DOMContentLoaded", watchDocument, true);
+
+/** An action is about to start. What is under way already is not its doing. */
+function begin() {
+  watchDocument();
+  leaveSignsStanding();
+  shownMessages.clear();
+  [beganAt, earlier, reportsLateChange] = [performance.now(), new WeakSet(animations()), false];
+  signal("begin");
+}
+
+/** An input is about to be sent. An action may have several. */
+function arm() {
+  expectPress(null);
   addEventListener("scroll", noteScroll, { capture: true, passive: true });
   awaitComplaint();
-  signal("arm");
 }
 
 const isBrief = (animation) =>
@@ -41,33 +60,60 @@ function animationsEnded() {
   return Promise.race([Promise.allSettled(endings), sleep(LONGEST_ANIMATION)]);
 }
 
-function isBusy() {
-  if (document.readyState !== "complete" && performance.now() < PATIENCE) return true;
-  return signal("busy") || animations().some((animation) => !earlier.has(animation) && isBrief(animation));
+/** What the action is still waiting for, in words. For `reach`, see the providers' interface. */
+function pendingWork({ reach = "latest", waiting = false } = {}) {
+  // Nobody can see what a hidden frame is doing.
+  if (!innerWidth || !innerHeight) return [];
+  watchDocument();
+  const [roots, running] = [takeTouched(), animations()];
+  reviewSigns(roots, running);
+  if (waiting) rememberMessages(roots);
+  const work = askPage("pending", { done: signsDown, reach, waiting });
+  if (!work || reach === "due") return work?.labels ?? [];
+  // With no timer, request or connection left, nothing could take a placeholder away: it is a picture of one.
+  const counts = ({ isState }) => work.mayChange || (isState && !work.loads);
+  const left = reach === "overdue" ? [...standing.values()].filter((sign) => sign.isOverdue && sign.holds()) : [];
+  const labels = [...[...signs.values(), ...left].filter(counts).map((sign) => sign.label), ...work.labels];
+  if (document.readyState !== "complete" && performance.now() < LOADING_PATIENCE) labels.push("loading");
+  const isOwn = (animation) =>
+    !earlier.has(animation) && isBrief(animation) && !isTickers(animation.effect.target) &&
+    (animation.startTime ?? performance.now()) < Math.max(work.activeAt, beganAt) + ANIMATION_LAG;
+  if (running.some(isOwn)) labels.push("an animation");
+  return [...new Set(labels)];
 }
 
 /** A smooth scroll shows only as a scroll event in every frame. */
 async function scrollingEnded() {
+  const end = performance.now() + LONGEST_SCROLL;
   let seen;
   do {
     seen = scrollings;
     await nextFrame();
-  } while (scrollings !== seen && performance.now() < horizon);
+  } while (scrollings !== seen && performance.now() < end);
 }
 
-/** `calm` is the page's version if the input's whole effect was there from the start, and no secret with it. */
-async function settle(mayScroll) {
-  const miss = takeMiss();
-  const first = awaitFrame || isBusy() || showsSecret() ? null : version();
+/**
+ * Wait for at most `ms`, and return what is `pending` then.
+ * `calm` is the page's version if the input's whole effect was there from the start, and no secret with it.
+ */
+async function settle({ mayScroll, ms, reach }) {
+  const [miss, end] = [takeMiss(), performance.now() + ms];
+  const look = () => pendingWork({ reach, waiting: true });
+  const first = awaitFrame || showsSecret() ? null : version();
   if (mayScroll) await scrollingEnded();
   else if (awaitFrame) await nextFrame();
   awaitFrame = false;
   await nextTask();
-  while (isLive() && performance.now() < horizon && isBusy()) {
-    await sleep(4);
+  let pending = look();
+  const waited = pending.length > 0;
+  while (pending.length && performance.now() < end) {
+    await sleep(performance.now() - beganAt < 100 ? 4 : 12);
     await nextTask();
+    pending = look();
   }
-  return { miss, note: takeComplaint(), calm: signal("stirred") || first !== version() ? null : first };
+  const calm = waited || signal("stirred") || first !== version() ? null : first;
+  const notes = [takeComplaint(), ...(pending.length ? [] : takeVanishedMessages())].filter(Boolean);
+  return { miss, notes, calm, pending, waited };
 }
 
 /** Equal for two moments between which nothing that we can track has changed. */
@@ -75,3 +121,5 @@ function version() {
   if (animations().length) return null;
   return [performance.timeOrigin, mutationCount(), scrollings, scrollX, scrollY, stylingNow()].join();
 }
+
+Object.assign(methods, { begin, settle, caused: (request) => askPage("caused", request) });

@@ -52,8 +52,8 @@ async function* readTables() {
 // Reading pauses whenever the caller is needed: to "begin" watching what the page starts, or to "settle" that.
 let tableReading = null;
 
-async function moreTables() {
-  const { value, done } = await tableReading.next();
+async function moreTables(busy) {
+  const { value, done } = await tableReading.next(busy);
   return done ? { tables: value } : { needs: value };
 }
 

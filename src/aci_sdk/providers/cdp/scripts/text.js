@@ -1,13 +1,4 @@
-// The text that an element or a document shows.
-
-function read(id) {
-  const el = id ? byId(id) : document.body;
-  if (!el) return "";
-  if (editorAround(el)) return drawnText(editorAround(el)).trim();
-  if (isField(el) || el instanceof HTMLSelectElement) return valueOf(el) ?? "";
-  const text = drawnText(el).replace(/[ \t]+\n/g, "\n").replace(/\n{3,}/g, "\n\n").trim();
-  return text || nameOf(el, roleOf(el)) || "";
-}
+// The text that an element or a document shows: what the outline has, laid out as the browser would copy it.
 
 /** What the icons say in a table's cell that has no words, such as a tick for "True". */
 function iconText(cell) {
@@ -18,20 +9,66 @@ function iconText(cell) {
 const titleIn = (icons) =>
   squash([...icons].filter((icon) => isDrawn(icon)).map((icon) => attr(icon, "title")).join(" "));
 
-/** `innerText`, which stops at shadow roots and skips a cell's icons, carried on through them. */
-function drawnText(el) {
-  if (UNREAD.has(tagOf(el)) || getComputedStyle(el).display === "none") return "";
-  const icons = (node) => node instanceof HTMLTableCellElement && iconText(node);
-  const isSkipped = (node) => shadowOf(node) || node instanceof HTMLSlotElement || icons(node);
-  if (!isSkipped(el) && ![...queryAll(el, "*")].some(isSkipped)) return textOf(el);
-  if (el instanceof HTMLTableRowElement) {
-    const cells = [...el.cells].filter((cell) => isDrawn(cell));
-    return cells.map((cell) => drawnText(cell).trim()).join("\t");
-  }
-  return icons(el) || childrenOf(el).map((child) => {
-    if (!(child instanceof Element)) return child instanceof Text ? child.data.replace(/\s+/g, " ") : "";
-    return /^(inline|contents)/.test(getComputedStyle(child).display) ? drawnText(child) : `\n${drawnText(child)}\n`;
-  }).join("").replace(/\n\s*\n/g, "\n");
+/** Stands for a frame's text, which only that frame's own scripts can read. */
+const frameMark = (frame) => `\n${CHANNEL}:${idOf(frame)}:\n`;
+
+/** What stands in for an element's content, if anything does. A field that can't be edited shows a result. */
+function textInPlaceOf(el) {
+  if (isFrame(el)) return frameMark(el);
+  if (isField(el) && (el.readOnly || el.disabled) && !editorAround(el)) return ` ${valueOf(el)} `;
+  return el instanceof HTMLTableCellElement && iconText(el);
 }
 
-Object.assign(methods, { read });
+/**
+ * The element's text, or null where `innerText` has it right. That stops at frames and shadow roots, skips icons,
+ * and has what is transparent, clipped away or placed off the page.
+ */
+function correctedText(el, walk, outer) {
+  const box = walk.measure(el, outer);
+  if (!box || box === UNSEEN) return UNREAD.has(tagOf(el)) || !isDrawn(el) ? null : "";
+  if (box.inView) suspectHost(el, box.tag);
+  const given = box.visible && box.inView && textInPlaceOf(el);
+  if (given || LEAVES.has(box.tag)) return given || null;
+  if (box.display !== "inline" && box.style.contentVisibility === "hidden") return null;
+  const inner = walk.scopeInside(box, outer);
+  const [children, seen] = [childrenOf(el), textReader(box, inner)];
+  const texts = children.map((child) => {
+    if (child instanceof Element) return correctedText(child, walk, inner);
+    return child instanceof Text && box.visible && !seen(child) && child.data.trim() ? "" : null;
+  });
+  if (texts.every((text) => text === null) && !shadowOf(el) && box.tag !== "slot") return null;
+  const pieces = children.map((child, index) => piece(child, texts[index], box));
+  if (box.display !== "table-row") return pieces.join("").replace(/\n\s*\n/g, "\n");
+  return pieces.filter((_, index) => children[index] instanceof Element && isDrawn(children[index]))
+    .map((text) => text.trim()).join("\t");
+}
+
+function piece(node, corrected, { style, visible }) {
+  if (node instanceof Text) {
+    return !visible ? "" : (corrected ?? (style.whiteSpaceCollapse === "collapse" ? node.data.replace(/\s+/g, " ") : node.data));
+  }
+  if (!(node instanceof Element) || UNREAD.has(tagOf(node))) return "";
+  if (node instanceof HTMLBRElement) return "\n";
+  const { display } = getComputedStyle(node);
+  if (display === "none" || corrected === "") return "";
+  // Alone, an inline element's `innerText` lacks the spaces at its ends.
+  const [before, after] = corrected === null ? [/^\s/, /\s$/].map((end) => end.test(plainTextOf(node))) : [];
+  const text = corrected ?? textOf(node);
+  return /^(inline|contents)/.test(display) ? `${before ? " " : ""}${text}${after ? " " : ""}` : `\n${text}\n`;
+}
+
+function drawnText(el) {
+  const clip = pageArea();
+  return correctedText(el, new Walk(true, null, Infinity), { clip, positionedClip: clip }) ?? textOf(el);
+}
+
+function read(id) {
+  const el = id ? byId(id) : document.body;
+  if (!el) return "";
+  if (editorAround(el)) return drawnText(editorAround(el)).trim();
+  if (isField(el) || el instanceof HTMLSelectElement) return valueOf(el) ?? "";
+  const text = drawnText(el).replace(/[ \t]+\n/g, "\n").replace(/\n{3,}/g, "\n\n").trim();
+  return text || (id && nameOf(el, roleOf(el))) || "";
+}
+
+methods.read = (id) => ({ text: read(id), hosts: unaskedHosts.length, mark: CHANNEL });

@@ -47,8 +47,9 @@ class Walk {
 
   visit(el, out, outer) {
     if (el instanceof HTMLBRElement) return out.endLine();
-    const editor = el instanceof HTMLTextAreaElement && editorAround(el);
+    const editor = (el instanceof HTMLTextAreaElement || hasEditContext(el)) && editorAround(el);
     if (editor) return this.visitEditorField(el, rectOf(editor), out, outer);
+    if (el instanceof HTMLTextAreaElement && keyTakerFor(el) !== el) return;
     const box = this.measure(el, outer);
     if (box === UNSEEN) return this.visitUnseen(el, out, outer);
     if (!box) return;

@@ -1,5 +1,5 @@
-// The only code that runs in the page's own world. It reports what an isolated world can't see: the
-// timers that an action started, which elements listen for clicks, and what a Copy button copies. The two
+// This folder is the only code that runs in the page's own world. It reports what an isolated world can't see: the
+// work that an action started, which elements listen for clicks, and what a Copy button copies. The two
 // worlds talk through events on `performance`, which they share and which `document.open()` leaves alone.
 
 const { apply } = Reflect;
@@ -7,6 +7,13 @@ const { addEventListener, dispatchEvent } = EventTarget.prototype;
 const [bus, Signal, Weak, source] = [performance, Event, WeakRef, Function.prototype.toString];
 const clock = bus.now.bind(bus);
 const on = (name, listener) => apply(addEventListener, bus, [CHANNEL + name, listener]);
+const [Message, { parse, stringify }] = [CustomEvent, JSON];
+/** Only text crosses between the worlds. */
+const answer = (name, reply) =>
+  on(name, (event) => {
+    const detail = stringify(reply(parse(event.detail)));
+    apply(dispatchEvent, bus, [new Message(CHANNEL + "answer", { detail })]);
+  });
 const wrap = (owner, name, call) => {
   owner[name] = new Proxy(owner[name], { apply: call });
 };
@@ -51,7 +58,6 @@ on("report", () => {
   });
 });
 
-const Message = CustomEvent;
 const PLAIN_TEXT_OF = {
   writeText: (text) => String(text),
   write: async ([item]) => (item?.types.includes("text/plain") ? (await item.getType("text/plain")).text() : ""),

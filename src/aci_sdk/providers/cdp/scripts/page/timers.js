@@ -1,57 +1,82 @@
-// A timer that is set again after it has fired belongs to a chain. A chain that is older than the
-// action, or that goes on for long, is an animation or a poll, and nobody should wait for it.
-const LONGEST_DELAY = 600;
-const LONGEST_CHAIN = 450;
-const pending = new Set();
-const chains = new Map();
-let armedAt = 0;
-/** Whether the action has put off any work, even work that is done by now. */
-let stirred = false;
+// Timers, animation frames and the tasks in which frameworks render, as work to wait for.
 
-on("arm", () => {
-  armedAt = clock();
-  stirred = false;
-  pending.clear();
-  chains.clear();
-});
-on("busy", (event) => pending.size && event.preventDefault());
-on("stirred", (event) => stirred && event.preventDefault());
+const LONGEST_DEBOUNCE = 1600;
+const LONGEST_FIRST_POLL = 3100;
+const LONGEST_POLL = 5100;
+const LONGEST_AUTOSAVE = 5100;
+/** A promise's own `resolve`, as in `await sleep(2000)`, or a callback that speaks of asking again. */
+const ASKS_AGAIN = /\{ \[native code\] \}$|fetch\(|ajax|axios|poll|status|check/i;
+const DELIVERY = 100;
 
-for (const [type, name] of [[MessagePort, "postMessage"], [window.Scheduler, "postTask"]]) {
-  if (!type?.prototype?.[name]) continue;
-  wrap(type.prototype, name, (native, self, args) => {
-    stirred = true;
-    return apply(native, self, args);
-  });
+function timerCounts(now, done) {
+  if (isPolling(this)) return this.delay <= LONGEST_POLL;
+  // What an app sets while it is busy, and leaves behind when it says that it is done, only tidies up.
+  if (done?.isState && this.started < done.at && this.started >= done.raisedAt) return this.delay <= DELIVERY / 2;
+  return this.delay <= LONGEST_DEBOUNCE || (this.mayPoll && this.delay <= LONGEST_FIRST_POLL && !isArriving());
 }
-apply(addEventListener, window, ["message", () => (stirred = true), true]);
 
-function followTimers(start, cancel, pool) {
-  wrap(window, start, (native, self, args) => {
+function followTimers(set, clear, timers, { isInterval = false, isFrame = false } = {}) {
+  if (!window[set]) return;
+  wrap(window, set, (native, self, args) => {
     const callback = args[0];
-    const delay = pool === "timer" ? +args[1] || 0 : -1;
-    // An interval that a page sets as it loads is its clock. Of one that an action sets, the first tick counts.
-    const isClock = start === "setInterval" && !armedAt;
-    if (typeof callback !== "function" || delay > LONGEST_DELAY || isClock) return apply(native, self, args);
-    const signature = delay + ":" + apply(source, callback, []).length;
-    const now = clock();
-    const since = chains.get(signature) ?? now;
+    if (typeof callback !== "function") return apply(native, self, args);
+    const [code, delay] = [apply(source, callback, []), isFrame ? 0 : +args[1] || 0];
+    const work = start({
+      shape: `${set} ${code.length}`, label: "a timer", delay, isInterval, counts: timerCounts,
+      mayWrite: !isInterval && delay <= LONGEST_AUTOSAVE,
+      mayPoll: delay > LONGEST_DEBOUNCE && (isInterval || (!!cause?.request && ASKS_AGAIN.test(code))),
+    });
+    // An interval that a page sets as it loads is its clock.
+    if (isInterval && action.loads) work.cause.action = null;
     args[0] = function (...values) {
-      pending.delete(pool + id);
-      if (chains.size > 1000) chains.clear();
-      chains.set(signature, since);
+      if (isInterval) {
+        resume(work);
+        [work.loop.repeats, work.started] = [true, clock()];
+      } else {
+        timers.delete(id);
+        finish(work);
+      }
       return apply(callback, this, values);
     };
     const id = apply(native, self, args);
-    stirred = true;
-    if (since >= armedAt && now - since < LONGEST_CHAIN) pending.add(pool + id);
+    timers.set(id, work);
     return id;
   });
-  wrap(window, cancel, (native, self, args) => {
-    if (typeof args[0] === "number") pending.delete(pool + args[0]);
+  wrap(window, clear, (native, self, args) => {
+    const id = typeof args[0] === "string" ? +args[0] : args[0];
+    unfinished.delete(timers.get(id));
+    timers.delete(id);
     return apply(native, self, args);
   });
 }
-followTimers("setTimeout", "clearTimeout", "timer");
-followTimers("setInterval", "clearInterval", "timer");
-followTimers("requestAnimationFrame", "cancelAnimationFrame", "frame");
+const timeouts = new Map();
+followTimers("setTimeout", "clearTimeout", timeouts);
+followTimers("setInterval", "clearInterval", timeouts, { isInterval: true });
+followTimers("requestAnimationFrame", "cancelAnimationFrame", new Map(), { isFrame: true });
+followTimers("requestIdleCallback", "cancelIdleCallback", new Map(), { isFrame: true });
+
+// React renders in slices, and posts itself a message to begin each. A port may also lead out of the document.
+const inTransit = new WeakMap();
+
+onEachNew("MessageChannel", ({ port1, port2 }) => {
+  for (const [from, to] of [[port1, port2], [port2, port1]]) {
+    const queue = [];
+    inTransit.set(from, queue);
+    listen(to, "message", () => queue.length && finish(queue.shift()));
+  }
+});
+wrap(MessagePort.prototype, "postMessage", (native, self, args) => {
+  const queue = inTransit.get(self);
+  if (queue?.length < 10) {
+    const expires = clock() + DELIVERY;
+    queue.push(start({ shape: "message", label: "rendering", rendering: true, expires, counts: () => true }));
+  }
+  stirred = true;
+  return apply(native, self, args);
+});
+if (postTask) {
+  wrap(Scheduler.prototype, "postTask", (native, self, args) => {
+    stirred = true;
+    return apply(native, self, args);
+  });
+}

@@ -1,0 +1,180 @@
+// Which of the page's unfinished work the latest action started.
+//
+// Every task has a cause: the input, timer, response or message that began it. Work that a task starts inherits
+// that cause, so what descends from the action can be told from a ticker that was running already.
+
+/** How long a callback may go on repeating itself with nothing to show for it. */
+const IDLE_LOOP = 450;
+/** What stays steady for this long is a ticker. */
+const STEADY = 2000;
+const MOST_SHAPES = 2000;
+const LONGEST_ANCESTRY = 30;
+
+const postTask = window.scheduler?.postTask.bind(window.scheduler);
+const newAction = (loads) => ({
+  loads, began: clock(), path: location.pathname, activeAt: clock(), askedAt: clock(), looseLoops: new Map(),
+});
+/** The latest action. Until there is one, it is the loading of the document. */
+let action = newAction(true);
+/** The running task's `{action, loops, request}`, or null if it began in a way that we don't follow. */
+let cause = null;
+let leaving = false;
+/** Whether the action has put off any work, even work that is done by now. */
+let stirred = false;
+const unfinished = new Set();
+/** A shape is what stays the same when a piece of work is done again: a callback, or a method and a path. */
+const seenShapes = new Set();
+const unpromptedShapes = new Set();
+
+const causeFrom = (origin) => ({ action: origin, loops: new Map() });
+const isOwn = (given) => !given || given.action === action;
+
+/** A new page, or a new view of an app, starts its tickers as it appears. After a write it may follow a job. */
+const isArriving = () => action.loads || (location.pathname !== action.path && !action.wroteAt);
+
+function addShape(shapes, shape) {
+  if (shapes.size > MOST_SHAPES) shapes.clear();
+  shapes.add(shape);
+}
+
+/** The cause lasts through the task's microtasks, which is where an `await` goes on. */
+function enter(next) {
+  cause = next;
+  if (isOwn(next)) action.activeAt = clock();
+  if (leaving || !postTask) return;
+  leaving = true;
+  postTask(() => ([cause, leaving] = [null, false]), { priority: "user-blocking" });
+}
+
+/** The action that work of this shape belongs to, or null for the page's own routine. */
+function ownerOf(shape) {
+  const now = clock();
+  const isNew = !seenShapes.has(shape);
+  addShape(seenShapes, shape);
+  if (!cause) {
+    if (now - action.askedAt > STEADY / 2) addShape(unpromptedShapes, shape);
+    return unpromptedShapes.has(shape) ? null : action;
+  }
+  // A framework may run the action's effects in a task that a ticker had scheduled already.
+  return isNew && now - action.began < STEADY ? action : cause.action;
+}
+
+/** Work that descends from work of the same shape is another lap of a loop. */
+function loopOf(shape, delay) {
+  const earlier = cause ? cause.loops.get(shape) : action.looseLoops.get(shape);
+  if (earlier && (cause || earlier.lapEnded)) {
+    // A debounce sets its timer once more, for the time that is left.
+    earlier.repeats ||= ++earlier.laps > 1 || earlier.delay === delay;
+    return earlier;
+  }
+  const loop = { since: clock(), laps: 0, delay };
+  if (!cause && action.looseLoops.size < MOST_SHAPES) action.looseLoops.set(shape, loop);
+  return loop;
+}
+
+/** `work` has a `shape`, a `label` for a person, and `counts(now)`, which says whether to wait for it still. */
+function start(work) {
+  const owner = ownerOf(work.shape);
+  const loop = loopOf(work.shape, work.delay);
+  const inherited = cause?.action === owner && cause.loops.size < LONGEST_ANCESTRY ? cause.loops : [];
+  const loops = inherited.has?.(work.shape) ? inherited : new Map(inherited).set(work.shape, loop);
+  Object.assign(work, { loop, started: clock(), cause: { action: owner, loops, request: cause?.request } });
+  stirred ||= owner === action;
+  unfinished.add(work);
+  return work;
+}
+
+/** Note that the loops which led to the running task have just "requested", "changed" or "lengthened" something. */
+function credit(what, given = cause) {
+  for (const loop of given?.loops.values() ?? []) loop[what] = clock();
+}
+
+const inLastLap = ({ loop, started, delay = 0 }, what) => loop[what] > started - delay - 250;
+const isPolling = (work) => work.loop.repeats && inLastLap(work, "requested");
+
+/** Whether it is one more lap of something that will not end by itself. */
+function isTicker(work, now) {
+  const age = now - work.loop.since;
+  if (!work.loop.repeats || age < IDLE_LOOP) return false;
+  if (isPolling(work)) return isArriving() && age > STEADY;
+  // Text that grows is an answer being written out. Text that only changes is a count-up, or else a clock.
+  if (inLastLap(work, "lengthened") && !isArriving()) return false;
+  return age > STEADY || work.delay > IDLE_LOOP || !(work.rendering || inLastLap(work, "changed"));
+}
+
+/** The page is about to run the code that waited for this work. */
+function resume(work) {
+  work.loop.lapEnded = true;
+  if (work.cause.action === action && isTicker(work, clock())) {
+    work.cause = { ...work.cause, action: null };
+    if (action.looseLoops.has(work.shape)) addShape(unpromptedShapes, work.shape);
+  }
+  enter(work.cause);
+}
+
+function finish(work) {
+  unfinished.delete(work);
+  resume(work);
+}
+
+/** Have `watch` see each new object of a class before the page can listen to it. */
+function onEachNew(name, watch) {
+  const native = window[name];
+  if (!native) return;
+  window[name] = native.prototype.constructor = new Proxy(native, {
+    construct(...args) {
+      const made = Reflect.construct(...args);
+      watch(made);
+      return made;
+    },
+  });
+}
+
+const listen = (target, types, listener) => {
+  for (const type of types.split(" ")) apply(addEventListener, target, [type, listener, true]);
+};
+
+function listenToInput() {
+  const types = "pointerover pointermove pointerdown pointerup click keydown keyup beforeinput change drop";
+  listen(window, types, noteInput);
+  listen(window, "message", noteStir);
+}
+const noteInput = (event) => event.isTrusted && enter(causeFrom(action));
+const noteStir = () => (stirred = true);
+listenToInput();
+
+on("begin", () => {
+  [action, cause, stirred] = [newAction(false), null, false];
+  listenToInput(); // `document.open()` drops listeners
+});
+on("stirred", (event) => stirred && event.preventDefault());
+
+answer("changed", ({ text, longer }) => {
+  if (text) credit("changed");
+  if (longer) credit("lengthened");
+  if (text && isOwn(cause)) action.changedAt = clock();
+  return { own: isOwn(cause), known: !!cause };
+});
+
+/** Whether an input, of this action or an earlier one, set off work that could yet send a write. */
+const isDue = (work) => work.cause.action?.loads === false && !work.loop.repeats && work.mayWrite;
+
+function isAwaited(work, now, done, reach) {
+  if (reach === "due") return isDue(work);
+  if (work.cause.action === action) return !isTicker(work, now) && work.counts(now, done);
+  return reach === "overdue" && isDue(work) && work.isRequest;
+}
+
+/** `done` tells when the last busy sign came down. */
+answer("pending", ({ done, reach, waiting }) => {
+  const now = clock();
+  if (waiting) action.askedAt = now;
+  const labels = new Set(exchanges(now, done));
+  let mayChange = hasChannel();
+  for (const work of unfinished) {
+    if (work.expires < now) unfinished.delete(work);
+    else if (isAwaited(work, now, done, reach)) labels.add(work.label);
+    mayChange ||= work.cause.action === action || work.isRequest || work.isInterval;
+  }
+  return { labels: [...labels].slice(0, 5), mayChange, activeAt: action.activeAt, loads: action.loads };
+});

@@ -1,0 +1,97 @@
+"""Waiting until every document of a tab has finished what an action started."""
+
+import asyncio
+from contextlib import suppress
+from time import monotonic
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from aci_sdk.backend import WebRequest
+from aci_sdk.providers.cdp.activity import NAVIGATION_SECONDS
+from aci_sdk.providers.cdp.session import CdpError, Params
+from aci_sdk.providers.cdp.world import World
+from aci_sdk.providers.interface import Reach
+
+if TYPE_CHECKING:
+    from aci_sdk.providers.cdp.tab import Tab
+
+_ROUND_SECONDS = 0.1
+"""How long a document waits before it reports, so that a held request or a new frame is soon noticed."""
+_FRAME_SECONDS = 1.0
+
+
+class Settled(NamedTuple):
+    pending: list[str]
+    """What the app was still doing when the time was up."""
+    notes: list[str]
+    miss: Params | None
+    """How a guarded press went wrong: see `takeMiss`."""
+
+
+async def settle(
+    tab: "Tab", seconds: float | None, *, frame_first: bool = False, shoot: bool = False, reach: Reach = "latest"
+) -> Settled:
+    """Wait for at most `seconds`, or with None until the action's own deadline.
+
+    Args:
+        frame_first: let a frame be drawn first, since the input may have begun a scroll.
+        shoot: begin the screenshot at once, in case there is nothing to wait for.
+    """
+    activity, began = tab.activity, monotonic()
+    reports: list[Params] = []
+    shoot = shoot and not (frame_first or activity.busy) and len(tab.worlds) == 1
+
+    def time_left() -> float:
+        # A late part of a long action still gets a moment of its own.
+        until = max(activity.deadline, began + min(activity.patience, 0.5)) if seconds is None else began + seconds
+        return until - monotonic()
+
+    while True:
+        if activity.busy:
+            await tab.guarded(activity.drained(), NAVIGATION_SECONDS * 2)
+        if activity.overdue:
+            raise await tab.unstick()
+        started, wait = activity.started, 0 if activity.held else max(0, min(_ROUND_SECONDS, time_left()))
+        request = {"mayScroll": frame_first, "ms": wait * 1000, "reach": reach}
+        latest = await tab.guarded(_one_round(tab, request, shoot))
+        reports += latest
+        pending = [label for report in latest for label in report["pending"]]
+        # What one frame finishes with may start work in another.
+        stirred = activity.started != started or (len(latest) > 1 and any(report["waited"] for report in latest))
+        if not (pending or activity.loading or stirred):
+            break
+        if activity.held or (time_left() <= 0 and not (activity.busy and time_left() > -NAVIGATION_SECONDS)):
+            break
+        if not (pending or stirred):
+            await tab.guarded(activity.changed(min(_ROUND_SECONDS, time_left())))
+        shoot = frame_first = False
+        tab.camera.settled(None, None)
+    notes = [note for report in reports for note in report["notes"]]
+    miss = next((report["miss"] for report in reports if report["miss"] is not None), None)
+    return Settled([*pending, *activity.loading], notes, miss)
+
+
+async def _one_round(tab: "Tab", request: Params, shoot: bool) -> list[Params]:
+    if tab.frames - tab.worlds.keys():
+        await tab.attach_frames()
+    frames = [world for world in tab.worlds.values() if world.frame_id != tab.activity.main_frame]
+    in_frames = asyncio.gather(*(_call(world, "settle", request) for world in frames)) if frames else None
+    # Its task runs after the call below is sent, so the page notes its version before it draws the picture.
+    picture = tab.camera.anticipate(tab.session) if shoot else None
+    report = await tab.in_main_world(lambda world: world.call("settle", request))
+    if shoot:
+        tab.camera.settled(picture, report["calm"])
+    return [*filter(None, await in_frames if in_frames else ()), report]
+
+
+async def any_caused(worlds: list[World], request: WebRequest) -> bool:
+    """Whether a script in one of these documents sent the request as the result of an action."""
+    question = {"method": request.method, "url": request.url}
+    return any(await asyncio.gather(*(_call(world, "caused", question) for world in worlds)))
+
+
+async def _call(world: World, method: str, argument: Params) -> Any:
+    """A frame that hangs or is replaced must not hold up the page."""
+    with suppress(CdpError, TimeoutError):
+        async with asyncio.timeout(_FRAME_SECONDS):
+            return await world.call(method, argument)
+    return None
