@@ -36,6 +36,8 @@ class Worker:
             "BROWSER_USE_CONFIG_DIR": str(scratch / name),
             "BROWSER_USE_LOGGING_LEVEL": "result",
         }
+        if name == "aci-baseline":
+            settings["PYTHONPATH"] = os.environ.get("ACI_BASELINE") or sys.exit("Set ACI_BASELINE to a src folder.")
         self._process = subprocess.Popen(
             [python, "-m", "benchmarks.worker", name],
             cwd=TESTS,

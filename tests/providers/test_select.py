@@ -68,8 +68,13 @@ def test_two_options_of_one_name_are_not_guessed_between(computer, show):
 def test_a_plain_field_that_offers_the_text_as_an_option_has_it_chosen(computer, show):
     field = show(SEARCHABLE.replace("role=combobox", "") + "<script>names.push('Delete all')</script>").find("textbox")
     computer.select(field, "York")
-    with pytest.raises(aci.ActionFailed, match="To choose that, click"):
-        computer.select(field, "Delete all")
+    run = computer.run(
+        "Tidy",
+        agent=lambda me, goal: me.select(field, "Delete all"),
+        ask="irreversible",
+        approve=lambda question: False,
+    )
+    assert run.wait().approvals().action_class.tolist() == ["irreversible"]
     assert state(computer) == "York"
 
 

@@ -16,14 +16,6 @@ _MOVES = ("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End", "Pag
 _LEAVES = ("Tab", "F6", "F10", "ContextMenu")
 _WIDEST_CARET = 50
 _TYPED = {" ": "Space", "\n": "Enter", "\r": "Enter", "\r\n": "Enter"}
-_TRUTH = dict.fromkeys(("true", "on", "yes", "1", "1.0"), True) | dict.fromkeys(
-    ("false", "off", "no", "0", "0.0"), False
-)
-
-
-def truth_of(value: object) -> bool | None:
-    """The state that a value given to `select` would put a checkbox in, if any."""
-    return _TRUTH.get(str(value).lower())
 
 
 def is_multiline(element: Element) -> bool:

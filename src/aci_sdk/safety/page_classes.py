@@ -7,9 +7,9 @@ import re
 from typing import NamedTuple
 
 from aci_sdk.backend import Dialog, Element
-from aci_sdk.backend.choices import Chooser
+from aci_sdk.backend.choices import Chooser, truth_of
 from aci_sdk.backend.page import Form
-from aci_sdk.safety.gestures import Gesture, gestures, is_multiline, truth_of
+from aci_sdk.safety.gestures import Gesture, gestures, is_multiline
 from aci_sdk.safety.vocabulary import Phrase, Reading, meaning_of_address, read
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.actions import ActionClass
@@ -201,7 +201,13 @@ def _of_choice(action: act.Action, element: Element) -> str | None:
 
 
 def _offers_options(field: Element) -> bool:
-    return field.role == "combobox" or bool({"readonly", "collapsed", "expanded", "suggests"} & set(field.states))
+    """A plain text field may turn out to, once it has been typed into."""
+    is_plain = field.input_type in ("text", "search")
+    return (
+        is_plain
+        or field.role == "combobox"
+        or bool({"readonly", "collapsed", "expanded", "suggests"} & set(field.states))
+    )
 
 
 def _of_option(name: str, control: Element) -> str | None:

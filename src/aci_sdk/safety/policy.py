@@ -104,6 +104,8 @@ def _denials(case: Case) -> Iterator[tuple[str, str]]:
     local = case.url.startswith(("file:", "chrome:", "view-source:", "devtools:"))
     if local and action.is_input and not isinstance(action, _LEAVING):
         yield "scheme", f"An agent may act only on http and https pages, not {case.url.partition(':')[0]}:."
+    if case.element and case.element.url.startswith("chrome-error:") and action.is_input:
+        yield "scheme", "An agent may not act on the browser's own warning page, which could turn a check off."
     if case.mandate and case.mandate.confines(here := opens or case.url):
         yield "allowed_sites", f"{site_name(here)} is not among the sites that this code declared."
     if isinstance(action, act.Upload) and (path := outside(action.paths, case.uploads)):

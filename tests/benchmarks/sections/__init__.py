@@ -1,6 +1,6 @@
 """The sections, in the order that they run. Each takes a `Bench` and returns Markdown; its docstring is its title."""
 
-from .acting import actions, steps
+from .acting import actions, baseline, steps
 from .features import commands, reading, runs
 from .fleet import soak
 from .interfaces import interfaces
@@ -13,6 +13,7 @@ from .scaling import scale, size
 from .starting import cold, second
 from .streaming import readers
 from .studying import explorer, frames
+from .waiting import waiting
 
 SECTIONS = {
     section.__name__: section
@@ -21,6 +22,7 @@ SECTIONS = {
         second,
         steps,
         actions,
+        waiting,
         interfaces,
         reading,
         runs,
@@ -35,8 +37,9 @@ SECTIONS = {
         explorer,
         live,
         readers,
+        baseline,
         long_life,
         soak,
     )
 }
-ON_REQUEST = ("long_life", "soak")
+ON_REQUEST = ("baseline", "long_life", "soak")

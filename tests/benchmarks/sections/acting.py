@@ -48,3 +48,13 @@ def actions(bench):
         ratio = speed_up(timings["aci"], timings["playwright"], Goal=2) if "playwright" in timings else {}
         rows.append({"Action": label, "Page": page, **timings, **ratio})
     return table(rows)
+
+
+def baseline(bench):
+    """This checkout against another, whose `src` folder `ACI_BASELINE` names."""
+    steps = [("Click", "click", page) for page in ("small", "medium", "large")]
+    rows = []
+    for label, task, page in (*steps, *ACTIONS):
+        timings = bench.race(["aci", "aci-baseline"], task, page)
+        rows.append({"Action": label, "Page": page, **timings, **within(*timings.values(), 1.05)})
+    return table(rows)

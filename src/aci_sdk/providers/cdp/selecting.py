@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from aci_sdk.providers.cdp import targets
+from aci_sdk.backend.choices import truth_of
 from aci_sdk.providers.cdp.acting import Hands
 from aci_sdk.providers.cdp.lists import CustomList, look
 from aci_sdk.providers.cdp.options import Control, Option, find, listed, no_option
@@ -12,9 +12,6 @@ from aci_sdk.providers.cdp.sliders import set_slider
 from aci_sdk.providers.cdp.targets import Aimed
 from aci_sdk.providers.cdp.text_entry import type_text
 from aci_sdk.providers.cdp.world import Gone, Refused
-from aci_sdk.safety.gestures import truth_of
-from aci_sdk.safety.page_classes import judge
-from aci_sdk.toolset import actions as act
 
 
 async def choose(hands: Hands, wanted: Sequence[str], aimed: Aimed, *, typed: bool = False) -> None:
@@ -64,12 +61,6 @@ async def _fill(control: Control, text: str, aimed: Aimed) -> None:
     await type_text(control.hands, text, aimed, replace=True)
     with suppress(Gone, CdpError):  # the page answered by taking the field away
         if may_suggest and (option := find((await look(control)).options, text)):
-            tab = control.hands.tab
-            ref = tab.refs.name(control.world, option.id)
-            # The gate took this step for typing, so it has not judged the option.
-            element = (await tab.guarded(targets.aim(tab, ref, "element"))).element
-            if judge(act.Click(target=ref), element).action_class == "irreversible":
-                raise Refused(f"it holds the text, and offers it as an option. To choose that, click [{ref}]")
             await control.click(option.id)
 
 
