@@ -119,6 +119,13 @@ def test_what_a_page_starts_as_it_loads_and_keeps_up_is_a_ticker(show, site, soc
     assert show(f"<p id=o></p><script>SOCKET = '{socket.url}'; {ticker}</script>").settled
 
 
+def test_a_slow_start_that_goes_through_one_scheduler_is_no_ticker(show, site):
+    for name in "abcde":
+        site.serve(f"/{name}", delay=0.6)
+    steps = "for (name of 'abcde') { await new Promise(r => setTimeout(r)); await fetch('/' + name) }"
+    assert "Arrived" in show(f"{DONE}<script>(async () => {{ {steps}; done() }})()</script>").text
+
+
 def test_a_click_that_asks_for_what_the_page_polls_is_waited_for(computer, show, site):
     site.serve("/rows")
     page = show(

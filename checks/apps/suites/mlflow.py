@@ -31,7 +31,7 @@ OPERATIONS = [
         hides=RUNS[:9],
     ),
     Operation("select in a list", [select("combobox", "State", "Deleted")], shows=[DELETED], hides=RUNS),
-    Operation("open a run", [click("link", RUNS[7])], shows=["accuracy", "0.87"]),
+    Operation("open a run", [click("link", RUNS[7])], shows=[RUNS[7], "About this run", "Finished", "1.0min"]),
     Operation("tick a checkbox", [select("checkbox", "Select all runs", True)], shows=["Rename", "Delete"]),
 ]
 

@@ -9,10 +9,12 @@ const IDLE_LOOP = 450;
 const STEADY = 2000;
 const MOST_SHAPES = 2000;
 const LONGEST_ANCESTRY = 30;
+const MOST_UNEVEN_LAPS = 3;
 
 const postTask = window.scheduler?.postTask.bind(window.scheduler);
 const newAction = (loads) => ({
-  loads, began: clock(), path: location.pathname, activeAt: clock(), askedAt: clock(), looseLoops: new Map(),
+  loads, began: clock(), path: location.pathname, activeAt: clock(), advancedAt: clock(),
+  shapes: new Set(), looseLoops: new Map(),
 });
 /** The latest action. Until there is one, it is the loading of the document. */
 let action = newAction(true);
@@ -24,7 +26,8 @@ let stirred = false;
 const unfinished = new Set();
 /** A shape is what stays the same when a piece of work is done again: a callback, or a method and a path. */
 const seenShapes = new Set();
-const unpromptedShapes = new Set();
+/** When work of each shape, with no known cause, last began while nobody was waiting for the page. */
+const unprompted = new Map();
 
 const causeFrom = (origin) => ({ action: origin, loops: new Map() });
 const isOwn = (given) => !given || given.action === action;
@@ -51,23 +54,32 @@ function ownerOf(shape) {
   const now = clock();
   const isNew = !seenShapes.has(shape);
   addShape(seenShapes, shape);
-  if (!cause) {
-    if (now - action.askedAt > STEADY / 2) addShape(unpromptedShapes, shape);
-    return unpromptedShapes.has(shape) ? null : action;
-  }
+  let owner = cause ? cause.action : isUnprompted(shape, now) ? null : action;
   // A framework may run the action's effects in a task that a ticker had scheduled already.
-  return isNew && now - action.began < STEADY ? action : cause.action;
+  if (isNew && !action.hasReturned) owner = action;
+  if (owner === action && !action.shapes.has(shape)) {
+    addShape(action.shapes, shape);
+    action.advancedAt = now;
+  }
+  return owner;
 }
 
-/** Work that descends from work of the same shape is another lap of a loop. */
-function loopOf(shape, delay) {
+/** Whether it kept beginning by itself up to the action, as a loop does that runs through a worker. */
+function isUnprompted(shape, now) {
+  if (unprompted.size > MOST_SHAPES) unprompted.clear();
+  const [last = -Infinity, before = -Infinity] = unprompted.get(shape) ?? [];
+  if (action.hasReturned && now - last > IDLE_LOOP / 10) unprompted.set(shape, [now, last]);
+  return now - before < 4 * (last - before) + STEADY && before > -Infinity;
+}
+
+/** Work that descends from work of the same shape, with much the same delay, is another lap of a loop. */
+function loopOf(shape, delay = 0) {
   const earlier = cause ? cause.loops.get(shape) : action.looseLoops.get(shape);
-  if (earlier && (cause || earlier.lapEnded)) {
-    // A debounce sets its timer once more, for the time that is left.
-    earlier.repeats ||= ++earlier.laps > 1 || earlier.delay === delay;
-    return earlier;
-  }
-  const loop = { since: clock(), laps: 0, delay };
+  // A debounce sets its timer once more for the time that is left, and many timers share one wrapped callback.
+  const isAlike = earlier && Math.abs(earlier.delay - delay) <= Math.max(earlier.delay, delay) / 3 + 20;
+  const isLap = (isAlike || earlier?.depth > MOST_UNEVEN_LAPS) && (cause || earlier.lapEnded);
+  if (isLap) return Object.assign(earlier, { repeats: true, delay });
+  const loop = { since: clock(), delay, depth: cause && earlier ? earlier.depth + 1 : 1 };
   if (!cause && action.looseLoops.size < MOST_SHAPES) action.looseLoops.set(shape, loop);
   return loop;
 }
@@ -77,7 +89,7 @@ function start(work) {
   const owner = ownerOf(work.shape);
   const loop = loopOf(work.shape, work.delay);
   const inherited = cause?.action === owner && cause.loops.size < LONGEST_ANCESTRY ? cause.loops : [];
-  const loops = inherited.has?.(work.shape) ? inherited : new Map(inherited).set(work.shape, loop);
+  const loops = inherited.get?.(work.shape) === loop ? inherited : new Map(inherited).set(work.shape, loop);
   Object.assign(work, { loop, started: clock(), cause: { action: owner, loops, request: cause?.request } });
   stirred ||= owner === action;
   unfinished.add(work);
@@ -94,12 +106,14 @@ const isPolling = (work) => work.loop.repeats && inLastLap(work, "requested");
 
 /** Whether it is one more lap of something that will not end by itself. */
 function isTicker(work, now) {
-  const age = now - work.loop.since;
-  if (!work.loop.repeats || age < IDLE_LOOP) return false;
+  // Frameworks run everything through the same few callbacks, so a loop is no ticker while new things still happen.
+  const age = now - Math.max(work.loop.since, action.advancedAt);
+  if (!work.loop.repeats) return false;
   if (isPolling(work)) return isArriving() && age > STEADY;
+  if (work.delay > IDLE_LOOP) return true;
   // Text that grows is an answer being written out. Text that only changes is a count-up, or else a clock.
   if (inLastLap(work, "lengthened") && !isArriving()) return false;
-  return age > STEADY || work.delay > IDLE_LOOP || !(work.rendering || inLastLap(work, "changed"));
+  return age > (work.rendering || inLastLap(work, "changed") ? STEADY : IDLE_LOOP);
 }
 
 /** The page is about to run the code that waited for this work. */
@@ -107,7 +121,6 @@ function resume(work) {
   work.loop.lapEnded = true;
   if (work.cause.action === action && isTicker(work, clock())) {
     work.cause = { ...work.cause, action: null };
-    if (action.looseLoops.has(work.shape)) addShape(unpromptedShapes, work.shape);
   }
   enter(work.cause);
 }
@@ -168,7 +181,6 @@ function isAwaited(work, now, done, reach) {
 /** `done` tells when the last busy sign came down. */
 answer("pending", ({ done, reach, waiting }) => {
   const now = clock();
-  if (waiting) action.askedAt = now;
   const labels = new Set(exchanges(now, done));
   let mayChange = hasChannel();
   for (const work of unfinished) {
@@ -176,5 +188,6 @@ answer("pending", ({ done, reach, waiting }) => {
     else if (isAwaited(work, now, done, reach)) labels.add(work.label);
     mayChange ||= work.cause.action === action || work.isRequest || work.isInterval;
   }
+  action.hasReturned = !waiting && !labels.size;
   return { labels: [...labels].slice(0, 5), mayChange, activeAt: action.activeAt, loads: action.loads };
 });

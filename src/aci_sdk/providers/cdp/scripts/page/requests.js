@@ -25,6 +25,7 @@ function startRequest(method, address) {
 }
 
 function finishRequest(work) {
+  if (work.cause.action === action && !work.loop.repeats) action.advancedAt = clock();
   credit("requested", work.cause);
   finish(work);
 }

@@ -18,7 +18,7 @@ function shapeOfMessage(data) {
 
 class Channel {
   /** How often each shape has come with nothing asked. */
-  unprompted = new Map();
+  ticks = new Map();
   /** When the latest three bursts of unprompted messages of a new shape came. */
   surprises = [];
   exchange = null;
@@ -32,7 +32,12 @@ class Channel {
 
   ask() {
     const now = clock();
-    if (this.exchange?.action !== action) this.exchange = { action, began: now, shapes: new Set(), bursts: 0 };
+    if (this.exchange?.action !== action) {
+      this.exchange = { action, began: now, shapes: new Set(), bursts: 0 };
+      // What came only once after the last action was its answer, come late.
+      for (const [shape, times] of this.ticks) if (times < 2) this.ticks.delete(shape);
+      if (this.surprises.length < 3) this.surprises = [];
+    }
     Object.assign(this.exchange, { askedAt: now, lastAt: now });
     stirred = true;
   }
@@ -47,7 +52,9 @@ class Channel {
   isOpen(now, done) {
     const { exchange } = this;
     if (exchange?.action !== action || exchange.isTicker) return false;
-    const isDone = done?.at > exchange.heardAt - TRAILING && done.raisedAt > exchange.askedAt - BURST;
+    // A page's first spinner may only wait for the connection.
+    const isAboutIt = !action.loads || done?.raisedAt > exchange.askedAt - BURST;
+    const isDone = isAboutIt && exchange.heardAt > exchange.askedAt && done?.at > exchange.heardAt - TRAILING;
     if (isDone && (done.isState || !this.isStream)) return now - Math.max(done.at, exchange.lastAt) < TRAILING;
     return now - exchange.lastAt < QUIET || (this.isStream && !isArriving() && !done && exchange.opened);
   }
@@ -55,11 +62,11 @@ class Channel {
   hear(data) {
     const [now, shape, { exchange }] = [clock(), shapeOfMessage(data), this];
     const isNoisy = this.surprises.length === 3 && now - this.surprises[0] < 3 * STEADY;
-    const times = this.unprompted.get(shape) ?? 0;
+    const times = this.ticks.get(shape) ?? 0;
     const isAwaited = this.isOpen(now) && !exchange.isDone;
     if (isAwaited && isArriving() && now - exchange.began > STEADY - 2 * BURST) {
       exchange.isTicker = exchange.shapes.has(shape) || exchange.bursts > 5;
-      if (exchange.isTicker) for (const known of exchange.shapes) this.unprompted.set(known, 2);
+      if (exchange.isTicker) for (const known of exchange.shapes) this.ticks.set(known, 2);
       if (exchange.isTicker && exchange.shapes.size > 5) this.surprises = [now, now, now];
     }
     const isTick = times > 1 || (isAwaited ? isNoisy || exchange.isTicker : isNoisy && !times);
@@ -74,10 +81,10 @@ class Channel {
   }
 
   learn(shape, times, now) {
-    if (this.unprompted.size > MOST_SHAPES) this.unprompted.clear();
+    if (this.ticks.size > MOST_SHAPES) this.ticks.clear();
     if (now - (this.learntAt ?? -Infinity) < BURST / 4 && !times) return;
     this.learntAt = now;
-    this.unprompted.set(shape, times + 1);
+    this.ticks.set(shape, times + 1);
     if (!times) this.surprises = [...this.surprises.slice(-2), now];
   }
 }

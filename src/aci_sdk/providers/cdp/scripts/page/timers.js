@@ -6,12 +6,11 @@ const LONGEST_POLL = 5100;
 const LONGEST_AUTOSAVE = 5100;
 /** A promise's own `resolve`, as in `await sleep(2000)`, or a callback that speaks of asking again. */
 const ASKS_AGAIN = /\{ \[native code\] \}$|fetch\(|ajax|axios|poll|status|check/i;
-const DELIVERY = 100;
 
 function timerCounts(now, done) {
   if (isPolling(this)) return this.delay <= LONGEST_POLL;
   // What an app sets while it is busy, and leaves behind when it says that it is done, only tidies up.
-  if (done?.isState && this.started < done.at && this.started >= done.raisedAt) return this.delay <= DELIVERY / 2;
+  if (done?.isState && this.started < done.at && this.started >= done.raisedAt) return this.delay <= TRAILING;
   return this.delay <= LONGEST_DEBOUNCE || (this.mayPoll && this.delay <= LONGEST_FIRST_POLL && !isArriving());
 }
 
@@ -60,15 +59,18 @@ const inTransit = new WeakMap();
 
 onEachNew("MessageChannel", ({ port1, port2 }) => {
   for (const [from, to] of [[port1, port2], [port2, port1]]) {
-    const queue = [];
-    inTransit.set(from, queue);
-    listen(to, "message", () => queue.length && finish(queue.shift()));
+    const route = { queue: [], arrives: false };
+    inTransit.set(from, route);
+    listen(to, "message", () => {
+      route.arrives = true;
+      if (route.queue.length) finish(route.queue.shift());
+    });
   }
 });
 wrap(MessagePort.prototype, "postMessage", (native, self, args) => {
-  const queue = inTransit.get(self);
-  if (queue?.length < 10) {
-    const expires = clock() + DELIVERY;
+  const { queue, arrives } = inTransit.get(self) ?? {};
+  if (queue?.length < (arrives ? 100 : 1)) {
+    const expires = clock() + (arrives ? STEADY : IDLE_LOOP);
     queue.push(start({ shape: "message", label: "rendering", rendering: true, expires, counts: () => true }));
   }
   stirred = true;
