@@ -194,6 +194,9 @@ class InstantSeat:
     async def _log(self, usage):
         pass
 
+    async def _late_page(self):
+        return None
+
     async def _ended(self):
         await asyncio.Event().wait()
 

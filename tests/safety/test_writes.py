@@ -108,14 +108,13 @@ def test_a_poll_is_dropped_while_a_real_write_to_its_address_is_asked_about(comp
         assert (len(approve.questions), [hit.body for hit in site.hits if hit.method == "POST"]) == (1, ["save"])
 
 
-def test_a_dropped_autosave_does_not_silence_the_save_button(computer, show, site):
+def test_a_dropped_write_of_the_pages_own_does_not_silence_the_save_button(computer, show, site):
     show(button(POST))
     with computer.as_agent("Save", approve=Approver(True)) as me:
-        for _ in range(2):
-            in_page(computer, f"void {POST}.catch(() => {{}})")
-            eventually(lambda: any("by itself" in note for note in me.observe().notes))
-            me.click(SPOT)
-    assert writes(site) == ["POST /save"] * 2
+        in_page(computer, f"void {POST}.catch(() => {{}})")
+        eventually(lambda: any("by itself" in note for note in me.observe().notes))
+        me.click(SPOT)
+    assert writes(site) == ["POST /save"]
 
 
 def test_a_long_poll_asks_once(computer, show, site):

@@ -45,4 +45,4 @@ class MemoryProvider:
     async def _nothing(self, *_):
         return None
 
-    hold = guard = was_lost = close = _nothing
+    hold = guard = was_lost = pending = late_change = caused = close = _nothing

@@ -32,6 +32,9 @@ class _Reader:
     async def observe(self) -> Observation:
         return self._page
 
+    async def _late_page(self) -> None:
+        return None
+
     async def _ended(self) -> None:
         await asyncio.Future()
 

@@ -54,6 +54,7 @@ class Activity:
             session.on(event, self._stopped)
         session.on("Page.navigatedWithinDocument", lambda event: self.end(f"announced {event['frameId']}"))
         session.on("Network.requestWillBeSent", self._sent)
+        session.on("Network.responseReceived", self._answered)
         for event in ("Network.loadingFinished", "Network.loadingFailed"):
             session.on(event, self._finished)
 
@@ -182,6 +183,12 @@ class Activity:
         if len(self._first_asked) > _MOST_SHAPES:
             self._first_asked.clear()
         return monotonic() - self._first_asked.setdefault(shape, monotonic()) < _CHAIN_SECONDS
+
+    def _answered(self, event: Params) -> None:
+        # A frame of another site moves to another process, which is the one to hear that it has loaded.
+        if event["type"] == "Document" and event["requestId"] in self._loads:
+            self.end(event["requestId"])
+            self._load(event["frameId"], "a frame", _DECORATION_SECONDS)
 
     def _finished(self, event: Params) -> None:
         self._shapes.pop(event["requestId"], None)
