@@ -18,7 +18,7 @@ function shapeOfMessage(data) {
 
 class Channel {
   /** How often each shape has come with nothing asked. */
-  ticks = new Map();
+  unprompted = new Map();
   /** When the latest three bursts of unprompted messages of a new shape came. */
   surprises = [];
   exchange = null;
@@ -35,7 +35,7 @@ class Channel {
     if (this.exchange?.action !== action) {
       this.exchange = { action, began: now, shapes: new Set(), bursts: 0 };
       // What came only once after the last action was its answer, come late.
-      for (const [shape, times] of this.ticks) if (times < 2) this.ticks.delete(shape);
+      for (const [shape, times] of this.unprompted) if (times < 2) this.unprompted.delete(shape);
       if (this.surprises.length < 3) this.surprises = [];
     }
     Object.assign(this.exchange, { askedAt: now, lastAt: now });
@@ -62,11 +62,11 @@ class Channel {
   hear(data) {
     const [now, shape, { exchange }] = [clock(), shapeOfMessage(data), this];
     const isNoisy = this.surprises.length === 3 && now - this.surprises[0] < 3 * STEADY;
-    const times = this.ticks.get(shape) ?? 0;
+    const times = this.unprompted.get(shape) ?? 0;
     const isAwaited = this.isOpen(now) && !exchange.isDone;
     if (isAwaited && isArriving() && now - exchange.began > STEADY - 2 * BURST) {
       exchange.isTicker = exchange.shapes.has(shape) || exchange.bursts > 5;
-      if (exchange.isTicker) for (const known of exchange.shapes) this.ticks.set(known, 2);
+      if (exchange.isTicker) for (const known of exchange.shapes) this.unprompted.set(known, 2);
       if (exchange.isTicker && exchange.shapes.size > 5) this.surprises = [now, now, now];
     }
     const isTick = times > 1 || (isAwaited ? isNoisy || exchange.isTicker : isNoisy && !times);
@@ -81,10 +81,10 @@ class Channel {
   }
 
   learn(shape, times, now) {
-    if (this.ticks.size > MOST_SHAPES) this.ticks.clear();
+    if (this.unprompted.size > MOST_SHAPES) this.unprompted.clear();
     if (now - (this.learntAt ?? -Infinity) < BURST / 4 && !times) return;
     this.learntAt = now;
-    this.ticks.set(shape, times + 1);
+    this.unprompted.set(shape, times + 1);
     if (!times) this.surprises = [...this.surprises.slice(-2), now];
   }
 }
