@@ -106,7 +106,7 @@ def _lines(
 def _square_size(line: Line) -> int:
     """The side of a tiny square, such as a day in a calendar heatmap, or else 0."""
     node = line.node
-    if not node or node["role"] not in ("clickable", "gridcell", "img", "button") or "box" not in node:
+    if not node or node["role"] not in ("clickable", "cell", "gridcell", "img", "button") or "box" not in node:
         return 0
     _, _, width, height = node["box"]
     return round(width) if width <= _LARGEST_SQUARE and abs(width - height) < 1 else 0
@@ -123,7 +123,9 @@ def _without_squares(lines: list[Line]) -> Iterator[Line]:
 
 def _is_bare_cell(item: Node | str) -> bool:
     more = ("children", "states", "value", "extent")
-    return isinstance(item, dict) and item["role"] == "gridcell" and not any(map(item.get, more))
+    if isinstance(item, str) or "id" not in item:
+        return False
+    return item["role"] in ("cell", "gridcell") and not any(map(item.get, more))
 
 
 def _with_rows_joined(lines: list[Line], refs: Refs) -> Iterator[Line]:

@@ -42,6 +42,19 @@ function takesClicksItself({ lure, rect }, inner, content) {
   return lure === "pointer" && content.items.some((item) => isLine(item) || item.role === "heading");
 }
 
+/** A label, or a box that starts with one. */
+function isLabelBox(el) {
+  const [first] = tagOf(el) === "label" ? [] : elementsIn(el);
+  return first ? isLabelBox(first) : tagOf(el) === "label";
+}
+
+/** Of a row of tabs or the like with no roles, the one that is styled as chosen. */
+function isChosenAmongPeers(el) {
+  const isPeer = (other) => other && tagOf(other) === tagOf(el) && classesOf(el).includes(classesOf(other)[0]);
+  const neighbours = [own(el, "previousElementSibling"), own(el, "nextElementSibling")];
+  return classesOf(el).some((name) => ON_CLASS.test(name)) && neighbours.some((one) => isPeer(one) && !isOn(one));
+}
+
 /** A list with no role: a small box that keeps its value in a hidden input, beside the options that it drops down. */
 function isListOverHiddenInput(el) {
   const first = own(el, "firstElementChild");

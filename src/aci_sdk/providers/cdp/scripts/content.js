@@ -8,6 +8,9 @@ const TOGGLE_ROLES = words("checkbox radio switch");
 const LABELLED_ROLES = words(`checkbox radio switch textbox searchbox combobox listbox slider spinbutton
   radiogroup group toolbar`);
 
+const takesLabel = ({ role, value, states }) =>
+  LABELLED_ROLES.has(role) || (role === "button" && (value !== undefined || !!states?.includes("type=file")));
+
 /** Whether an item beside a field only says the field's name again. */
 function isLabelOf(item, { name }) {
   const text = isLine(item) ? item : item?.isLabel && item.name;
@@ -46,13 +49,15 @@ class Content {
 
   add(node, controlsInside = 0) {
     this.endLine();
-    if (LABELLED_ROLES.has(node.role) && isLabelOf(this.items.at(-1), node)) this.items.pop();
+    if (takesLabel(node) && isLabelOf(this.items.at(-1), node)) this.items.pop();
     this.items.push(node);
     this.controls += controlsInside + (node.control ? 1 : 0);
   }
 
   absorb(other) {
     this.endLine();
+    const field = other.items.find((item) => isLine(item) || item.role !== "clickable");
+    if (field && takesLabel(field) && isLabelOf(this.items.at(-1), field)) this.items.pop();
     for (const item of other.items) this.items.push(item);
     this.controls += other.controls;
   }

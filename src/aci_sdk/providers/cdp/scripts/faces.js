@@ -44,11 +44,17 @@ function hidesItsContent(el) {
 }
 
 /** A restyled checkbox or file input is hidden, and its label is what a person sees and clicks. */
-const hidesBehindLabel = (el) => (isToggle(el) || isFileInput(el)) && labelsOf(el).length > 0 && isConcealed(el);
+const hidesBehindLabel = (el) =>
+  (isToggle(el) || isFileInput(el)) && labelsOf(el).length > 0 && isConcealed(el) && !isOwnFace(el);
 
-/** An input that only carries a widget's value into its form. Neither the pointer nor Tab reaches it. */
+/** A transparent input whose labels are all blank is itself what a person clicks. */
+const isOwnFace = (el) =>
+  labelsOf(el).every((label) => !label.firstChild && !hasArea(rectOf(label))) && takesPointer(el);
+
+/** An input that only carries a widget's value into its form. Or one that only holds the focus for it. */
 function isMirror(el) {
-  if (attr(el, "tabindex") !== "-1" || isFileInput(el) || !isConcealed(el)) return false;
+  const holdsFocus = el.readOnly === true && attr(el, "aria-hidden") === "true" && !has(el, "role") && isField(el);
+  if ((attr(el, "tabindex") !== "-1" && !holdsFocus) || isFileInput(el) || !isConcealed(el)) return false;
   if (isToggle(el)) return attr(el, "aria-hidden") === "true" && !labelsOf(el).length;
   return attr(el, "aria-hidden") === "true" || getComputedStyle(el).pointerEvents === "none";
 }
@@ -61,9 +67,13 @@ function inputBehindFace(el) {
   if (hidesBehindLabel(input) || isMirror(input) || !isConcealed(input)) return null;
   const face = surfaceOf(input);
   if (face === input || !isSeen(face)) return null;
+  if (isDrawn(input, { visibilityProperty: true })) return input;
+  // One that is transparent lies over its picture, so whatever hides it hides the picture too.
+  const { display, opacity } = getComputedStyle(input);
+  if (!isToggle(input) || (opacity === "0" && display !== "none" && !isDrawn(input))) return null;
   // An input that is not even laid out may be plain data. Then the box around it must show that it takes clicks.
-  const invites = (node) => hasClickHandler(node) || getComputedStyle(node).cursor === "pointer";
-  return isDrawn(input, { visibilityProperty: true }) || (isToggle(input) && invites(face)) ? input : null;
+  const invites = hasClickHandler(face) || getComputedStyle(face).cursor === "pointer";
+  return invites && roleOf(face) !== "columnheader" ? input : null;
 }
 
 const FIELD_ROLES = words("checkbox radio switch textbox searchbox combobox listbox slider spinbutton");
@@ -191,7 +201,7 @@ function chosenLines(el, widget = widgetOf(el, "combobox")) {
   const isAside = (node) =>
     matches(node, "label, legend, [class~=label], [role=alert], [aria-live]") && !encloses(node, el) &&
     (matches(node, "label") || !findAll(node, isRemover).length);
-  const name = attr(el, "aria-label");
+  const name = listLabel(el, roleOf(el)) || attr(el, "aria-label");
   const skip = (node) => isPopup(node) || isAside(node) || isPlaceholder(node) || isRemover(node);
   const lines = linesIn(widget, skip).filter((line) => line.text !== name);
   return lines.map((line) => ({ ...line, text: line.text.replace(/\s*,$/, "") })).filter((line) => line.text);
@@ -209,6 +219,10 @@ function withoutDecoration(items, controls) {
   const said = controls.map(({ node }) => `${node.name} ${node.value ?? ""}`).join(" ").replace(/\s/g, "");
   const isEcho = (text) => said.includes(text.replace(/\s|[,▼▾]$/g, ""));
   const [{ el, node: { role }, widget }] = controls;
+  const [least, most] = role === "slider" ? limitsOf(el) : [];
+  const marks = items.filter((item) => isLine(item) && +item >= +least && +item <= +most);
+  // The numbers along a slider's scale say no more than its range does.
+  if (marks.length > 2) items = items.filter((item) => !marks.includes(item));
   const isDecoration = (node) => {
     const part = node.id && elements.get(node.id).deref();
     if (!part) return node.role === "listitem";

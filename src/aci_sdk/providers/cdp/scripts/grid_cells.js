@@ -1,8 +1,8 @@
 // The texts of a table's cells, and the column of each.
 
 function cellText(cell) {
-  const text = squash(textOf(cell));
-  const [field] = cell.firstElementChild ? queryAll(cell, "input:not([type=hidden]), select, textarea") : [];
+  const text = squash(drawnText(cell));
+  const field = firstIn(cell, "input:not([type=hidden]), select, textarea");
   if (!field) return text || iconText(cell);
   if (text && field.localName !== "select") return text;
   return isToggle(field) ? String(field.checked) : (valueOf(field) ?? "");
@@ -10,15 +10,8 @@ function cellText(cell) {
 
 /** The element's text without that of the parts that `isLeftOut` names. */
 function textWithout(el, isLeftOut) {
-  const parts = el.firstElementChild ? descendants(el, isLeftOut).filter((part) => textOf(part).trim()) : [];
-  const wordsOf = (node) => {
-    if (!(node instanceof Element)) return node instanceof Text ? node.data : "";
-    const { display, visibility } = getComputedStyle(node);
-    if (parts.includes(node) || display === "none" || visibility !== "visible") return " ";
-    const text = parts.some((part) => node.contains(part)) ? childrenOf(node).map(wordsOf).join("") : textOf(node);
-    return display === "inline" ? text : ` ${text} `;
-  };
-  return squash(parts.length ? wordsOf(el) : textOf(el));
+  const parts = descendants(el, isLeftOut).filter((part) => drawnText(part).trim());
+  return squash(drawnText(el, parts));
 }
 
 /** Whether it is there only for a screen reader, to be measured, or to appear on hover. */
@@ -31,8 +24,8 @@ function isUnseen(el) {
 const shownText = (cell) => (canvasAround(cell) ? squash(textOf(cell)) : textWithout(cell, isUnseen));
 
 function gridCellText(cell) {
-  if (!cell.firstElementChild || cell.querySelector("select") || !textOf(cell).trim()) return cellText(cell);
-  const box = cell.querySelector("input[type=checkbox], input[type=radio]");
+  if (!cell.firstElementChild || firstIn(cell, "select") || !drawnText(cell).trim()) return cellText(cell);
+  const box = firstIn(cell, "input[type=checkbox], input[type=radio]");
   return shownText(cell) || (box ? String(box.checked) : cellText(cell));
 }
 
@@ -60,7 +53,7 @@ function columnName(cell) {
 /** In a grid, a box that selects all rows or filters a column is no name for the column. */
 function gridColumnName(cell) {
   if (shownText(cell)) return columnName(cell);
-  return cell.querySelector("input") ? "" : iconText(cell);
+  return firstIn(cell, "input") ? "" : iconText(cell);
 }
 
 const SIDES_ACROSS = ["left", "right"];

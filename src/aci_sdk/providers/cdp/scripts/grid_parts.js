@@ -62,7 +62,7 @@ function isHeaderRow(row) {
   if (row.parentElement?.localName === "tfoot" || row.parentElement?.parentElement?.tHead?.rows.length) return false;
   const isHeader = (cell) => roleOf(cell) === "columnheader";
   const cells = cellsOfRow(row);
-  return cells.some(isHeader) && cells.every((cell) => isHeader(cell) || !cell.textContent.trim());
+  return cells.some(isHeader) && cells.every((cell) => isHeader(cell) || !hasWords(cell));
 }
 
 /** What a table element holds, judged by its first and last rows. */

@@ -2,7 +2,7 @@
 
 const indexAttr = (el, name) => +attr(el, `aria-${name}index`) || 0;
 const isSticky = (el) => getComputedStyle(el).position === "sticky";
-const hasWords = (el) => !!plainTextOf(el).trim();
+const hasWords = (el) => !!(plainTextOf(el).trim() || heldText(el).trim());
 /** Farther than any row is wide. */
 const FAR_ASIDE = 1e7;
 
@@ -47,7 +47,7 @@ class DrawnRow {
     for (const next of placed) {
       const last = kept.at(-1);
       if (!last || !sameEdge(last.x, next.x)) kept.push(next);
-      else if (textOf(next.cell).trim() || !textOf(last.cell).trim()) last.cell = next.cell;
+      else if (drawnText(next.cell).trim() || !drawnText(last.cell).trim()) last.cell = next.cell;
     }
     return kept.map(({ cell }) => cell);
   }
@@ -120,7 +120,7 @@ class Grid {
     if (followsSibling && !last.isHead && hasWords(last.el)) return false;
     if (isHeaderRow(row)) return true;
     // A row of filters under the names.
-    const isFilters = followsSibling && last.isHead && !textOf(row).trim() && row.querySelector("input, select");
+    const isFilters = followsSibling && last.isHead && !drawnText(row).trim() && firstIn(row, "input, select");
     return !!isFilters && !row.nextElementSibling && attr(parentOf(row), "role") === "rowgroup";
   }
 

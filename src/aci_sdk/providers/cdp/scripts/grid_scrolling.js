@@ -103,7 +103,7 @@ function heighten(canvas, scroller) {
 
 /** Scroll to the end for as long as that adds rows. False if rows turn out to leave the document too. */
 async function* loadToEnd(grid, scroller, first) {
-  const [text, deadline] = [plainTextOf(first), performance.now() + LONGEST_SWEEP];
+  const [text, deadline] = [heldText(first), performance.now() + LONGEST_SWEEP];
   const count = () => (grid.isPlain ? grid.el.rows.length : grid.rowElements().length);
   for (let before = -1; before !== (before = count()); ) {
     if (before > MOST_ROWS + 1) return { missing: TOO_MANY_ROWS };
@@ -112,7 +112,7 @@ async function* loadToEnd(grid, scroller, first) {
     await nextFrame();
     await nextFrame();
     if ((yield "settle") && count() === before) return { missing: "the rest did not load" };
-    if (!first.isConnected || (plainTextOf(first) !== text && count() <= before)) return false;
+    if (!first.isConnected || (heldText(first) !== text && count() <= before)) return false;
   }
   return {};
 }
@@ -124,7 +124,7 @@ async function hidesRowsBehindWheel(grid) {
   learnListeners();
   const target = closest(grid.canvas ?? row, handlesWheel);
   if (!target || isPageBox(target) || !isOwnScroller(grid, target)) return false;
-  const shown = () => grid.rowElements().map(plainTextOf).join();
+  const shown = () => grid.rowElements().map(heldText).join();
   const turn = async (deltaY) => {
     target.dispatchEvent(new WheelEvent("wheel", { deltaY, bubbles: true, cancelable: true, composed: true }));
     await nextFrame().then(nextFrame);

@@ -12,7 +12,7 @@ function visitTable(walk, box, out, outer, inner) {
   const { el } = box;
   const groups = groupsOfWalk.get(walk) ?? groupsOfWalk.set(walk, []).get(walk);
   const isPlain = isPlainTable(el);
-  const mayBePart = groups.length > 0 || (el.tHead?.rows.length && el.tHead.rows.length === el.rows.length);
+  const mayBePart = groups.length > 0 || (el.rows?.length && isHeaderRow(el.rows[el.rows.length - 1]));
   if ((isPlain && !mayBePart) || isInnerPart(el)) return walk.visitAsNode(box, out, outer, inner);
 
   const parts = groupPart(groups, el);
@@ -47,6 +47,16 @@ const textRole = (cell) => (CELLS.has(roleOf(cell)) ? roleOf(cell) : "cell");
 function rowsShown(el, head, body) {
   const total = +attr(el, "aria-rowcount") - head.length;
   return total > body.length ? [`(${total} rows in all)`] : [];
+}
+
+/** A header may leave its clicks to the box of its words, which then stands for it, or to icons, which get its name. */
+function headerItems(cell, items) {
+  const text = items.some((item) => item.role === "clickable") && shownText(cell);
+  return items.map((item) => {
+    if (item.role !== "clickable") return item;
+    if (item.name === text) return { ...item, role: "columnheader" };
+    return hasWords(byId(item.id)) ? item : { ...item, name: squash(`${item.name} ${text}`) };
+  });
 }
 
 /** Lets the walk measure and describe a grid's rows and cells where they are, then puts them in the drawn order. */
@@ -111,6 +121,7 @@ class GridOutline {
   /** A grid's cell has a ref, since it may be edited or selected, unless all that it shows has one already. */
   itemsOf(cell) {
     const items = this.cells.get(cell);
+    if (roleOf(cell) === "columnheader" && !this.walk.keepCells) return headerItems(cell, items);
     const inside = items[0]?.role === "gridcell" && !this.walk.keepCells ? (items[0].children ?? []) : [];
     if (!inside.some((item) => item.control)) return items;
     const text = shownText(cell);

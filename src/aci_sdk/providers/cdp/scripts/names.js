@@ -87,7 +87,8 @@ function givenName(el, trail, referred = false) {
   if (tag === "img" || tag === "area") return squash(attr(el, "alt"));
   const part = el instanceof SVGElement ? "title" : CAPTIONS[tag];
   const caption = part && childrenOf(el).find((child) => own(child, "localName") === part);
-  return caption ? squash(part === "title" ? caption.textContent : contentText(caption, trail, false)) : "";
+  if (!caption || part === "title") return squash(caption?.textContent);
+  return getComputedStyle(caption).visibility === "visible" ? squash(contentText(caption, trail, false)) : "";
 }
 
 /** The label of what the control stands for: its custom element, or the hidden native list that it replaces. */
@@ -120,6 +121,7 @@ function nameOf(el, role) {
   const trail = new Set();
   const name =
     (role === "radiogroup" && labelPointingAt(el)) ||
+    ((role === "combobox" || role === "button") && listLabel(el, role)) ||
     givenName(el, trail) ||
     (FIELD_ROLES.has(role) && borrowedName(el, role, trail)) ||
     (NAMED_BY_CONTENT.has(role) && squash(contentText(el, trail, false))) ||
@@ -165,7 +167,7 @@ function classWords(el) {
 
 /** What a person would call it: the words on or beside it, else those of its icon, class or id. */
 function guessName(el, role) {
-  if (el instanceof HTMLInputElement && el.type === "file") return el.multiple ? "Choose Files" : "Choose File";
+  if (isFileInput(el)) return wordsUnder(el) || (el.multiple ? "Choose Files" : "Choose File");
   if (editorAround(el)) return "code editor";
   const shown = NAMED_BY_CONTENT.has(role) && squash(textOf(el));
   if (shown) return /^[a-z\d_]+$/.test(shown) ? shown.replaceAll("_", " ") : shown;
@@ -178,11 +180,20 @@ function guessName(el, role) {
   const file = (source) => (source?.startsWith("data:") ? "" : source?.split(/[?]/)[0].split(/[/#]/).pop());
   const hints = [el, icon].filter(Boolean).flatMap((node) => [
     attr(node, "title"), attr(node, "name"), attr(node, "data-icon")?.split(":").pop(), attr(node, "data-tooltip"),
+    attr(node, "part"),
     node !== el || tagOf(el) === "img" ? file(attr(node, "src") ?? attr(node, "href")) : "",
   ]);
   hints.push(withoutInitials(attr(el, "id"), el), isEditor && isCodeEditor(el) ? "code editor" : "");
   hints.push(icon && classWords(icon), classWords(el), isEditor ? "editor" : file(attr(el, "href")));
   return hints.map(usefulWords).find((useful) => useful.length)?.slice(0, 4).join(" ") ?? "";
+}
+
+/** The words of the drop zone or the button that a transparent input is laid over. */
+function wordsUnder(el) {
+  const box = parentOf(el);
+  const liesOver = +getComputedStyle(el).opacity < 0.05 && floatsOver(el) && touches(rectOf(el), rectOf(box));
+  const text = liesOver && !findAll(box, (node) => isOtherField(node, el)).length ? squash(drawnText(box)) : "";
+  return text.length <= 80 ? text : "";
 }
 
 /** The words before a field, or else those on it. Bold words on a list are its caption, and come first. */

@@ -125,6 +125,7 @@ function isSecret(el) {
 function valueOf(el, role) {
   if (isSecret(el)) return el.value && MASK;
   if (role === "combobox" && !(el instanceof HTMLSelectElement) && !isEditingHost(el)) return listValue(el);
+  if (isListButton(el, role) && listLabel(el, role)) return listValue(el);
   if (isRange(el)) return attr(el, "aria-valuetext") || el.value;
   if (isField(el)) return el.value;
   if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map((option) => squash(option.label)).join(", ");
@@ -154,7 +155,11 @@ function statesOf(el, role) {
     if (aria(name) && aria(name) !== "false") states.push(name);
   }
   if (el.required === true || aria("required") === "true") states.push("required");
-  if (el.readOnly === true || aria("readonly") === "true") states.push("readonly");
+  // The attribute stops only typing, so it means nothing on a checkbox or on the unseen input of a list.
+  const locked = el.readOnly === true && !isToggle(el) && !(role === "combobox" && isConcealed(el));
+  if (locked || aria("readonly") === "true") states.push("readonly");
+  if (role === "columnheader" && /scending$/.test(aria("sort"))) states.push("sorted=" + aria("sort"));
+  if (role === "clickable" && !states.length && isChosenAmongPeers(el)) states.push("selected");
   if (el instanceof HTMLInputElement) {
     if (PICKED_INPUTS.has(el.type) || el.type === "password" || el.type === "file") states.push("type=" + el.type);
     if (!states.includes("invalid") && matches(el, ":user-invalid")) states.push("invalid");

@@ -5,7 +5,7 @@ const MOST_ROWS = 100_000;
 function plainRows(table) {
   const rows = descendants(table, isTableRow, (el) => isTableRow(el) || isTablePart(el));
   const cells = rows.map(cellsOfRow);
-  const isHeader = (cell) => tagOf(cell) === "th" || roleOf(cell) === "columnheader" || !cell.textContent.trim();
+  const isHeader = (cell) => tagOf(cell) === "th" || roleOf(cell) === "columnheader" || !hasWords(cell);
   const heads = (row, y) => row.parentElement?.localName === "thead" || (cells[y].length && cells[y].every(isHeader));
   const firstOfBody = rows.findIndex((row, y) => !heads(row, y));
   const headers = firstOfBody < 0 ? rows.length : firstOfBody;

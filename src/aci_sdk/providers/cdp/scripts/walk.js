@@ -5,7 +5,7 @@
 
 const LEAVES = words("input select textarea img iframe frame video audio canvas progress meter object embed");
 const CELLS = words("cell columnheader rowheader");
-const ROLES_KEPT_WHEN_CLICKABLE = words("row columnheader img canvas heading");
+const ROLES_KEPT_WHEN_CLICKABLE = words("row cell columnheader img canvas heading");
 // These groups have no ref, and earn a line only by holding this many items.
 const FEWEST_ITEMS = { __proto__: null, row: 1, listitem: 2, list: Infinity };
 const UNSEEN = Symbol("unseen");
@@ -233,7 +233,7 @@ class Walk {
     if (!box.inView && !content.items.length) return;
 
     const node = this.nodeFor(box, inner, content);
-    if (!node) return out.absorb(content);
+    if (!node || onlyLabelsToggle(box)) return out.absorb(content);
     if (node.role === "row" && inner.cells.length && content.items.every(isLine)) node.cells = inner.cells;
     else if (content.items.length) node.children = withoutEchoes(content.items, node);
     if (box.tag === "dialog" && matches(box.el, ":modal")) this.modal = node;
@@ -259,7 +259,7 @@ class Walk {
     const tells = role === "img" ? node.name : LEAVES.has(box.tag) || node.value !== undefined || content.items.length;
     if (!usable && !extent && !tells) return;
     if (usable) node.control = true;
-    if (clickable && box.tag === "label") node.isLabel = true;
+    if (clickable && isLabelBox(el)) node.isLabel = true;
     if (extent) node.extent = extent;
     if (isFrame(el)) node.frame = this.describeFrame(box);
     return node;
@@ -285,6 +285,9 @@ class Walk {
     return { ...place, clip: this.wholePage ? null : seenFromFrame(overlap(rect, clip), place) };
   }
 }
+
+/** An option that is the label of a radio or a checkbox would be a second ref for it. */
+const onlyLabelsToggle = ({ role, labelled }) => role === "option" && isToggle(labelled) && isDrawn(labelled);
 
 /** A function that gives what can be seen of each of an element's own text nodes. */
 function textReader({ rect, style, visible, inView }, { clip, mute }) {

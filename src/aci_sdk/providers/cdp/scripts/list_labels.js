@@ -1,0 +1,30 @@
+// The label of a list whose markup names it by its value, or not at all.
+
+const isListButton = (el, role) => role === "button" && attr(el, "aria-haspopup") === "listbox";
+
+/** A label for no control that comes right before the field, or before the boxes that only wrap it. */
+function labelBefore(el) {
+  for (const node of [el, ...ancestorsOf(el, 3)]) {
+    let before = own(node, "previousElementSibling");
+    while (before && !isSeen(before)) before = own(before, "previousElementSibling");
+    if (before) return before instanceof HTMLLabelElement && !before.control ? squash(textOf(before)) : "";
+  }
+  return "";
+}
+
+/** The words outside a list that a person reads as its label. */
+function outerLabel(el) {
+  const referred = (own(el, "ariaLabelledByElements") ?? []).filter((source) => !encloses(el, source));
+  const sources = referred.length ? referred : labelsOf(el);
+  const texts = sources.map((source) => contentText(source, new Set([el]), !isDrawn(source)));
+  return withoutRepeats(texts) || labelPointingAt(el) || labelBefore(el);
+}
+
+/** The label of a list that would otherwise be named by what it shows, and so change its name with its value. */
+function listLabel(el, role) {
+  const given = squash(attr(el, "aria-label"));
+  const namedByValue = given
+    ? !(el instanceof HTMLSelectElement) && given === squash(plainTextOf(el))
+    : isListButton(el, role);
+  return namedByValue ? outerLabel(el) : "";
+}

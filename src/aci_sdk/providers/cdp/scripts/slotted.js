@@ -1,0 +1,29 @@
+// The text and the elements that are drawn in an element. The browser's own calls stop at slots and shadow roots.
+
+const showsOtherTree = (el) => el instanceof HTMLSlotElement || !!shadowOf(el);
+const spansTrees = (el) =>
+  showsOtherTree(el) || (!!own(el, "firstElementChild") && [...queryAll(el, "*")].some(showsOtherTree));
+
+/** The text that shows in an element, without that of the `leftOut` elements. */
+function drawnText(el, leftOut = []) {
+  if (!leftOut.some((part) => encloses(el, part)) && !spansTrees(el)) return textOf(el);
+  const isVisible = getComputedStyle(el).visibility === "visible";
+  const wordsOf = (node) => {
+    if (!(node instanceof Element)) return node instanceof Text && isVisible ? node.data : "";
+    const { display, visibility } = getComputedStyle(node);
+    if (leftOut.includes(node) || display === "none" || visibility !== "visible" || tagOf(node) === "br") return " ";
+    return FLOWING.has(display) ? drawnText(node, leftOut) : ` ${drawnText(node, leftOut)} `;
+  };
+  return childrenOf(el).map(wordsOf).join("");
+}
+
+/** All of an element's text, shown or not. It needs no layout. */
+function heldText(el) {
+  if (!spansTrees(el)) return plainTextOf(el);
+  const wordsOf = (node) =>
+    node instanceof Text ? node.data : node instanceof Element && !UNREAD.has(tagOf(node)) ? heldText(node) : "";
+  return childrenOf(el).map(wordsOf).join("");
+}
+
+const firstIn = (el, selector) =>
+  spansTrees(el) ? findAll(el, (node) => matches(node, selector))[0] : queryAll(el, selector)[0];
