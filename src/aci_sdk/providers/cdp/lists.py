@@ -17,6 +17,7 @@ _OPENING_MS = 300
 _SCROLLING_SECONDS = 30
 _GLANCE_SECONDS = 1.5
 """For scrolling a list whose search has found nothing."""
+_COUNTER = re.compile(r"\+? ?(\d{1,6})(?: (?:more|others?|(?:items )?selected))?[ .…]*", re.IGNORECASE)
 
 
 class Chip(NamedTuple):
@@ -101,11 +102,33 @@ class CustomList:
                 return
             if not acted and not self._holds(name):
                 raise Refused(f"a click on {quoted(option.label)} did nothing")
-        for extra in self._extras(wanted, before) if all(map(self._holds, wanted)) else ():
-            await self._remove(extra)
+        if all(map(self._holds, wanted)):
+            await self._remove_others(wanted, before)
         await self._close()
         if not self._is_exactly(wanted, before):
             await self._check_marks(wanted, before)
+
+    async def _remove_others(self, wanted: Sequence[str], before: list[str]) -> None:
+        if self._counts_others(wanted):
+            await self._open()
+            await self._search("")
+            await self._scroll_to("", _SCROLLING_SECONDS)  # only their ticks tell which they are
+        tried: set[str] = set()
+        # Taking a chip away may make room for one that was only counted.
+        while extras := [text for text in self._extras(wanted, before) if text not in tried]:
+            tried.update(extras)
+            for extra in extras:
+                await self._remove(extra)
+
+    def _count_in(self, text: str) -> int | None:
+        """The number in a chip such as "+2" or "5 selected", which stands for choices that there is no room for."""
+        match = text not in self._seen and _COUNTER.fullmatch(text)
+        return int(match[1]) if match else None
+
+    def _counts_others(self, wanted: Sequence[str]) -> bool:
+        counts = [self._count_in(chip.text) for chip in self._view.shown if not chip.remover]
+        named = len(self._view.shown) - 1
+        return any(count and len(wanted) not in (count, count + named) for count in counts)
 
     async def _look(self, patience: float = 0) -> View:
         self._view = view = await look(self._control, patience)
@@ -145,7 +168,7 @@ class CustomList:
         return [
             text
             for text in self._held(self._view)
-            if (text in chips or text in self._seen or (piles_up and text in before))
+            if (text in chips or text in self._seen or (piles_up and text in before and not self._count_in(text)))
             and not any(self._same(name, text) for name in wanted)
         ]
 

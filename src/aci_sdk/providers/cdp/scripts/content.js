@@ -91,7 +91,7 @@ function firstCharacterPast(node, edge, limit) {
 /** The items that say more than the node's own name and value do. */
 function withoutEchoes(items, { role, name, value, control }) {
   if (!name && !value) return items;
-  const tight = (text) => text.replace(/\s/g, "");
+  const tight = (text) => text.replace(/,\s|\s/g, "");
   const said = tight(`${name ?? ""}${value ?? ""}`);
   // A container's name is not made of its content, so a part of that name may be news: "3" in "Step 3".
   const isSaid = control || NAMED_BY_CONTENT.has(role) ? (text) => said.includes(text) : (text) => said === text;

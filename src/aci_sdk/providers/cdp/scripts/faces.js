@@ -51,7 +51,7 @@ const hidesBehindLabel = (el) =>
 const isOwnFace = (el) =>
   labelsOf(el).every((label) => !label.firstChild && !hasArea(rectOf(label))) && takesPointer(el);
 
-/** An input that only carries a widget's value into its form. Or one that only holds the focus for it. */
+/** An input that only carries a widget's value into its form, or only holds the focus for it. */
 function isMirror(el) {
   const holdsFocus = el.readOnly === true && attr(el, "aria-hidden") === "true" && !has(el, "role") && isField(el);
   if ((attr(el, "tabindex") !== "-1" && !holdsFocus) || isFileInput(el) || !isConcealed(el)) return false;
@@ -179,6 +179,11 @@ function linesIn(el, skip = () => false) {
         else if (child.data.trim()) lines.push({ block, holder: node, text: child.data });
       }
     }
+    // Values in a row may be parted by commas that only the style sheet draws.
+    if (block !== node && lines.length && own(node, "nextElementSibling")) {
+      const ends = [pseudoText(node, "::after"), pseudoText(own(node, "nextElementSibling"), "::before")];
+      if (ends.some((text) => text.trim() === ",")) lines.at(-1).text += ", ";
+    }
   };
   visit(el, el);
   for (const line of lines) line.text = squash(line.text.replace(/[✓✔▼▾▲▴⌄]/g, ""));
@@ -240,6 +245,7 @@ function withoutDecoration(items, controls) {
   const kept = (list) => (list ?? []).flatMap((item) => {
     if (isLine(item)) return isEcho(item) ? [] : [item];
     if (nodes.includes(item)) return role === "combobox" ? [] : [item];
+    if (role === "combobox" && item.role === "clickable") nameAfterChip(item, el);
     if (!isDecoration(item)) return [item.children ? { ...item, children: kept(item.children) } : item];
     return kept(item.children);
   });

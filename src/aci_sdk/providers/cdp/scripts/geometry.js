@@ -66,7 +66,8 @@ function liesOutside(el, rect, clip) {
 const EMPTY_CLIP = /^rect\([01]px, [01]px, [01]px, [01]px\)$/;
 const EMPTY_CLIP_PATH = /^(inset\((50|100)%\)|circle\(0(px|%)[ )])/;
 const isClippedAway = (style, position) =>
-  (position === "absolute" && EMPTY_CLIP.test(style.clip)) || EMPTY_CLIP_PATH.test(style.clipPath);
+  ((position === "absolute" || position === "fixed") && EMPTY_CLIP.test(style.clip)) ||
+  EMPTY_CLIP_PATH.test(style.clipPath);
 
 /** Where a frame's document starts, and its scale. */
 function contentBox(frame) {

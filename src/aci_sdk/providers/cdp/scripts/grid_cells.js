@@ -1,7 +1,7 @@
 // The texts of a table's cells, and the column of each.
 
 function cellText(cell) {
-  const text = squash(drawnText(cell));
+  const text = squash(flatText(cell));
   const field = firstIn(cell, "input:not([type=hidden]), select, textarea");
   if (!field) return text || iconText(cell);
   if (text && field.localName !== "select") return text;
@@ -10,8 +10,8 @@ function cellText(cell) {
 
 /** The element's text without that of the parts that `isLeftOut` names. */
 function textWithout(el, isLeftOut) {
-  const parts = descendants(el, isLeftOut).filter((part) => drawnText(part).trim());
-  return squash(drawnText(el, parts));
+  const parts = descendants(el, isLeftOut).filter((part) => flatText(part).trim());
+  return squash(flatText(el, parts));
 }
 
 /** Whether it is there only for a screen reader, to be measured, or to appear on hover. */
@@ -24,7 +24,7 @@ function isUnseen(el) {
 const shownText = (cell) => (canvasAround(cell) ? squash(textOf(cell)) : textWithout(cell, isUnseen));
 
 function gridCellText(cell) {
-  if (!cell.firstElementChild || firstIn(cell, "select") || !drawnText(cell).trim()) return cellText(cell);
+  if (!cell.firstElementChild || firstIn(cell, "select") || !flatText(cell).trim()) return cellText(cell);
   const box = firstIn(cell, "input[type=checkbox], input[type=radio]");
   return shownText(cell) || (box ? String(box.checked) : cellText(cell));
 }

@@ -47,7 +47,7 @@ class DrawnRow {
     for (const next of placed) {
       const last = kept.at(-1);
       if (!last || !sameEdge(last.x, next.x)) kept.push(next);
-      else if (drawnText(next.cell).trim() || !drawnText(last.cell).trim()) last.cell = next.cell;
+      else if (flatText(next.cell).trim() || !flatText(last.cell).trim()) last.cell = next.cell;
     }
     return kept.map(({ cell }) => cell);
   }
@@ -120,7 +120,7 @@ class Grid {
     if (followsSibling && !last.isHead && hasWords(last.el)) return false;
     if (isHeaderRow(row)) return true;
     // A row of filters under the names.
-    const isFilters = followsSibling && last.isHead && !drawnText(row).trim() && firstIn(row, "input, select");
+    const isFilters = followsSibling && last.isHead && !flatText(row).trim() && firstIn(row, "input, select");
     return !!isFilters && !row.nextElementSibling && attr(parentOf(row), "role") === "rowgroup";
   }
 

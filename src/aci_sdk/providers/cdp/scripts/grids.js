@@ -125,7 +125,8 @@ class GridOutline {
     const inside = items[0]?.role === "gridcell" && !this.walk.keepCells ? (items[0].children ?? []) : [];
     if (!inside.some((item) => item.control)) return items;
     const text = shownText(cell);
-    return !text || inside.some((item) => item.control && item.name === text) ? inside : items;
+    if (!text || inside.some((item) => item.control && item.name === text)) return inside;
+    return [{ ...items[0], name: cut(text, LONGEST_NAME) }, ...items.slice(1)];
   }
 
   /** A box around rows is no control, and its name would only repeat them. It matters if it scrolls. */
@@ -133,7 +134,8 @@ class GridOutline {
     return items.flatMap((item) => {
       if (item.role !== "clickable" && item.role !== "scrollable") return [item];
       const [el, children] = [byId(item.id), this.withoutWrappers(item.children ?? [])];
-      const isWrapper = attr(el, "aria-hidden") === "true" || this.rows.keys().some((row) => encloses(el, row));
+      const isWrapper =
+        matches(el, "[aria-hidden=true], [role=rowgroup]") || this.rows.keys().some((row) => encloses(el, row));
       if (!isWrapper) return [item];
       return item.extent ? [{ ...item, role: "scrollable", name: "", control: undefined, children }] : children;
     });

@@ -28,3 +28,11 @@ function listLabel(el, role) {
     : isListButton(el, role);
   return namedByValue ? outerLabel(el) : "";
 }
+
+/** The crosses of a list's chips look alike, so each is named after its chip. */
+function nameAfterChip(node, list) {
+  const cross = byId(node.id);
+  const boxes = isRemover(cross) ? ancestorsOf(cross, 3).filter((up) => !encloses(up, list)) : [];
+  const lines = boxes.map((box) => linesIn(box, isRemover)).find((found) => found.length);
+  if (lines?.length === 1) node.name = `remove ${lines[0].text}`;
+}

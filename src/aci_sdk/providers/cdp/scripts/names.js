@@ -139,9 +139,9 @@ const BUILD = words(`xl mui mdc mat ant root base widget component wrapper conta
   hover hovered disabled clickable prose mirror`);
 // Whole classes: utilities such as "px-2" and "hover:underline", states, and names that a bundler made up.
 const NOISY_CLASS = new RegExp(
-  String.raw`[:[]|^(?:-?[mp][xytrbl]?|[whz]|bg|text|font|flex|grid|gap|items|justify|inline|block|rounded|border|` +
+  String.raw`[:[]|^(?:[whz]|bg|text|font|flex|grid|gap|items|justify|inline|block|rounded|border|` +
     String.raw`shadow|cursor|opacity|transition|duration|relative|absolute|overflow|ring|sc|css|jsx|svelte|ng|` +
-    String.raw`is|has)(?:-|$)|-mod-|^(?:top|left|right|bottom|size)-\d`,
+    String.raw`is|has)(?:-|$)|-mod-|^(?:top|left|right|bottom|size)-\d|^-?[mp][xytrbl]?-(?:\w\w-)?(?:n?\d|auto|px)`,
 );
 const BUNDLERS_SUFFIX = /__(?=[\w-]*(?:\d|[A-Z].*[A-Z]))[\w-]{5,6}$/;
 
@@ -173,7 +173,7 @@ function guessName(el, role) {
   if (shown) return /^[a-z\d_]+$/.test(shown) ? shown.replaceAll("_", " ") : shown;
   const toggle = ["checkbox", "radio", "switch"].includes(role);
   const beside = toggle ? textBeside(el, "nextSibling") : NAMED_BY_CONTENT.has(role) ? "" : wordsForField(el, role);
-  if (beside) return beside;
+  if (beside || role === "listbox") return beside;
   // What is inside an editor is its text, which must not change its name.
   const isEditor = isEditingHost(el);
   const icon = isEditor ? null : queryAll(el, "img, use, i, svg, span")[0];
@@ -192,7 +192,7 @@ function guessName(el, role) {
 function wordsUnder(el) {
   const box = parentOf(el);
   const liesOver = +getComputedStyle(el).opacity < 0.05 && floatsOver(el) && touches(rectOf(el), rectOf(box));
-  const text = liesOver && !findAll(box, (node) => isOtherField(node, el)).length ? squash(drawnText(box)) : "";
+  const text = liesOver && !findAll(box, (node) => isOtherField(node, el)).length ? squash(flatText(box)) : "";
   return text.length <= 80 ? text : "";
 }
 
@@ -224,7 +224,8 @@ function textBeside(el, way) {
     for (let other = own(node, way); other; other = own(other, way)) {
       const element = other instanceof Element;
       if (element && (matches(other, NAMEABLE) || queryAll(other, NAMEABLE).length)) return "";
-      const text = squash(element ? (isDrawn(other) ? textOf(other) : "") : other instanceof Text ? other.data : "");
+      if (element && (!isDrawn(other) || has(other, "aria-live"))) continue;
+      const text = squash(element ? textOf(other) : other instanceof Text ? other.data : "");
       if (text) return text.length <= 80 ? text.replace(/\s*[:*]+$/, "") : "";
     }
   }

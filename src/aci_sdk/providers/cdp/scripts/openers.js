@@ -48,7 +48,7 @@ function focusDrawnCell(id) {
 /** A cell's text, or null if it is no cell or a canvas draws it, since that copy of its text lags behind. */
 function shownInCell(id) {
   const el = byId(id);
-  return matches(el, EDITABLE_CELLS) && !liesInCanvas(el) ? squash(drawnText(el)) : null;
+  return matches(el, EDITABLE_CELLS) && !liesInCanvas(el) ? squash(flatText(el)) : null;
 }
 
 Object.assign(methods, {

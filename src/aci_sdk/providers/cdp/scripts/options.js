@@ -141,7 +141,8 @@ function removerOf({ holder }, field) {
   for (const chip of [holder, ...ancestorsOf(holder, 5)]) {
     if (chip === field || encloses(chip, listing.el) || linesIn(chip, isRemover).length > 1) break;
     const crosses = findAll(chip, (node) => isRemover(node) || matches(node, "button, [role=button]"));
-    if (crosses.length) return crosses.at(-1);
+    // A chip that only counts the others may keep a cross that it never shows.
+    if (crosses.length) return crosses.findLast((cross) => isDrawn(cross)) ?? null;
   }
   return null;
 }

@@ -5,14 +5,14 @@ const spansTrees = (el) =>
   showsOtherTree(el) || (!!own(el, "firstElementChild") && [...queryAll(el, "*")].some(showsOtherTree));
 
 /** The text that shows in an element, without that of the `leftOut` elements. */
-function drawnText(el, leftOut = []) {
+function flatText(el, leftOut = []) {
   if (!leftOut.some((part) => encloses(el, part)) && !spansTrees(el)) return textOf(el);
   const isVisible = getComputedStyle(el).visibility === "visible";
   const wordsOf = (node) => {
     if (!(node instanceof Element)) return node instanceof Text && isVisible ? node.data : "";
     const { display, visibility } = getComputedStyle(node);
     if (leftOut.includes(node) || display === "none" || visibility !== "visible" || tagOf(node) === "br") return " ";
-    return FLOWING.has(display) ? drawnText(node, leftOut) : ` ${drawnText(node, leftOut)} `;
+    return FLOWING.has(display) ? flatText(node, leftOut) : ` ${flatText(node, leftOut)} `;
   };
   return childrenOf(el).map(wordsOf).join("");
 }
@@ -25,5 +25,7 @@ function heldText(el) {
   return childrenOf(el).map(wordsOf).join("");
 }
 
-const firstIn = (el, selector) =>
-  spansTrees(el) ? findAll(el, (node) => matches(node, selector))[0] : queryAll(el, selector)[0];
+function firstIn(el, selector) {
+  if (spansTrees(el)) return findAll(el, (node) => matches(node, selector))[0];
+  return own(el, "firstElementChild") && queryAll(el, selector)[0];
+}
