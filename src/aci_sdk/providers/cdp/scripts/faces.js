@@ -76,6 +76,16 @@ function inputBehindFace(el) {
   return invites && roleOf(face) !== "columnheader" ? input : null;
 }
 
+/** The empty text field in `el` that stays transparent until it has the focus, while its label lies in its place. */
+function fieldUnderLabel(el) {
+  if (!isDrawn(el) || getComputedStyle(el).opacity !== "0" || rectOf(el).height > 400) return null;
+  const [field, other] = isField(el) ? [el] : findAll(el, isField);
+  if (!field || other || !isDrawn(field) || getComputedStyle(field).pointerEvents === "none") return null;
+  const name = nameOf(field, roleOf(field));
+  const liesOver = ({ text, holder }) => isLabelOf(text, { name }) && touches(rectOf(holder), rectOf(field));
+  return linesIn(parentOf(el)).some(liesOver) ? field : null;
+}
+
 const FIELD_ROLES = words("checkbox radio switch textbox searchbox combobox listbox slider spinbutton");
 const isOtherField = (node, el) =>
   !encloses(node, el) && FIELD_ROLES.has(roleOf(node)) && roleOf(node) !== "listbox" && isDrawn(node) &&

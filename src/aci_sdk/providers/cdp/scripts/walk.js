@@ -77,7 +77,7 @@ class Walk {
   /** An element that can't be seen may still be, or hold, something that a person can use. True if it does. */
   visitUnseen(el, out, outer) {
     if (outer.inert || outer.invisible) return false;
-    const input = inputBehindFace(el);
+    const input = inputBehindFace(el) ?? fieldUnderLabel(el);
     const controls = input ? [input] : controlsShownOnHover(el);
     for (const control of controls) {
       const rect = rectOf(input ? surfaceOf(input) : closest(control, (node) => hasArea(rectOf(node))) ?? control);

@@ -127,3 +127,13 @@ def test_the_chosen_one_of_tabs_with_no_roles_says_so(show):
     page = show("""<style>.tab {cursor: pointer}</style>
         <div class=tab>Open</div><div class="tab tab--selected">Closed</div>""")
     assert lines(page) == ['- clickable "Open"', '- clickable "Closed" selected']
+
+
+def test_a_field_that_is_transparent_under_its_label_is_listed(computer, show):
+    page = show("""<style>.fades {opacity: 0} .fades:focus-within {opacity: 1}</style>
+        <div><span style="position:absolute; pointer-events:none">Town</span>
+        <div class=fades><input id=t aria-label=Town></div></div>
+        <div class=fades><input aria-label=Trap></div>""")
+    assert lines(page) == ['- textbox "Town"']
+    computer.type("Oslo", into=page.refs[0])
+    assert in_page(computer, "t.value") == "Oslo"
