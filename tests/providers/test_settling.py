@@ -32,6 +32,9 @@ def hasty():
         "setTimeout(() => location = '/redirect', 100)",
         "location = '/refresh'",
         "setTimeout(done, 1400)",
+        "o.textContent = 'Loading'; setTimeout(done, 1800)",
+        "o.innerHTML = '<span class=spinner>⏳</span>'; setTimeout(done, 1800)",
+        "w = new Worker(window.URL.createObjectURL(new Blob(['onmessage = () => setTimeout(() => postMessage(1), 300)']))); w.onmessage = done; w.postMessage(1)",
         "fetch('/slower').then(done)",
         "fetch('/stream').then(r => r.text()).then(done)",
         "fetch('/stream').then(async r => { const s = r.body.getReader(); while (!(await s.read()).done); done() })",
@@ -119,6 +122,11 @@ def test_what_a_page_starts_as_it_loads_and_keeps_up_is_a_ticker(show, site, soc
     assert show(f"<p id=o></p><script>SOCKET = '{socket.url}'; {ticker}</script>").settled
 
 
+def test_so_is_what_a_new_view_of_an_app_keeps_up(computer, show):
+    view = "location.hash = '#/prices'; setInterval(() => fetch('/price'), 300)"
+    assert computer.click(show(f'<button onclick="{view}">Prices</button>').find("button")).settled
+
+
 def test_a_slow_start_that_goes_through_one_scheduler_is_no_ticker(show, site):
     for name in "abcde":
         site.serve(f"/{name}", delay=0.6)
@@ -195,6 +203,8 @@ def test_a_spinner_that_gives_way_to_the_first_words_does_not_end_a_stream(compu
         "<span class='badge badge-pending'>Pending</span>",
         "<div class=loading-wrapper>Rows</div>",
         "<img loading=lazy alt=Logo>",
+        "<span class=ui-spinner><input><span class=ui-spinner-up>▲</span></span>",
+        "<table><tr><td>Lorry 7<td>Loading</table>",
         "<div role=progressbar hidden></div>",
     ],
 )

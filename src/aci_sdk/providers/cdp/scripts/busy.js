@@ -16,8 +16,10 @@ const BUSY_TEXT = new RegExp(
     String.raw`(?![a-z]).{0,40}(?:…|\.\.\.)\W*(?:\d+ ?%)?$`,
   "i",
 );
-const MARKED_BUSY = "[aria-busy=true], [role=progressbar], progress, [class*=skeleton i], " +
+const MARKED_BUSY = "[aria-busy=true], [role=progressbar], progress, [class*=skeleton i], [class*=spinner i], " +
   "img:is([src*=spinner i], [src*=loading i], [src*=loader i])[src*='.gif' i], animateTransform[type=rotate]";
+/** Words in these are something to read, whatever they say. */
+const CONTENT = "a, pre, code, [contenteditable]";
 const LARGEST_SPINNER = 130;
 const SLOWEST_SPINNER = 3000;
 /** How long a bar that has been moving may stand still. */
@@ -32,7 +34,8 @@ let signsDown = null;
 let lowered = null;
 const bars = new WeakMap();
 
-const saysBusy = (text) => text.length < 70 && BUSY_TEXT.test(text);
+/** With no dots after it, the word may be a heading or a lorry's status, unless an input has just put it there. */
+const saysBusy = (text) => text.length < 70 && (BUSY_TEXT.test(text) || (beganAt > 0 && text === "Loading"));
 const partsOf = (name) => name.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z]+/);
 const speaksOf = (name, known) => {
   const parts = partsOf(name);
@@ -90,12 +93,21 @@ function noteMarked(el) {
   if (attr(el, "aria-busy") === "true") {
     const holds = () => isSeen(el) && attr(el, "aria-busy") === "true";
     raise(el, 'a part of the page that is marked "aria-busy"', holds, true);
-  } else if (isBar(el)) raise(el, "a progress bar", () => progressOf(el) < 0 && isInView(el) && isMoving(el));
-  else if (el instanceof SVGAnimationElement) raise(el, "a spinner", () => el.isConnected && isInView(parentOf(el)));
+  } else if (isBar(el)) {
+    const until = beganAt && performance.now() + STALLED_BAR;
+    const isStarting = () => progressOf(el) === 0 && performance.now() < until;
+    raise(el, "a progress bar", () => isInView(el) && (progressOf(el) < 0 ? isMoving(el) : isStarting()));
+  } else if (el instanceof SVGAnimationElement) raise(el, "a spinner", () => el.isConnected && isInView(parentOf(el)));
   else {
     const isNamed = () => tagOf(el) === "img" || classesOf(el).some((name) => speaksOf(name, PLACEHOLDING));
-    raise(el, "a placeholder", () => isNamed() && isInView(el) && !plainTextOf(el).trim());
+    raise(el, "a placeholder", () => isNamed() && isInView(el) && isBare(el));
   }
+}
+
+/** A number field with arrows is called a spinner too. */
+function isBare(el) {
+  const holdsField = (up) => /spinner/i.test(attr(up, "class")) && queryAll(up, "input").length > 0;
+  return !/[\p{L}\p{N}]/u.test(plainTextOf(el)) && !isControl(el) && !closest(el, holdsField);
 }
 
 /** Some libraries leave a bar with no value in the page, idle, or use one to draw a share. */
@@ -115,12 +127,14 @@ function isSpinner(animation) {
 }
 
 function noteBusyText(root) {
-  if (!/…|\.\.\./.test(root.textContent)) return;
+  if (!/…|\.\.\.|Loading/.test(root.textContent)) return;
   const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   for (let node; (node = texts.nextNode()); ) {
     const [el, text] = [node.parentElement, node.length < 200 && squash(node.data)];
-    if (!el || !text || !saysBusy(text) || closest(el, (up) => matches(up, "a, pre, code, [contenteditable]"))) continue;
-    const holds = () => isInView(el) && [...el.childNodes].some((own) => own instanceof Text && saysBusy(squash(own.data)));
+    const content = text === "Loading" ? `${CONTENT}, td, th, li, h1, h2, h3, [role=option], [role=gridcell]` : CONTENT;
+    if (!el || !text || !saysBusy(text) || closest(el, (up) => matches(up, content))) continue;
+    const says = (child) => child instanceof Text && saysBusy(squash(child.data));
+    const holds = () => isInView(el) && [...el.childNodes].some(says);
     raise(el, `the words ${JSON.stringify(text)}`, holds);
   }
 }

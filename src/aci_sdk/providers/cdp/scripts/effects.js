@@ -71,7 +71,8 @@ function takeTouched() {
   return roots;
 }
 
-const queryIn = (root, selector) => (root instanceof Element ? queryAll(root, selector) : root.querySelectorAll(selector));
+const queryIn = (root, selector) =>
+  root instanceof Element ? queryAll(root, selector) : root.querySelectorAll(selector);
 const matchingIn = (root, selector) =>
   [...(root instanceof Element && matches(root, selector) ? [root] : []), ...queryIn(root, selector)];
 

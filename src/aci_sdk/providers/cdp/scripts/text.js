@@ -45,7 +45,8 @@ function correctedText(el, walk, outer) {
 
 function piece(node, corrected, { style, visible }) {
   if (node instanceof Text) {
-    return !visible ? "" : (corrected ?? (style.whiteSpaceCollapse === "collapse" ? node.data.replace(/\s+/g, " ") : node.data));
+    const collapses = style.whiteSpaceCollapse === "collapse";
+    return visible ? (corrected ?? (collapses ? node.data.replace(/\s+/g, " ") : node.data)) : "";
   }
   if (!(node instanceof Element) || UNREAD.has(tagOf(node))) return "";
   if (node instanceof HTMLBRElement) return "\n";

@@ -12,8 +12,9 @@ const LONGEST_ANCESTRY = 30;
 const MOST_UNEVEN_LAPS = 3;
 
 const postTask = window.scheduler?.postTask.bind(window.scheduler);
+const route = () => location.pathname + (/^#!?\//.test(location.hash) ? location.hash.split("?")[0] : "");
 const newAction = (loads) => ({
-  loads, began: clock(), path: location.pathname, activeAt: clock(), advancedAt: clock(),
+  loads, began: clock(), path: route(), activeAt: clock(), advancedAt: clock(),
   shapes: new Set(), looseLoops: new Map(),
 });
 /** The latest action. Until there is one, it is the loading of the document. */
@@ -33,7 +34,7 @@ const causeFrom = (origin) => ({ action: origin, loops: new Map() });
 const isOwn = (given) => !given || given.action === action;
 
 /** A new page, or a new view of an app, starts its tickers as it appears. After a write it may follow a job. */
-const isArriving = () => action.loads || (location.pathname !== action.path && !action.wroteAt);
+const isArriving = () => action.loads || (route() !== action.path && !action.wroteAt);
 
 function addShape(shapes, shape) {
   if (shapes.size > MOST_SHAPES) shapes.clear();
@@ -86,8 +87,11 @@ function loopOf(shape, delay = 0) {
 
 /** `work` has a `shape`, a `label` for a person, and `counts(now)`, which says whether to wait for it still. */
 function start(work) {
+  const isAgain = action.shapes.has(work.shape);
   const owner = ownerOf(work.shape);
   const loop = loopOf(work.shape, work.delay);
+  // What an interval starts at each tick descends from no earlier lap of its own.
+  loop.repeats ||= isAgain && work.isRequest && [...(cause?.loops.values() ?? [])].some((outer) => outer.ticks > 1);
   const inherited = cause?.action === owner && cause.loops.size < LONGEST_ANCESTRY ? cause.loops : [];
   const loops = inherited.get?.(work.shape) === loop ? inherited : new Map(inherited).set(work.shape, loop);
   Object.assign(work, { loop, started: clock(), cause: { action: owner, loops, request: cause?.request } });
@@ -110,7 +114,7 @@ function isTicker(work, now) {
   const age = now - Math.max(work.loop.since, action.advancedAt);
   if (!work.loop.repeats) return false;
   if (isPolling(work)) return isArriving() && age > STEADY;
-  if (work.delay > IDLE_LOOP) return true;
+  if (work.delay > IDLE_LOOP && (isArriving() || !inLastLap(work, "changed"))) return true;
   // Text that grows is an answer being written out. Text that only changes is a count-up, or else a clock.
   if (inLastLap(work, "lengthened") && !isArriving()) return false;
   return age > (work.rendering || inLastLap(work, "changed") ? STEADY : IDLE_LOOP);

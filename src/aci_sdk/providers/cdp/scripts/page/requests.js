@@ -7,7 +7,8 @@ const withoutIds = (text) => text.replace(/[\w-]*\d[\w-]*/g, "0");
 
 function startRequest(method, address) {
   const url = URL.parse(address, document.baseURI) ?? new URL("about:invalid");
-  const place = url.protocol.startsWith("http") ? `${url.origin === origin ? "" : url.host}${url.pathname}` : url.protocol;
+  const host = url.origin === origin ? "" : url.host;
+  const place = url.protocol.startsWith("http") ? host + url.pathname : url.protocol;
   const isLongPoll = LONG_POLL.test(url.pathname + url.search);
   const work = start({
     shape: `${method} ${withoutIds(place)}`, label: `the request ${method} ${place.slice(0, 120)}`, isRequest: true,

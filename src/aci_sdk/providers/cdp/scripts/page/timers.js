@@ -1,4 +1,4 @@
-// Timers, animation frames and the tasks in which frameworks render, as work to wait for.
+// Timers, animation frames, workers' jobs and the tasks in which frameworks render, as work to wait for.
 
 const LONGEST_DEBOUNCE = 1600;
 const LONGEST_FIRST_POLL = 3100;
@@ -30,7 +30,8 @@ function followTimers(set, clear, timers, { isInterval = false, isFrame = false 
     args[0] = function (...values) {
       if (isInterval) {
         resume(work);
-        [work.loop.repeats, work.started] = [true, clock()];
+        Object.assign(work.loop, { repeats: true, ticks: (work.loop.ticks ?? 0) + 1 });
+        work.started = clock();
       } else {
         timers.delete(id);
         finish(work);
@@ -82,3 +83,23 @@ if (postTask) {
     return apply(native, self, args);
   });
 }
+
+// A worker's own requests are out of sight, but it ends a job with a message. Some never answer.
+const jobs = new WeakMap();
+
+onEachNew("Worker", (worker) => {
+  const state = { job: null };
+  jobs.set(worker, state);
+  listen(worker, "message error", () => {
+    const { job } = state;
+    state.job = null;
+    if (job) finish(job);
+  });
+});
+wrap(Worker.prototype, "postMessage", (native, self, args) => {
+  const state = jobs.get(self);
+  if (state && !state.job) {
+    state.job = start({ shape: "worker", label: "a worker", expires: clock() + QUIET, counts: () => true });
+  }
+  return apply(native, self, args);
+});
