@@ -105,7 +105,7 @@ def test_a_password_becomes_a_secret_input_and_an_expired_login_is_named(compute
     with aci.Computer(secrets={"password": aci.Secret("demo-password", "127.0.0.1")}) as other:
         with pytest.raises(aci.LoginExpired):
             replay(other, orders).result()
-        assert "stayed on" in replay(other, sign_in, {"password": "not-this-one"}).error
+        assert "password don’t match" in replay(other, sign_in, {"password": "not-this-one"}).error
         replay(other, sign_in).result()
         assert list(replay(other, orders).result()[0]) == ["Order", "Items", "Delivery", "Total"]
     assert "not-this-one" not in aci.history().events().to_csv()

@@ -1,6 +1,7 @@
 """The seam between handles and computers, local or remote, and the values that cross it."""
 
 from aci_sdk.backend.bundle import Bundle
+from aci_sdk.backend.effects import Effects, Expectation, SentRequest, SocketAnswer
 from aci_sdk.backend.glance import Glance
 from aci_sdk.backend.page import (
     Box,
@@ -58,8 +59,10 @@ __all__ = [
     "ConsoleEntry",
     "Dialog",
     "Download",
+    "Effects",
     "Element",
     "Ending",
+    "Expectation",
     "Form",
     "Frame",
     "Freed",
@@ -81,7 +84,9 @@ __all__ = [
     "RunInfo",
     "RunSpec",
     "Secret",
+    "SentRequest",
     "Sight",
+    "SocketAnswer",
     "StepDetail",
     "StepKey",
     "Tab",

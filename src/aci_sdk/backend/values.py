@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, StrictBool, StrictStr, ValidationError, model_validator
 
+from aci_sdk.backend.effects import Expectation
 from aci_sdk.backend.page import Element, Observation, Picture
 from aci_sdk.backend.site_options import Certificates, HttpAuth, Locale, Position, TimeZone
 from aci_sdk.errors import InvalidInput, Issue, RunEnded
@@ -172,6 +173,9 @@ class Request(Value):
     """Go as far as the gate, and act on nothing."""
     catch_up: bool = False
     """Do it only if an earlier step has changed the page since it returned. Late writes are asked about either way."""
+    again: bool = False
+    """For a look that follows one at the same address: record it as part of that step."""
+    expect: Expectation | None = None
     idempotency_key: str | None = None
     """A request with a key that has acted on this computer before does not act again."""
     member: tuple[str, str] | None = None

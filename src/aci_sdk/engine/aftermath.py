@@ -1,12 +1,22 @@
 """What a page does after a step has returned belongs to that step."""
 
+import asyncio
+from contextlib import suppress
+from time import monotonic
+
 from aci_sdk.backend import Observation
+from aci_sdk.engine.effects import writes
 from aci_sdk.engine.run import LiveRun
+from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.interface import Provider
+from aci_sdk.providers.traffic import Alert
 from aci_sdk.safety.secrets import Vault
 
 _MOST_QUOTED = 5
 _LONGEST_QUOTE = 120
+_MOST_ALERTS = 40
+_POLL_SECONDS = 0.02
+_ENTERS_A_VALUE = ("type", "select", "press")
 
 
 class Aftermath:
@@ -16,10 +26,57 @@ class Aftermath:
         self._provider = provider
         self._vault = vault
         self._lines: set[str] = set()
+        self._searched: tuple[object, ...] = ()
+        """How far the latest input's traffic had come when the page was last searched for alerts."""
 
     def saw(self, page: Observation) -> None:
         self.unseen = False
         self._lines = set(page.text.splitlines()) or self._lines
+
+    async def alerts(self, run: LiveRun, *, awaiting: bool = False) -> list[Alert]:
+        """Those that the page shows now, which go on the latest input's record."""
+        traffic = run.latest_traffic
+        if traffic is None or (run.sites and run.sites.forbids(self._provider.url)):
+            return []
+        self._searched = self._progress(run)
+        shown, signalled = await self._provider.alerts(awaiting=awaiting)
+        shown = [alert._replace(text=self._vault.scrub(alert.text)) for alert in shown]
+        traffic.signalled |= signalled
+        if len(traffic.alerts) < _MOST_ALERTS:
+            traffic.alerts |= dict.fromkeys(alert.text for alert in shown if alert.is_noteworthy)
+        return shown
+
+    @staticmethod
+    def _progress(run: LiveRun) -> tuple[object, ...]:
+        traffic = run.latest_traffic
+        assert traffic
+        answered = sum(writes(exchange) and not exchange.is_open for exchange in traffic.exchanges)
+        return (run.id, run.last_input and run.last_input.number, answered, len(traffic.heard))
+
+    async def note_alerts(self, run: LiveRun, *, always: bool = False) -> None:
+        """Record the alerts where a replay will look for them: after a write, and `always` at a read or the end."""
+        if run.latest_traffic and (progress := self._progress(run)) != self._searched and (always or any(progress[2:])):
+            await self.alerts(run)
+
+    @staticmethod
+    def may_write(run: LiveRun) -> bool:
+        """Whether a timer could still send a write. After a button that has sent its own, timers only hide toasts."""
+        step, traffic = run.last_input, run.latest_traffic
+        return bool(
+            step and traffic and (step.action.kind in _ENTERS_A_VALUE or not any(map(writes, traffic.exchanges)))
+        )
+
+    async def finish(self, run: LiveRun, seconds: float) -> None:
+        """Wait for the writes that are still due. Only a recording waits for the timers that a click left."""
+        step, deadline = run.last_input, monotonic() + seconds
+        if step is None or self._provider.lost:
+            return
+        if run.ask == "writes" or (self.may_write(run) and (run.spec.recording or step.action.kind in _ENTERS_A_VALUE)):
+            with suppress(ActionFailed):
+                await self._provider.pending(None, seconds, "due")
+        exchanges = run.latest_traffic.exchanges if run.latest_traffic else []
+        while any(e.is_open and writes(e) for e in exchanges) and monotonic() < deadline and not run.late:
+            await asyncio.sleep(_POLL_SECONDS)
 
     async def notice(self, run: LiveRun) -> None:
         """Record any late change on the step that caused it. This costs nothing unless the page reported one."""
@@ -30,6 +87,7 @@ class Aftermath:
         lines = page.text.splitlines()
         added = [line.strip(" -")[:_LONGEST_QUOTE] for line in lines if line not in self._lines]
         self.unseen = True
+        await self.alerts(run)
         if added:
             self._lines = set(lines)
             news = f"{'; '.join(added[:_MOST_QUOTED])}{'; …' * (len(added) > _MOST_QUOTED)}"

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from functools import partial
 from time import monotonic
 
 from aci_sdk.backend import Observation, Outcome, Request
@@ -11,6 +11,7 @@ from aci_sdk.engine.gate import Gate
 from aci_sdk.engine.performer import Overtaken, Performer
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.engine.step import Step
+from aci_sdk.engine.verifier import Verifier
 from aci_sdk.engine.warden import Watch
 from aci_sdk.errors import AciError, ActionFailed, InvalidInput, StoreError
 from aci_sdk.providers.interface import Resolved
@@ -30,6 +31,14 @@ def _downloaded(page: Observation | None) -> str:
         if download.state == "completed" and download.path:
             return download.path
     raise ActionFailed("The request was sent, but no download has finished yet. A later step will report it.")
+
+
+def _with_news_of(earlier: Observation | None, page: Observation | None) -> Observation | None:
+    """Each change and download is reported once, and the earlier observation will not be returned."""
+    if not (earlier and page):
+        return page
+    news = {"changes": earlier.changes + page.changes, "downloads": earlier.downloads + page.downloads}
+    return page.model_copy(update=news)
 
 
 class Execution:
@@ -56,6 +65,8 @@ class Execution:
             while True:
                 if step is None and request.catch_up and not await self._is_behind():
                     return Outcome()
+                if step is None and request.again and (outcome := await self._look_again()):
+                    return outcome
                 step = step or self._next_step()
                 outcome = await self._carry_out(step, grant)
                 # Late requests have a step of their own, ahead of the one that was asked for.
@@ -74,11 +85,25 @@ class Execution:
         computer, run = self._computer, self._run
         if run.last_input is None or self._provider.lost:
             return False
-        if run.ask == "writes" and not computer.warden.late_for(run):
-            with suppress(ActionFailed):  # nobody would be left to ask once the run has ended
-                await self._provider.pending(None, computer.spec.settle, "due")
+        is_ending = self._request.check_only
+        if (is_ending or run.ask == "writes") and not computer.warden.late_for(run):
+            await computer.aftermath.finish(run, computer.spec.settle)
         await computer.aftermath.notice(run)
-        return bool(computer.warden.late_for(run)) or (computer.aftermath.unseen and not self._request.check_only)
+        await computer.aftermath.note_alerts(run, always=is_ending)
+        return bool(computer.warden.late_for(run)) or (computer.aftermath.unseen and not is_ending)
+
+    async def _look_again(self) -> Outcome | None:
+        """Whoever waits for a page looks many times. The gate has passed the first look, and that is the step."""
+        step, provider = self._run.last_look, self._provider
+        is_look = isinstance(self._request.action, act.Observe)
+        if not (is_look and step and step.url == provider.url) or provider.lost or self._run.late:
+            return None
+        await self._computer.guard()
+        await self._computer.aftermath.notice(self._run)
+        page = await self._performer.observe()
+        assert page
+        step.looked_again(page)
+        return self._performer.outcome(page, None)
 
     async def _carry_out(self, step: Step, grant: Grant | None) -> Outcome | None:
         step.url = step.url or self._provider.url
@@ -166,12 +191,36 @@ class Execution:
     async def _act(self, step: Step, action: act.Action, resolved: Resolved) -> Observation | None:
         if key := self._request.idempotency_key:
             self._computer.done[key] = Attempt(grants.action_hash(self._request))
+        run, perform = self._run, partial(self._performer.perform, action, resolved)
+        run.last_look = step if isinstance(action, act.Observe) else None
+        reads = isinstance(action, act.Read | act.ReadText | act.Tables)
         if action.is_input:
-            self._run.last_input = step
-        step.value = await self._performer.perform(action, resolved)
+            run.gave_input(step, self._provider.follow_input())
+        if reads and (verifier := self._verifier()):
+            step.value = await verifier.read(perform, is_text=not isinstance(action, act.Tables))
+        elif reads:
+            step.value, _ = await asyncio.gather(perform(), self._computer.aftermath.note_alerts(run, always=True))
+        else:
+            step.value = await perform()
         if isinstance(action, act.Locate) and self._run.mandate:
             self._run.mandate.located(action.selector, str(step.value))
-        return await self._performer.observe()
+        return await (self._observe_effects() if action.is_input else self._performer.observe())
+
+    def _verifier(self) -> Verifier | None:
+        expected = self._request.expect
+        return Verifier(self._computer, self._run, expected, self._turn) if expected else None
+
+    async def _observe_effects(self) -> Observation | None:
+        """The page after an input, which in a replay has had its recorded effects by then."""
+        page = await self._performer.observe()
+        if verifier := self._verifier():
+            if await verifier.after_input(settled=bool(page and page.settled)):
+                page = _with_news_of(page, await self._performer.observe())
+        else:
+            await self._computer.aftermath.note_alerts(self._run)
+        if traffic := self._run.latest_traffic:
+            traffic.returned = monotonic()
+        return page
 
     async def _release(self, step: Step, gate: Gate, watch: Watch, grant: Grant) -> Outcome:
         """The person said yes to a request that the action caused. Let it go, and see what follows."""
@@ -188,7 +237,7 @@ class Execution:
             if watch.held:
                 return None
             await self._provider.resume()
-            page = None if watch.after else await self._performer.observe()
+            page = None if watch.after else await self._observe_effects()
             if isinstance(step.action, act.Download):
                 step.value = _downloaded(page)
             return page

@@ -105,9 +105,21 @@ class Engine(StoredRuns):
             await self._close(other.id, _CLOSED)
 
     async def close(self, computer_id: str, ending: Ending = _CLOSED) -> None:
+        if (computer := self._computers.get(computer_id)) and ending is _CLOSED and not computer.turn.locked():
+            await self._catch_up(computer, computer.warden.last_to_act)
         has_profile = computer_id in self._computers and self._computers[computer_id].spec.profile
         async with self._profiles if has_profile else nullcontext():
             await self._close(computer_id, ending)
+
+    @staticmethod
+    async def _catch_up(computer: OpenComputer, run: LiveRun | None) -> None:
+        """What the person last did may have a write still due. An agent's handle sees to its own."""
+        if run and run.spec.actor == "person" and not run.ending:
+            async with computer.turn:
+                await computer.aftermath.finish(run, computer.spec.settle)
+                if run.spec.recording:
+                    await computer.aftermath.notice(run)
+                    await computer.aftermath.note_alerts(run, always=True)
 
     async def _close(self, computer_id: str, ending: Ending) -> None:
         if computer := self._computers.pop(computer_id, None):
@@ -232,7 +244,10 @@ class Engine(StoredRuns):
 
     async def finish(self, run_id: str, ending: Ending) -> None:
         with suppress(RunEnded):
-            self._live(run_id).end(ending)
+            run = self._live(run_id)
+            if ending.state == "completed" and (computer := self._computers.get(run.computer_id)):
+                await self._catch_up(computer, run)
+            run.end(ending)
 
     def _info(self, run_id: str) -> RunInfo:
         if (live := self._runs.get(run_id)) is None:

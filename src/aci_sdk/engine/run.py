@@ -7,19 +7,23 @@ from typing import Any, NamedTuple, TypeVar
 
 from aci_sdk.backend import Ask, Ending, RunSpec, Usage
 from aci_sdk.engine.approvals import Approvals
+from aci_sdk.engine.effects import RecordedEnding, effects_of
 from aci_sdk.engine.ids import new_id
 from aci_sdk.engine.marks import LastScreen
 from aci_sdk.engine.step import Holder, Recorder, Step, TakeLogs
 from aci_sdk.protocol.runs import EventType
+from aci_sdk.providers.traffic import Traffic
 from aci_sdk.safety.mandates import Mandate
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.sites import Origin, Sites, origin_of
 from aci_sdk.store import records
 from aci_sdk.store.clock import now
 from aci_sdk.store.journal import Journal
-from aci_sdk.toolset.actions import Action
+from aci_sdk.toolset.actions import Action, Type
 
 T = TypeVar("T")
+
+_MOST_FOLLOWED = 2000
 
 
 class Setting(NamedTuple):
@@ -57,6 +61,10 @@ class LiveRun:
         self.ask: Ask = spec.ask or "risky"
         self.last_input: Step | None = None
         """The step that answers for what the page does now."""
+        self.traffic: dict[int, Traffic] = {}
+        """What each input caused, by the number of its step."""
+        self.last_look: Step | None = None
+        """The latest step, if all that it did was observe."""
         self.late: Holder | None = None
         """Has the requests that came after that step had returned, and wait to be asked about."""
         self.ending: Ending | None = None
@@ -142,6 +150,30 @@ class LiveRun:
         usage, self._usage = self._usage, Usage()
         return Step(self._recorder, self._steps, action, usage, self.last_input.number if self.last_input else None)
 
+    def gave_input(self, step: Step, traffic: Traffic | None) -> None:
+        if (earlier := self.latest_traffic) and not (earlier.exchanges or earlier.heard or earlier.alerts):
+            self.traffic.popitem()
+        self.last_input = step
+        if traffic:
+            traffic.typed = step.action.text.strip() if isinstance(step.action, Type) else ""
+            self.traffic[step.number] = traffic
+        if len(self.traffic) > _MOST_FOLLOWED:
+            del self.traffic[next(iter(self.traffic))]
+
+    @property
+    def latest_traffic(self) -> Traffic | None:
+        return self.traffic.get(self.last_input.number) if self.last_input else None
+
+    def _with_effects(self, ending: Ending) -> Ending:
+        if not self.traffic:
+            return ending
+        effects = {
+            str(number): found
+            for number, traffic in self.traffic.items()
+            if (found := effects_of(traffic).model_dump(mode="json", exclude_defaults=True))
+        }
+        return RecordedEnding(**dict(ending), effects=self._vault.scrub(effects))
+
     def forget(self, step: Step) -> None:
         """Give back a step that was only checked."""
         if step.written:
@@ -198,7 +230,7 @@ class LiveRun:
                     self.last_input.record_logs(tx)
                 if last_words := self._usage.model_dump(exclude_none=True):
                     records.add_closing_log(tx, self.id, self._steps + 1, self.spec.actor, last_words)
-                records.end_run(tx, self.id, ending)
+                records.end_run(tx, self.id, self._with_effects(ending))
             self.recorded = True
         finally:
             self.approvals.close()

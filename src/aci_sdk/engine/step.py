@@ -84,6 +84,7 @@ class Step:
         self._key = {"run_id": self.run_id, "step": number}
         self._ended = False
         self._late_changes = 0
+        self._seen = ""
 
     @property
     def action(self) -> Action:
@@ -185,6 +186,8 @@ class Step:
         found = (
             {"element": element.model_dump(mode="json", exclude_defaults=True, exclude={"digest"})} if element else {}
         )
+        if onto := self._vault.scrub(self.onto):
+            found["onto"] = onto.model_dump(mode="json", exclude_defaults=True, exclude={"digest"})
         if self.space and (mark := self._screen.mark(self._action, self.element, self.space, self.asks)):
             found["mark"] = mark.model_dump()
         self._move(tx, "resolved", url=self._vault.scrub(self.url), **found)
@@ -298,16 +301,25 @@ class Step:
                 screenshot=screenshot,
                 url_after=page.url if page else self._vault.scrub(self.url),
             )
+        self._seen = page.text if page else ""
         if page and self.space:
             self._screen.saw(page, self.space)
         self.abandon()
 
     def changed_late(self, page: Observation, note: str) -> None:
+        self._observed_again(page, notes=[note], late=True)
+
+    def looked_again(self, page: Observation) -> None:
+        if page.text != self._seen:
+            self._observed_again(page, notes=page.notes)
+
+    def _observed_again(self, page: Observation, **details: Any) -> None:
+        self._seen = page.text
         self._late_changes += 1
         observation = documents.observation(self._place, page, [])
         observation["observationId"] += f".{self._late_changes}"
         with self._writing() as tx:
-            seen = {"observation": observation, "notes": [note], "late": True}
+            seen = {"observation": observation, **details}
             tx.event(self.run_id, self.number, "observation.created", actionId=self._place.action_id, **seen)
 
     def record_logs(self, tx: Writer) -> None:

@@ -23,6 +23,7 @@ from aci_sdk.evaluation.ledger import Ledger, Manifest
 from aci_sdk.evaluation.results import Results
 from aci_sdk.evaluation.scheduling import Player, Schedule
 from aci_sdk.evaluation.tasks import Task
+from aci_sdk.evaluation.workflow_agent import WorkflowAgent
 from aci_sdk.extras import require
 from aci_sdk.sdk import approvers, storage_states
 from aci_sdk.sdk.agent import AgentFunction
@@ -30,7 +31,10 @@ from aci_sdk.sdk.approvers import Approver, Decision
 from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.computer import Computer
 from aci_sdk.sdk.policies import name_of
+from aci_sdk.sdk.workflow import Workflow
 from aci_sdk.toolset.value import Value
+
+Agent = AgentFunction | str | Workflow
 
 _MOST_EPISODES = 1_000_000
 _COMPUTER_OPTIONS = {
@@ -53,18 +57,31 @@ class _Options(Value):
 def _named_agents(agents: Any) -> dict[str, AgentFunction]:
     if not isinstance(agents, Mapping):
         several = list(agents) if isinstance(agents, list | tuple) else [agents]
-        agents = {agent if isinstance(agent, str) else name_of(agent): agent for agent in several}
+        agents = {_name(agent): agent for agent in several}
         if len(agents) < len(several):
             raise InvalidInput("Two agents have the same name. Name them: {'old': agent, 'new': other}.")
     if not agents or not all(isinstance(name, str) and name for name in agents):
         raise InvalidInput("agents must be a dict from names to agents, with at least one.")
-    return {name: agent if callable(agent) else _model(agent) for name, agent in agents.items()}
+    return {name: _as_function(agent) for name, agent in agents.items()}
 
 
-def _model(model: Any) -> AgentFunction:
+def _name(agent: Any) -> str:
+    return agent if isinstance(agent, str) else "replay" if isinstance(agent, Workflow) else name_of(agent)
+
+
+def _as_function(agent: Any) -> AgentFunction:
+    if isinstance(agent, Workflow):
+        return WorkflowAgent(agent)
+    if callable(agent):
+        function: AgentFunction = agent
+        return function
     from aci_sdk.agents.model_agent import ModelAgent
 
-    return ModelAgent(model)
+    return ModelAgent(agent)
+
+
+def _set_on(agent: AgentFunction, task: Task, secrets: Iterable[str]) -> AgentFunction:
+    return agent.for_task(task, secrets) if isinstance(agent, WorkflowAgent) else agent
 
 
 def _listed_tasks(tasks: Any) -> list[Task]:
@@ -140,7 +157,7 @@ def _run(schedule: Schedule, player: Player, concurrency: int, name: str, progre
 
 
 def evaluate(
-    agents: Mapping[str, AgentFunction | str] | Sequence[AgentFunction | str] | AgentFunction | str,
+    agents: Mapping[str, Agent] | Sequence[Agent] | Agent,
     tasks: Iterable[Task] | Task | pd.DataFrame,
     *,
     name: str | None = None,
@@ -164,7 +181,8 @@ def evaluate(
     An interrupt stops it, and returns what has finished.
 
     Args:
-        agents: by name, functions or models such as `"anthropic:claude-sonnet-5-5"`.
+        agents: by name, functions, models such as `"anthropic:claude-sonnet-5-5"`, or workflows, whose inputs come
+            from each task's metadata.
         tasks: `aci.Task`s, a suite such as `aci.suites.shop()`, or a DataFrame with a `check` column.
         name: call again with the same one to resume. Changed agents or tasks are refused.
         repeats: how many episodes each agent gets on each task.
@@ -200,6 +218,8 @@ def evaluate(
     approver = approvers.checked(approve) or _unattended(listed, ask)
     logins = None if storage_state is None else storage_states.read(storage_state)
     opening = _computer_options(computer or {}, storage_state=logins, allowed_sites=allowed_sites)
+    secrets = opening.get("secrets") or ()
+    pairs = {(label, t.id): _set_on(agent, t, secrets) for label, agent in named.items() for t in listed}
     ledger = Ledger(f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.urandom(2).hex()}" if name is None else name)
     manifest = _manifest(ledger.name, named, listed, options)
     contexts = Contexts()
@@ -217,10 +237,17 @@ def evaluate(
     limits = options.model_dump(include=set(limits)) | {"ask": ask or ("risky" if approve else "irreversible")}
     # Agents take turns, so that an evaluation that is cut short still compares them on the same episodes.
     jobs = [
-        Job(Key(label, task.id, n), options.seed + n, agent, task, computer=_for_task(opening, task), **limits)
+        Job(
+            Key(label, task.id, n),
+            options.seed + n,
+            pairs[label, task.id],
+            task,
+            computer=_for_task(opening, task),
+            **limits,
+        )
         for n in range(options.repeats)
         for task in listed
-        for label, agent in named.items()
+        for label in named
     ]
     with ledger.opened(manifest), closing(contexts):
         cause = "Reached max_total_cost"

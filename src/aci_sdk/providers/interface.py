@@ -20,6 +20,7 @@ from aci_sdk.backend import (
 )
 from aci_sdk.errors import Unsupported
 from aci_sdk.protocol import ProviderCapabilities
+from aci_sdk.providers.traffic import Alerts, Traffic
 from aci_sdk.toolset.actions import Action, Observe
 from aci_sdk.toolset.coordinates import Size
 
@@ -117,6 +118,12 @@ class Provider(Protocol):
     async def late_change(self) -> Observation | None:
         """The page's outline, if an action has changed it since it was last observed."""
 
+    def follow_input(self) -> Traffic | None:
+        """An input is about to be given. Returns what will hold its traffic, if the provider can see any."""
+
+    async def alerts(self, *, awaiting: bool) -> Alerts:
+        """The errors and alerts on the page. With `awaiting`, a quiet socket is known to have an answer still due."""
+
     async def caused(self, request: WebRequest) -> bool:
         """Whether an action led to this request, as against a page's own routine."""
 
@@ -156,6 +163,12 @@ class BlindProvider:
 
     async def late_change(self) -> Observation | None:
         return None
+
+    def follow_input(self) -> Traffic | None:
+        return None
+
+    async def alerts(self, *, awaiting: bool) -> Alerts:
+        return Alerts([], False)
 
     async def caused(self, request: WebRequest) -> bool:
         return False

@@ -1,15 +1,19 @@
 """Replaying a workflow once for each row of a frame."""
 
+import re
 import threading
+import warnings
 from collections import deque
 from collections.abc import Collection
 from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import pandas as pd
 from tqdm.auto import tqdm
 
 from aci_sdk.analysis.sheets import LAYOUT_ADVICE, cell, loosely, with_named_index
+from aci_sdk.backend import Effects
 from aci_sdk.errors import AciError, AtCapacity, InvalidInput
 from aci_sdk.sdk import approvers
 from aci_sdk.sdk.authority import person_only
@@ -19,6 +23,7 @@ from aci_sdk.sdk.workflow import Workflow
 from aci_sdk.threads import block_on, in_thread, wait_for
 
 _USUAL_CONCURRENCY, _MOST_CONCURRENCY = 4, 64
+_TOTAL = re.compile(r"((grand|sub)[ -]?)?(totals?|sum|summe|gesamt\w*|totale|合计|合計)( \d+)?\W*", re.IGNORECASE)
 
 
 class _Result(NamedTuple):
@@ -30,6 +35,18 @@ class _Result(NamedTuple):
 
 def _nobody(_question: object) -> approvers.Decision:
     return approvers.Decision(False, "nobody watches map(); pass approve= to decide in code")
+
+
+def _writes_of(run: Run) -> str:
+    """For whoever must decide whether to run an interrupted row again."""
+    effects = map(Effects.model_validate, run.events()[-1].payload.get("effects", {}).values())
+    said = []
+    for step in effects:
+        for request in (request for request in step.requests if request.writes):
+            fate = "was accepted" if request.accepted else "was refused" if request.status else "had no answer yet"
+            said.append(f"{request.method} {urlsplit(request.url).path} went out and {fate}.")
+        said += ["A message to the app went out."] * step.sent_message
+    return " ".join(dict.fromkeys(said)) or "No write had gone out."
 
 
 class _Batch:
@@ -69,6 +86,8 @@ class _Batch:
                     continue
                 self.results[position] = self.results[position]._replace(state="failed", error=str(error))
             with self._counting:
+                if failures := sum(result.state == "failed" for result in self.results):
+                    bar.set_postfix_str(f"{failures} failed", refresh=False)
                 bar.update()
 
     def _replay(self, position: int, row: dict[str, Any]) -> None:
@@ -82,7 +101,8 @@ class _Batch:
             if self._stopped:
                 run.stop()
             run.wait()
-            self.results[position] = _Result(run.state.value, run.error, run.id, run.answer)
+            error = f"{run.error} {_writes_of(run)}" if run.state == "cancelled" else run.error
+            self.results[position] = _Result(run.state.value, error, run.id, run.answer)
         finally:
             self._running.pop(position, None)
             with suppress(AciError):
@@ -118,6 +138,25 @@ def _input_rows(workflow: Workflow, rows: pd.DataFrame, registered: set[str]) ->
     if not columns and (optional := [repr(name) for name, input in workflow.inputs.items() if not input.secret]):
         raise _no_column(" or ".join(optional), rows)
     return [{name: column[position] for name, column in columns.items()} for position in range(len(rows))]
+
+
+def _warn_of_totals(rows: pd.DataFrame) -> None:
+    """A sheet often ends with a row of sums, which would be entered like any other."""
+    cells = with_named_index(rows)
+    for position, (label, *row) in enumerate(cells.itertuples(name=None)):
+        named = [text for text in (label, *row) if isinstance(text, str) and _TOTAL.fullmatch(text.strip())]
+        if named or (position == len(rows) - 1 and _adds_up(cells)):
+            why = f"it says {named[0].strip()!r}" if named else "it has the sum of the rows above it"
+            message = f"The row {rows.index[position]!s:.80} looks like a total: {why}. If it is one, stop and drop it."
+            warnings.warn(message, stacklevel=4)
+
+
+def _adds_up(rows: pd.DataFrame) -> bool:
+    """Whether the last row has a column's sum. So has the last of 1, 2 and 3, so it must also lack a cell."""
+    if len(rows) < 3 or not any(cell(value) is None for value in rows.iloc[-1]):
+        return False
+    columns = (pd.to_numeric(column.astype(str), errors="coerce") for _, column in rows.items())
+    return any(column.iloc[-1] and abs(column.iloc[:-1].sum() - column.iloc[-1]) < 0.005 for column in columns)
 
 
 def _no_column(wanted: str, rows: pd.DataFrame) -> InvalidInput:
@@ -159,6 +198,7 @@ def map_rows(
         computer = computer or stack.enter_context(Computer())
         parent = computer._twin if isinstance(computer, Computer) else computer
         batch = _Batch(workflow, parent, _input_rows(workflow, rows, set(parent._spec.secrets)), options)
+        _warn_of_totals(rows)
         may_collide = batch.shares_login and sum(step.hints.writes for step in workflow._steps) > 1
         count = min(int(concurrency or (1 if may_collide else _USUAL_CONCURRENCY)), len(rows))
         bar = stack.enter_context(tqdm(total=len(rows), unit="row", disable=not progress))

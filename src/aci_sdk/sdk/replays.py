@@ -24,32 +24,41 @@ class Compilable:
     _replay: "Replay | None" = None
 
     def to_workflow(
-        self, inputs: Mapping[str, object] | None = None, *, requires_approval_for: Iterable[str] = ()
+        self,
+        inputs: Mapping[str, object] | None = None,
+        *,
+        steps: Iterable[int] | None = None,
+        requires_approval_for: Iterable[str] = (),
     ) -> "Workflow":
         """Compile the committed steps for `computer.replay`. It warns of whatever a replay can't repeat.
 
         Args:
             inputs: a name for each value that should vary, with the value that this run used.
+            steps: the ones to keep, by their numbers in `run.to_frame()`. The default is all.
             requires_approval_for: kinds of step, such as `"type"`, that always ask, whatever a replay's `ask`.
 
         Example:
             workflow = run.to_workflow(inputs={"item": "kettle"})
         """
-        workflow = self._compiled({} if inputs is None else inputs, requires_approval_for)
+        workflow = self._compiled({} if inputs is None else inputs, requires_approval_for, steps)
         for note in workflow.notes:
             warnings.warn(note, stacklevel=2)
         return workflow
 
-    def _compiled(self, inputs: Mapping[str, object], approvals: Iterable[str]) -> "Workflow":
+    def _compiled(
+        self, inputs: Mapping[str, object], approvals: Iterable[str], steps: Iterable[int] | None = None
+    ) -> "Workflow":
         from aci_sdk.sdk.workflow import Workflow
         from aci_sdk.workflows.compiling import compile_run
+        from aci_sdk.workflows.editing import checked_numbers
 
         run = cast("Run", self)
         info = run._info()
         if info.state != "completed":
             raise InvalidInput(f"Only a completed run makes a workflow, and this one is {info.state}.")
+        only = None if steps is None else checked_numbers(steps, [s["step"] for s in run._records("steps")], "The run")
         return Workflow(
-            compile_run(info, run.events(), inputs, [approvals] if isinstance(approvals, str) else approvals)
+            compile_run(info, run.events(), inputs, [approvals] if isinstance(approvals, str) else approvals, only)
         )
 
     @property
@@ -140,7 +149,7 @@ class AsyncReplays:
             workflow: a workflow, or its file.
             inputs: a value for each of its inputs. A secret one may come from `Computer(secrets=)` instead.
             model: does any step whose target can't be found. `run.repaired` then offers the new workflow.
-            patience: how many seconds a step waits for its page and element.
+            patience: how many seconds a step waits for its page, its element and its recorded effects.
             options: those of `run`, such as `approve`, `ask` and `allowed_sites`.
 
         Example:
@@ -160,7 +169,7 @@ class AsyncReplays:
         await computer._opened()
         situation = computer._situation(RunSpec(goal="replay"))
         agent = Replay(workflow.spec, {} if inputs is None else inputs, situation, patience=patience, model=repairer)
-        # Each step also looks, and may wait, so a long workflow needs more than an agent's usual limit.
+        # Each step also looks, so a long workflow needs more than an agent's usual limit.
         options.setdefault("max_steps", 500 + 20 * len(workflow.spec.steps))
         run = await computer.run(agent.goal.strip() or "Replay", agent, **options)
         run._replay = agent

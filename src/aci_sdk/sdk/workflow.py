@@ -11,6 +11,7 @@ from aci_sdk.files import AnyPath, naming, read_json
 from aci_sdk.protocol import BrowserWorkflowSpec
 from aci_sdk.sdk.approvers import Approver
 from aci_sdk.workflows import printing
+from aci_sdk.workflows.editing import without
 from aci_sdk.workflows.inputs import declared
 from aci_sdk.workflows.steps import Step
 
@@ -45,6 +46,14 @@ class Workflow:
     def save(self, path: AnyPath) -> Path:
         """Write it as a `BrowserWorkflowSpec` in JSON. It holds no secret."""
         return write(path, as_json(self.spec.to_wire(), to_edit=True))
+
+    def drop(self, *steps: int) -> "Workflow":
+        """A new workflow without these steps, which are numbered as in `to_frame()`.
+
+        Example:
+            workflow = workflow.drop(3, 4)
+        """
+        return Workflow(without(self.spec, self._steps, steps))
 
     def to_python(self) -> str:
         """The steps as a function to read or edit. It finds elements by name, and twins by row, heading or link."""

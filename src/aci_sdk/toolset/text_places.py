@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Literal, get_args
 
 from aci_sdk.toolset.value import Value
 
@@ -10,6 +11,18 @@ _NUMBER = r"[-\u2212]?\d++(?:[-.,:/]\d++| \d{3}\b)*+"
 _ENDING = "(?:ies|es|s|e|y)"
 _WILDCARD = re.compile(r"(\{#\}(?: [a-z]+)?|\{\*\}$)")
 _LABELLED = re.compile(r"(.+?: )?(.*)", re.DOTALL)
+_NAMES_A_VALUE = re.compile(
+    r".*:|(\w+ ){0,2}(price|was|now|(sub)?total|sum|balance|amount|cost|fees?|tax|due|shipping|delivery|discount|count"
+    r"|revenue|score|status|stock)s?( \w+)?",
+    re.IGNORECASE,
+)
+_PLACEHOLDER = re.compile(
+    r"[\s.…]*|(?:loading|please wait|fetching|calculating|computing)(?:\b.{0,30}(?:…|\.\.\.))?\W*|\w+ing ?(?:…|\.\.\.)",
+    re.IGNORECASE,
+)
+
+Neighbour = Literal["heading", "label", "then"]
+Extent = Literal["page", "section"]
 
 Pattern = str
 """Text in which `{#}` is any number, and a final `{*}` is any words."""
@@ -27,6 +40,11 @@ def wording(text: str) -> str:
 
 def has_words(text: str) -> bool:
     return any(map(str.isalpha, text))
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether it, or what follows its label, only stands in for a value that is to come."""
+    return bool(_PLACEHOLDER.fullmatch(text.rpartition(": ")[2]))
 
 
 def fits(pattern: str, text: str) -> bool:
@@ -63,6 +81,12 @@ class TextPlace(Value):
     """The few lines before that, which may be all that names the card that it is on."""
     then: Pattern | None = ""
     """What comes just after it. None if that does not matter."""
+    framed: bool | None = None
+    """Whether it is in an iframe. None if the recording does not say."""
+    alone_in: Extent | None = None
+    """Where no other line had its form."""
+    may_go: tuple[Neighbour, ...] = ()
+    """The neighbours that may be other text for another input."""
 
     @property
     def signs(self) -> list[str]:
@@ -84,9 +108,32 @@ class TextPlace(Value):
             and all(any(fits(cell, other) for other in line.beside) for cell in self.beside)
             and all(any(fits(sign, other) for other in line.earlier) for sign in self.earlier)
             and (self.then is None or fits(self.then, line.then or ""))
-            and len(self.inside) == len(line.inside)
-            and all(map(fits, self.inside, line.inside))
+            and self._in_the_same_regions(line)
         )
+
+    def _in_the_same_regions(self, line: "TextPlace") -> bool:
+        same_frame = self.framed in (None, bool(line.framed))
+        return same_frame and len(self.inside) == len(line.inside) and all(map(fits, self.inside, line.inside))
+
+    def among(self, lines: list["TextPlace"]) -> list["TextPlace"]:
+        """The lines that stand here. Failing any, the only one of its form, if what is left around it bears it out."""
+        if found := list(filter(self.admits, lines)):
+            return found
+        peers = [line for line in lines if self.alone_in == "page" or fits(self.heading, line.heading)]
+        alike = [line for line in peers if fits(self.text, line.text)]
+        return alike if self.may_go and len(alike) == 1 and self._is_borne_out(alike[0], peers) else []
+
+    def _is_borne_out(self, line: "TextPlace", peers: list["TextPlace"]) -> bool:
+        """Each neighbour is beside it still, or has left the page, and not all have left."""
+        stayed = has_words(self.text)
+        for name in get_args(Neighbour):
+            was, now = getattr(self, name), getattr(line, name) or ""
+            if was is None or fits(was, now):
+                stayed |= bool(was)
+            elif name not in self.may_go or any(fits(was, other.text) for other in peers):
+                return False
+        relabelled = _NAMES_A_VALUE.fullmatch(line.label) and not fits(self.label, line.label)
+        return stayed and not (relabelled or line.row) and self._in_the_same_regions(line)
 
 
 class TextReading(Value):
@@ -98,8 +145,11 @@ class TextReading(Value):
     unique: tuple[str, ...] = ()
     """Those of the place's texts that their words alone tell from the rest of the page."""
 
-    def lasting_place(self, template: Callable[[str], str] = str) -> TextPlace:
-        """The place as patterns. `template` puts in the placeholders of inputs, which then have to match."""
+    def lasting_place(self, template: Callable[[str], str] = str, *, varies: bool = False) -> TextPlace:
+        """The place as patterns. `template` puts in the placeholders of inputs, which then have to match.
+
+        With `varies`, an input led to this page, so the text around the line may change with it.
+        """
         place = self.place
         assert place
 
@@ -124,7 +174,17 @@ class TextReading(Value):
                 row = _ANY_WORDS if row else ""
             elif not (any_row or has_words(row)):
                 beside = tuple(map(sign, worded))
+        may_go = [
+            name
+            for name in get_args(Neighbour)
+            if template(text := getattr(place, name) or "") == text
+            and not (name == "label" and _NAMES_A_VALUE.fullmatch(text))
+        ]
+        is_loose = varies and keeps_its_words and place.alone_in and not place.row
         return TextPlace(
+            framed=place.framed,
+            alone_in=place.alone_in if is_loose else None,
+            may_go=tuple(may_go) if is_loose else (),
             text=(any_number(caption) if is_unique else caption)
             + (any_number(value) if keeps_its_words else _ANY_WORDS),
             inside=tuple(map(sign, place.inside)),

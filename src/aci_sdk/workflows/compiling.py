@@ -1,13 +1,13 @@
 """A run's committed steps as a `BrowserWorkflowSpec`."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import unquote
 from uuid import uuid4
 
-from aci_sdk.backend import Element, RunInfo
+from aci_sdk.backend import Effects, Element, RunInfo
 from aci_sdk.errors import InvalidInput, Unsupported
 from aci_sdk.protocol import BrowserEvent, BrowserWorkflowSpec
 from aci_sdk.protocol.scalars import timestamp
@@ -15,19 +15,19 @@ from aci_sdk.safety.masking import entered_text
 from aci_sdk.safety.secrets import MASK
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.intents import intent_fields
-from aci_sdk.toolset.text_places import TextPlace, TextReading, any_number, fits, has_words
+from aci_sdk.toolset.text_places import TextPlace, TextReading, is_placeholder, text_of
 from aci_sdk.workflows import pages
 from aci_sdk.workflows.answers import plan_answer
 from aci_sdk.workflows.deeds import Deed, committed
+from aci_sdk.workflows.effects import lasting
 from aci_sdk.workflows.inputs import such_as
-from aci_sdk.workflows.matching import family, visible_fields
 from aci_sdk.workflows.parameters import as_text, each_text, names_in, placeholder, template, template_url
-from aci_sdk.workflows.steps import HINTS, Hints, Likeness
-from aci_sdk.workflows.wording import folded, mentions, words
+from aci_sdk.workflows.steps import HINTS, Hints
+from aci_sdk.workflows.targets import RecordedTarget
+from aci_sdk.workflows.wording import folded, words
 
 _SECRET_LABEL = re.compile(r"\b(password|passcode|pin|token|secret|api key|card number|cvc|cvv|security code)\b")
 _SHORT = 3
-_MOST_OTHERS = 40
 
 
 def _replayable(url: str) -> str:
@@ -44,18 +44,21 @@ def compile_run(
     events: Iterable[BrowserEvent],
     inputs: Mapping[str, object],
     requires_approval_for: Iterable[str] = (),
+    only: Collection[int] | None = None,
 ) -> BrowserWorkflowSpec:
     values = _checked(inputs)
-    start, deeds = committed(events)
+    deeds = committed(events, only)
+    start = deeds[0].url if deeds else ""
     # A batch's answer is only how many steps it had.
     is_batch = run.spec.agent == "batch" and any(isinstance(deed.action, act.Plan) for deed in deeds)
     deeds = list(filter(_is_repeatable, deeds))
     if not deeds:
         raise InvalidInput("This run did nothing that could be repeated: it has no committed action or read.")
     compiler = _Compiler(values, deeds, run.ending.answer if run.ending and not is_batch else None)
-    steps = [compiler.step(index) for index in range(len(deeds))]
     first = deeds[0].action
-    if start.startswith("http") and not (isinstance(first, act.Navigate) and first.url not in act.HISTORY_MOVES):
+    opens = start.startswith("http") and not (isinstance(first, act.Navigate) and first.url not in act.HISTORY_MOVES)
+    steps = [compiler.step(index, index + 1 + opens) for index in range(len(deeds))]
+    if opens:
         opening = {"url": template_url(_replayable(start), compiler.values_at(0)), HINTS: {"start": True}}
         steps.insert(0, {"kind": "navigate", "input": opening, "reason": "Open the page on which the run began"})
     if unused := values.keys() - names_in(steps):
@@ -107,10 +110,12 @@ def _is_repeatable(deed: Deed) -> bool:
     """False for a grant, or a click on the background. Raises for what only pixels or a tab's id could repeat."""
     action, element = deed.action, deed.element
     at_point = isinstance(action.aim, tuple) and not isinstance(action, act.Scroll)
-    if isinstance(action, act.Plan) or (at_point and element and element.role == "page"):
+    on_background = at_point and element and element.role == "page" and not isinstance(action, act.Drag)
+    if isinstance(action, act.Plan) or on_background:
         return False
     if (
-        isinstance(action, act.Drag | act.MouseDown | act.MouseUp)
+        isinstance(action, act.MouseDown | act.MouseUp)
+        or (isinstance(action, act.Drag) and not _joins_two_elements(deed))
         or (at_point and (not element or element.tag == "canvas"))
         or (isinstance(action, act.CloseTab) and action.tab)
     ):
@@ -118,8 +123,19 @@ def _is_repeatable(deed: Deed) -> bool:
     return True
 
 
-def _presses_enter(action: act.Action) -> bool:
-    return "Enter" in action.keys if isinstance(action, act.Press) else "\n" in (entered_text(action) or "")
+def _joins_two_elements(drag: Deed) -> bool:
+    """Within one element, such as a slider or a canvas, only pixels say how far it went."""
+    ends = [end for end in (drag.element, drag.onto) if end and end.role != "page" and end.tag != "canvas"]
+    return len({end.ref for end in ends}) == 2
+
+
+def _had_no_effect(deed: Deed) -> bool:
+    """A click in a field gives it the focus, which is all that it is for."""
+    is_focusing = deed.element and deed.element.editable
+    is_quiet = deed.effects is None or not (deed.effects.requests or deed.effects.sent_message)
+    return (
+        isinstance(deed.action, act.Click | act.Drag | act.Select) and deed.unchanged and is_quiet and not is_focusing
+    )
 
 
 def _place(deed: Deed, values: dict[str, str]) -> TextPlace:
@@ -129,7 +145,7 @@ def _place(deed: Deed, values: dict[str, str]) -> TextPlace:
             f"The run read {found.text[:80]!r} on {deed.url}, where no label, row or heading tells it from other "
             "text, so a replay could read the wrong line. Read an element that holds it, or use tables()."
         )
-    return found.lasting_place(lambda text: template(text, values))
+    return found.lasting_place(lambda text: template(text, values), varies=bool(values))
 
 
 class _Compiler:
@@ -149,7 +165,7 @@ class _Compiler:
             if len(value) >= _SHORT or value not in entered or entered.index(value) <= index
         }
 
-    def step(self, index: int) -> dict[str, Any]:
+    def step(self, index: int, number: int) -> dict[str, Any]:
         deed, values = self._deeds[index], self.values_at(index)
         action, fields = deed.action, intent_fields(deed.action)
         is_last, aimless = index == len(self._deeds) - 1, isinstance(action, act.Scroll)
@@ -159,24 +175,38 @@ class _Compiler:
         )
         page = deed.url_after if isinstance(action, act.FocusTab) else "" if anywhere else deed.url
         last = self._deeds[index - 1] if index else None
-        target = element and self._likeness(deed, element, values)
-        chosen_for = self._chosen_for(deed, values) if element and isinstance(action, act.Click | act.Download) else {}
+        recorded = element and RecordedTarget(deed, element, deed.before, values)
+        onto = deed.onto and RecordedTarget(deed, deed.onto, deed.onto_before, values)
+        target = recorded and recorded.likeness()
+        chosen_for = recorded.chosen_for() if recorded and isinstance(action, act.Click | act.Download) else {}
         notes = [
             f"{element.label} was picked from several that match {name!r}, and the run does not show why. A replay "
             f"picks the same one, and refuses another {name!r}."
             for name in chosen_for
             if element
         ]
+        notes += [doubt for each in (recorded, onto) if each and action.aim and (doubt := each.doubt())]
+        if element and _had_no_effect(deed):
+            notes.append(
+                f"The {action.kind} on {element.label} had no effect that the page or its requests show. If it was a "
+                f"slip, leave it out with workflow.drop({number})."
+            )
         if is_last and not self._reproducible:
             instead = "what its read() and tables() steps give" if self._outputs else "None"
             notes.append(f"The agent worked its answer out, so a replay can't reproduce it, and returns {instead}.")
-        output = self._outputs.get(index)
+        output, effects = self._outputs.get(index), deed.effects and lasting(deed.effects, values)
+        wrote = bool(effects and any(request.writes for request in effects.requests))
         hints = Hints(
             page=pages.shape(page, values),
             moved=bool(last and last.url != deed.url and isinstance(last.action, act.Click | act.Press | act.Type)),
             leaves=is_last and not anywhere and deed.url_after != deed.url,
             ends_signed_out=is_last and deed.signs_out,
             target=target,
+            onto=onto and onto.likeness(),
+            effects=effects if action.is_input or effects != Effects() else None,
+            reaches=pages.shape(deed.url_after, values) if wrote and deed.url_after != deed.url else "",
+            unsettled=deed.unsettled,
+            blank=isinstance(action, act.Read | act.ReadText) and is_placeholder(text_of(deed.value)),
             at_focus=bool(element) and action.aim is None,
             writes=deed.grave or bool(element and element.submits and element.form and element.form.method == "post"),
             chosen_for=chosen_for,
@@ -199,7 +229,7 @@ class _Compiler:
                 "member": deed.action.kind,
                 "place": _place(deed, values).model_dump(mode="json", exclude_defaults=True),
             }
-        arguments = {name: value for name, value in recorded.items() if name not in ("target", "pageId")}
+        arguments = {name: value for name, value in recorded.items() if name not in ("target", "pageId", "path")}
         if type(arguments.get("value")) in (int, float):
             arguments["value"] = as_text("value", arguments["value"])
         for key in arguments.keys() & {"text", "value", "promptText", "files"}:
@@ -224,49 +254,3 @@ class _Compiler:
             name += "_again"
         self.secrets[name] = label
         return placeholder(name) + "\n" * text.endswith("\n")
-
-    def _likeness(self, deed: Deed, element: Element, values: dict[str, str]) -> Likeness:
-        places = pages.places(deed.before.text)
-        place = places.get(element.ref, pages.Place())
-        kin = [ref for ref in deed.before.refs if ref.role in family(element.role) and ref.ref != element.ref]
-        twins = [places.get(ref.ref, pages.Place()) for ref in kin if folded(ref.name) == folded(element.name)]
-        twinned = bool(element.name and twins)
-        name = template(element.name, values)
-        # A run that went by pixels or selectors does not show whether the element had twins.
-        may_have_twins = place.in_row or not deed.before.refs
-        needs_row = twinned or (may_have_twins and not names_in(name) and not isinstance(deed.action, act.Read))
-        by_heading = twinned and pages.only_headings_differ(place, twins, element)
-        alike = sorted(kin, key=lambda ref: not set(words(ref.name).split()) & set(words(element.name).split()))
-        counts = isinstance(deed.action, act.Read) and has_words(element.name) and any_number(name) != name
-        recount = counts and deed.before.refs and not any(fits(any_number(element.name), ref.name) for ref in kin)
-        return Likeness(
-            role=element.role,
-            name=name,
-            leads=template_url(pages.leads_to(element), values),
-            method=element.form.method if element.form and not element.href else "",
-            field=element.field,
-            fields=visible_fields(element),
-            enter=element.form.submit if element.form and element.editable and _presses_enter(deed.action) else "",
-            secret=element.secret,
-            multiline=element.editable and element.tag != "input",
-            heading=template(place.heading, values),
-            row=template(element.context, values) if needs_row and not by_heading else "",
-            twinned=twinned,
-            counts_under=template(place.above, values) if recount and not place.in_row else None,
-            others=tuple(dict.fromkeys(ref.name for ref in alike[:_MOST_OTHERS] if ref.name != element.name)),
-            sole=bool(deed.before.refs) and not any(ref.role == element.role for ref in kin),
-        )
-
-    def _chosen_for(self, deed: Deed, values: dict[str, str]) -> dict[str, str]:
-        """The inputs that the target's name holds along with more, where its neighbours' names hold them too."""
-        assert deed.element
-        element = deed.element
-        rivals = [ref.name for ref in deed.before.refs if ref.role == element.role and ref.ref != element.ref]
-        name = template(element.name, values)
-        if not set(words(name).split()) - {input.casefold() for input in values}:
-            return {}
-        return {
-            input: values[input]
-            for input in sorted(names_in(name) & values.keys())
-            if any(mentions(rival, values[input]) for rival in rivals)
-        }

@@ -1,13 +1,15 @@
 """What a run really did, read from its events."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from aci_sdk.backend import Element, Ref
+from aci_sdk.backend import Effects, Element, Ref
 from aci_sdk.protocol import ActionIntent, BrowserEvent
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.intents import from_intent
+from aci_sdk.workflows.pages import is_partial
 
 _ONLY_LOOKS = (act.Observe, act.Screenshot, act.CursorPosition, act.ReadConsole, act.ReadNetwork, act.Locate)
 
@@ -17,6 +19,8 @@ class Sight:
     url: str = ""
     text: str = ""
     refs: tuple[Ref, ...] = ()
+    is_stale: bool = False
+    """Whether an input has been given since."""
 
 
 @dataclass(frozen=True)
@@ -31,28 +35,95 @@ class Deed:
     value: Any = None
     grave: bool = False
     signs_out: bool = False
+    number: int = 0
+    """Its step in the run."""
+    onto: Element | None = None
+    onto_before: Sight = Sight()
+    latest: Sight = Sight()
+    """The last look before it, whether or not that showed the element."""
+    effects: Effects | None = None
+    unsettled: bool = False
+    unchanged: bool = False
+    """Whether the outline was the same afterwards, and nothing else was reported."""
+
+    def unlisted(self, element: Element) -> bool:
+        """Whether a look at all of the page did not have the element."""
+        is_listed = any(ref.ref == element.ref for ref in (*self.before.refs, *self.onto_before.refs))
+        is_whole = self.latest.url == self.url and bool(self.latest.text) and not is_partial(self.latest.text)
+        return is_whole and not is_listed and element.role == "clickable" and not self.latest.is_stale
 
 
-def committed(events: Iterable[BrowserEvent]) -> tuple[str, list[Deed]]:
-    """The address at which the run began, and its steps without those that only looked."""
+def _sight(seen: dict[str, Any]) -> Sight:
+    refs = (
+        Ref(ref=r["ref"], role=r.get("role", ""), name=r.get("name", ""), frame=r.get("frameId")) for r in seen["refs"]
+    )
+    return Sight(seen["url"], seen["text"], tuple(refs))
+
+
+def _content(outline: str) -> str:
+    return re.sub(r" focused| \[ref_\d+\]", "", outline)
+
+
+def _drop_target(fact: dict[str, Any], action: act.Action, sights: list[Sight]) -> Element | None:
+    """An older store has only its ref."""
+    if "onto" in fact or not isinstance(action, act.Drag):
+        return Element(**fact["onto"]) if "onto" in fact else None
+    listed = [ref for sight in sights for ref in sight.refs if ref.ref == action.path[-1]]
+    return Element(**dict(listed[-1]), url=fact.get("url", "")) if listed else None
+
+
+def _deed(fact: dict[str, Any], action: act.Action, sights: list[Sight]) -> Deed:
+    element, url = Element(**fact["element"]) if "element" in fact else None, fact.get("url", "")
+    seen, onto, latest = (
+        fact.get("observation", {}),
+        _drop_target(fact, action, sights),
+        sights[-1] if sights else Sight(),
+    )
+    is_same = bool(seen.get("text")) and (seen["url"], _content(seen["text"])) == (latest.url, _content(latest.text))
+    return Deed(
+        action,
+        url,
+        element,
+        before=_sight_of(element, url, sights),
+        url_after=seen.get("url", url),
+        value=fact.get("value"),
+        grave=fact.get("policy", {}).get("risk") in ("high", "critical"),
+        signs_out="type=password" in seen.get("text", ""),
+        number=int(fact["actionId"].rpartition("_")[2]),
+        onto=onto,
+        onto_before=_sight_of(onto, url, sights),
+        latest=latest,
+        unsettled=any(note.startswith("The page is still working") for note in fact["all_notes"]),
+        unchanged=is_same and not fact["all_notes"] and not latest.is_stale,
+    )
+
+
+def committed(events: Iterable[BrowserEvent], steps: Collection[int] | None = None) -> list[Deed]:
+    """The run's steps, or those with these numbers, without the ones that only looked."""
     facts: dict[str, dict[str, Any]] = {}
+    effects: dict[str, Any] | None = None
     for event in events:
         if event.type in ("action.state_changed", "observation.created") and "actionId" in event.payload:
-            facts.setdefault(event.payload["actionId"], {}).update(event.payload)
+            fact = facts.setdefault(event.payload["actionId"], {"all_notes": []})
+            fact.update(event.payload)
+            fact["all_notes"] += event.payload.get("notes", ())
+        elif event.type == "run.completed":
+            effects = event.payload.get("effects")
     deeds: list[Deed] = []
     sights: list[Sight] = []
     for fact in (fact for fact in facts.values() if fact.get("state") == "committed"):
         action, seen = from_intent(ActionIntent.parse(fact["action"])), fact.get("observation", {})
-        element, url = Element(**fact["element"]) if "element" in fact else None, fact.get("url", "")
         if not isinstance(action, _ONLY_LOOKS):
-            grave = fact.get("policy", {}).get("risk") in ("high", "critical")
-            before = _sight_of(element, url, sights)
-            after, signs_out = seen.get("url", url), "type=password" in seen.get("text", "")
-            _add(deeds, Deed(action, url, element, before, after, fact.get("value"), grave, signs_out))
+            deed = _deed(fact, action, sights)
+            if effects is not None:
+                deed = replace(deed, effects=Effects.model_validate(effects.get(str(deed.number), {})))
+            if steps is None or deed.number in steps:
+                _add(deeds, deed)
         if seen.get("text") and not _is_narrowed(action):
-            refs = tuple(Ref(ref=r["ref"], role=r.get("role", ""), name=r.get("name", "")) for r in seen["refs"])
-            sights.append(Sight(seen["url"], seen["text"], refs))
-    return (deeds[0].url if deeds else ""), deeds
+            sights.append(_sight(seen))
+        elif action.is_input and sights:
+            sights[-1] = replace(sights[-1], is_stale=True)
+    return deeds
 
 
 def _is_narrowed(action: act.Action) -> bool:
@@ -72,9 +143,21 @@ def _add(deeds: list[Deed], deed: Deed) -> None:
     if last and last.element and element and last.element.ref == element.ref and isinstance(last.action, act.Type):
         text = _typed_on(last.action.text, deed.action, element.secret)
         if text is not None and not last.action.text.endswith("\n"):
-            deeds[-1] = replace(last, action=last.action.model_copy(update={"text": text}), url_after=deed.url_after)
+            action, effects = last.action.model_copy(update={"text": text}), _joined(last.effects, deed.effects)
+            deeds[-1] = replace(last, action=action, url_after=deed.url_after, effects=effects)
             return
     deeds.append(deed)
+
+
+def _joined(first: Effects | None, second: Effects | None) -> Effects | None:
+    if not (first and second):
+        return None
+    return Effects(
+        requests=first.requests + second.requests,
+        sent_message=first.sent_message or second.sent_message,
+        answer=second.answer or first.answer,
+        alerts=tuple(dict.fromkeys(first.alerts + second.alerts)),
+    )
 
 
 def _typed_on(text: str, action: act.Action, secret: bool) -> str | None:

@@ -19,15 +19,15 @@ class Sender(Protocol):
     async def _send(self, action: act.Action, **options: Any) -> Outcome: ...
 
 
-async def whole_page(computer: Sender) -> Observation:
-    """A twin may be anywhere on it."""
+async def whole_page(computer: Sender, *, again: bool = False) -> Observation:
+    """A twin may be anywhere on it. With `again`, the record takes this for a part of the last look."""
     look = act.Observe(format="accessibility", scope="page")
-    page = (await computer._send(look)).page
+    page = (await computer._send(look, again=again)).page
     for _ in range(_MOST_PARTS):
         assert page
         if page.next_offset is None:
             return page
-        rest = (await computer._send(look.model_copy(update={"offset": page.next_offset}))).page
+        rest = (await computer._send(look.model_copy(update={"offset": page.next_offset}), again=again)).page
         assert rest
         page = rest.model_copy(update={"text": f"{page.text}\n{rest.text}", "refs": page.refs + rest.refs})
     raise ReplayFailed("The page is too long to search for the recorded element.")
@@ -55,6 +55,8 @@ def find_twin(
     leads: str = "",
     field: str = "",
     counts_under: str | None = None,
+    frame: str | None = None,
+    frame_name: str = "",
     inputs: Mapping[str, str] | None = None,
 ) -> Ref:
     """The one of several elements with a name that has this row, heading, link or field name.
@@ -69,6 +71,8 @@ def find_twin(
         heading=heading,
         leads=leads,
         field=field,
+        frame=frame,
+        frame_name=frame_name,
         twinned=True,
         counts_under=counts_under,
     )

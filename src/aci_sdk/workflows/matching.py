@@ -48,18 +48,28 @@ class Search:
         self._named_by_input = bool(names_in(target.name))
         self._plain_link = target.role == "link" and bool(self._leads) and not re.search(r"[\d?]", self._leads)
         self._places = pages.places(page.text)
-        self._kin = [ref for ref in page.refs if not target.role or ref.role in family(target.role)]
+        self._kin = [
+            ref
+            for ref in page.refs
+            if (not target.role or ref.role in family(target.role) or self._was_clickable(ref))
+            and (target.frame is None or bool(ref.frame) == bool(target.frame))
+        ]
 
     async def result(self, inspect: Inspect) -> Ref:
         """Raises `ElementNotFound`, saying what was ruled out and why."""
         worth_a_look = list(filter(self._may_be, self._kin))
         if len(worth_a_look) > _MOST_CANDIDATES:
             raise ElementNotFound(f"{len(worth_a_look)} elements could be it")
-        found, ruled_out = [], []
-        for ref in worth_a_look:
+        found: list[_Candidate] = []
+        ruled_out = []
+        namesakes = [ref for ref in worth_a_look if folded(ref.name) == folded(self._name)]
+        for position, ref in enumerate(namesakes + [ref for ref in worth_a_look if ref not in namesakes]):
+            if position == len(namesakes) and any(candidate.rank == self._best_rank for candidate in found):
+                break
             element = await inspect(ref)
-            if element is None or not (self._answers_to(element) or self._is_recounted(ref)):
+            if element is None or not (self._is_named_so(ref, element) or self._is_recounted(ref)):
                 continue
+            element = element.model_copy(update={"name": ref.name or element.name})
             if objection := self._objection(ref, element):
                 ruled_out.append(f"{element.label} {objection}")
             else:
@@ -72,6 +82,28 @@ class Search:
         if len(best) > 1 and not one_link:
             raise ElementNotFound(f"{len(best)} elements fit equally: {', '.join(c.ref.label for c in best[:4])}")
         return best[0].ref
+
+    def _was_clickable(self, ref: Ref) -> bool:
+        """A workflow that does not know its frames is from when a list over a hidden input was only `clickable`."""
+        return self._was.frame is None and self._was.role == "clickable" and ref.role == "combobox"
+
+    def _is_named_so(self, ref: Ref, element: Element) -> bool:
+        if ref.name and self._answers_to(element.model_copy(update={"name": ref.name})):
+            return True
+        if self._was.frame is None and ref.role == "combobox":
+            # Such a workflow names a list by what it showed, with its label before that or without.
+            said = words(self._name)
+            if said == words(ref.value or "") != "" or (
+                ref.name and f"{said} ".startswith(f"{words(ref.name)} ") and self._shows(ref)
+            ):
+                return True
+        return self._answers_to(element)
+
+    def _shows(self, ref: Ref) -> bool:
+        """Whether the rest of the recorded name can be its value, and is no part of another list's label."""
+        said = words(self._name)
+        longer = (words(other.name) for other in self._kin if len(other.name) > len(ref.name))
+        return folded(ref.name) not in map(folded, self._was.others) and not any(map(said.startswith, longer))
 
     def _is_real_link(self, element: Element) -> bool:
         href = element.href or ""
@@ -122,6 +154,8 @@ class Search:
 
     def _objection(self, ref: Ref, element: Element) -> str | None:
         was, leads, place = self._was, pages.leads_to(element), self._places.get(ref.ref, pages.Place())
+        if was.frame and not self._in_recorded_frame(place, element):
+            return f"is in another frame, {place.frame or element.url[:80]!r}"
         if was.secret and not element.secret:
             return "is no password field"
         if was.method and (not element.form or element.form.method != was.method):
@@ -145,6 +179,14 @@ class Search:
             return f"stands under {place.heading!r}"
         return None
 
+    def _in_recorded_frame(self, place: pages.Place, element: Element) -> bool:
+        address, name = self._was.frame or "", fill(self._was.frame_name, self._values)
+        if name and words(place.frame) != words(name):
+            return False
+        if "?" in address:
+            return element.url.partition("#")[0] == fill_url(address, self._values)
+        return pages.fits(element.url, address, self._values) if "//" in address or names_in(address) else True
+
     def _in_recorded_row(self, element: Element) -> bool:
         if names := names_in(self._was.row):
             return all(mentions(element.context, self._values.get(name, "")) for name in names)
@@ -155,6 +197,12 @@ class Search:
         levels = [other.level for other in self._places.values() if words(other.heading) == words(self._heading)]
         elsewhere = place.heading and words(place.heading) != words(self._heading)
         return bool(self._heading and elsewhere and levels and place.level >= min(levels))
+
+    @property
+    def _best_rank(self) -> tuple[bool, ...]:
+        """No element of another name can equal it."""
+        was, by_input = self._was, self._named_by_input or bool(names_in(self._was.row))
+        return (not by_input and bool(self._leads), not by_input and bool(was.field), True)
 
     def _rank(self, element: Element) -> tuple[bool, ...]:
         """Only what the element does, or an exact name, breaks a tie. Its position never does."""

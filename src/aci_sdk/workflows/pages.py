@@ -7,11 +7,12 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from aci_sdk.backend import Element, Observation
+from aci_sdk.toolset import addresses
 from aci_sdk.workflows.parameters import fill_url, template_url
 from aci_sdk.workflows.wording import mentions, words
 
 _LINE = re.compile(r'( *)- (\w+)(?: ("(?:[^"\\]|\\.)*"))?(?: \[(ref_\d+)\])?(?: level=(\d))?')
-_TEXT = re.compile(r"^ *- text: (.*)", re.MULTILINE)
+_TEXT = re.compile(r'^ *- (?:text: |(?:heading|alert|status) ")(.*?)(?:" \[ref_.*)?$', re.MULTILINE)
 _LONGEST_QUOTE = 300
 _ROWS = ("row", "listitem", "article")
 
@@ -23,24 +24,40 @@ class Place(NamedTuple):
     in_row: bool = False
     above: str = ""
     """The nearest heading that is not the element itself."""
+    frame: str = ""
+    """The name of the iframe that it is in."""
+    row: str = ""
+    """The words of its row, list item or article."""
 
 
 def places(outline: str) -> dict[str, Place]:
     """By ref. A heading reaches to the next one, or to the end of the region that holds it."""
     found: dict[str, Place] = {}
-    parents: list[str] = []
+    parents: list[tuple[str, str, list[str]]] = []
+    rows: dict[str, list[str]] = {}
     headings: list[tuple[int, str, int]] = []
     for line in filter(None, map(_LINE.match, outline.split("\n"))):
         depth, role = len(line[1]) // 2, line[2]
-        parents[depth:] = [role]
+        parents[depth:] = [(role, line[3] or '""', [])]
+        row = next((said for kind, _, said in reversed(parents[:-1]) if kind in _ROWS), None)
+        if row is not None:
+            row.append(line[3] or line.string[line.end() :])
         headings = [heading for heading in headings if heading[0] <= depth]
         above = headings[-1][1] if headings else ""
         if role == "heading":
             headings.append((depth, json.loads(line[3] or '""'), int(line[5] or 2)))
         if line[4]:
             _, heading, level = headings[-1] if headings else (0, "", 0)
-            found[line[4]] = Place(heading, level, any(parent in _ROWS for parent in parents[:-1]), above)
-    return found
+            frame = next((json.loads(name) for kind, name, _ in reversed(parents[:-1]) if kind == "iframe"), "")
+            found[line[4]] = Place(heading, level, row is not None, above, frame)
+            if row is not None:
+                rows[line[4]] = row
+    return found | {ref: found[ref]._replace(row=" ".join(said)) for ref, said in rows.items()}
+
+
+def is_partial(outline: str) -> bool:
+    """Whether it says that there is more, out of view or after a cut."""
+    return any(sign in outline for sign in ("\n(The page goes on: ", " (scrolls: ", "\n(Cut at line "))
 
 
 def only_headings_differ(place: Place, twins: list[Place], element: Element) -> bool:
@@ -68,31 +85,24 @@ def leads_to(element: Element) -> str:
     return host + url.path + query + (f"#{url.fragment}" if url.fragment else "")
 
 
-def _parts(url: str) -> list[str]:
-    split = urlsplit(url)
-    route = split.fragment.partition("?")[0] if split.fragment.startswith(("/", "!/")) else ""
-    return [split.netloc, *filter(None, f"{split.path}/{route}".split("/"))]
-
-
 def shape(url: str, values: Mapping[str, str]) -> str:
     """The address without its query, and with `*` for each part that holds an id or an input."""
-    host, *path = _parts(url)
+    host, *path = addresses.parts(url)
     if not host:
         return ""
-    varies = (re.search(r"\d", part) or any(mentions(unquote(part), v) for v in values.values()) for part in path)
+    varies = (re.search(r"[\d{•]", part) or any(mentions(unquote(part), v) for v in values.values()) for part in path)
     general = "/".join("*" if vary else part for part, vary in zip(path, varies, strict=True))
     scheme = urlsplit(url).scheme
     return template_url(f"{scheme}://{host}/{general}", {n: v for n, v in values.items() if "://" in v})
 
 
 def fits(url: str, recorded: str, values: Mapping[str, str]) -> bool:
-    here, there = _parts(url), _parts(fill_url(recorded, values))
-    return len(here) == len(there) and all(part in ("*", mine) for mine, part in zip(here, there, strict=True))
+    return addresses.fits(url, fill_url(recorded, values))
 
 
 def same_route(first: str, second: str) -> bool:
     """Whether two links differ at most in ids and queries."""
-    one, other = (["*" if re.search(r"\d", part) else part for part in _parts(url)] for url in (first, second))
+    one, other = (["*" if re.search(r"\d", part) else part for part in addresses.parts(url)] for url in (first, second))
     return one == other
 
 

@@ -72,8 +72,9 @@ def _inputs(value: object, names: set[str]) -> list[str]:
 
 def _finding(target: Likeness, name: str, names: set[str]) -> str:
     counts = target.counts_under is not None
-    if target.twinned or names_in(target.row) or (counts and name):
+    if target.twinned or target.frame or names_in(target.row) or (counts and name):
         wanted = {"counts_under"} if counts else {"row", "heading", "leads", "field"}
+        wanted |= {"frame", "frame_name"} if target.frame else set()
         signs = target.model_dump(include=wanted, exclude_defaults=True)
         arguments = [repr(target.role), repr(target.name), *(f"{key}={sign!r}" for key, sign in signs.items())]
         arguments += _inputs([target.name, signs], names)
@@ -92,6 +93,8 @@ def _focusing(step: Step, names: set[str]) -> str:
 def _statement(step: Step, names: set[str]) -> str:
     if place := step.arguments.get("place"):
         return _kept(step, f"read_at({', '.join(['computer', repr(place), *_inputs(place, names)])})")
+    if (onto := step.hints.onto) and (held := step.hints.target):
+        return f"computer.drag({_finding(held, held.name, names)}, {_finding(onto, onto.name, names)})"
     action = step.action(
         step.arguments | {"url": "about:blank"} if "url" in step.arguments else step.arguments, "ref_0"
     )

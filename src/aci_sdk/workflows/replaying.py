@@ -1,31 +1,43 @@
 """The agent that follows a workflow."""
 
+import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
 from time import monotonic
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from aci_sdk.agents.seat import Seat, Situation
-from aci_sdk.backend import Observation, Outcome
-from aci_sdk.errors import ActionFailed, ElementNotFound, InvalidInput, LoginExpired, ReplayFailed
+from aci_sdk.backend import Observation, Outcome, Ref
+from aci_sdk.errors import ActionFailed, ElementNotFound, InvalidInput, LoginExpired, ReplayFailed, StaleRef
 from aci_sdk.protocol import BrowserWorkflowSpec
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.text_places import text_of
 from aci_sdk.workflows import pages
+from aci_sdk.workflows.effects import expectation, is_input
 from aci_sdk.workflows.finding import Sender, find_on, whole_page
 from aci_sdk.workflows.inputs import Inputs
 from aci_sdk.workflows.parameters import fill, fill_url
 from aci_sdk.workflows.repairing import consent, repair
 from aci_sdk.workflows.steps import HINTS, Step
-from aci_sdk.workflows.wording import words
+from aci_sdk.workflows.wording import folded, words
 
 if TYPE_CHECKING:
     from aci_sdk.agents.model_agent import ModelAgent
 
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 1.0
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 0.5
+_MOST_TRIES = 3
 
 
 class Handle(Seat, Sender, Protocol):
     """An agent's own computer."""
+
+
+class _Found(NamedTuple):
+    page: Observation
+    target: Ref | None = None
+    aim: str | None = None
+    """The ref or the tab that the action names."""
+    onto: str | None = None
 
 
 class Replay:
@@ -40,6 +52,7 @@ class Replay:
         situation: Situation,
         *,
         patience: float = 10,
+        opened: bool = False,
         model: "ModelAgent | None" = None,
     ) -> None:
         if not isinstance(patience, int | float) or not 0 <= patience <= act.MAX_WAIT_SECONDS:
@@ -48,12 +61,16 @@ class Replay:
         self._steps = [Step.read(number, step) for number, step in enumerate(spec.steps, 1)]
         self.inputs = Inputs(spec, self._steps, inputs, situation.secrets)
         self._patience = patience
+        self._opened = opened
+        """Whether the first page has only just been loaded and set up, which loading it again would undo."""
         self._model = model
         self.repaired: list[int] = []
         self._acted_on = self._left_heading = ""
         self._before: Observation | None = None
         """The page on which the last step was done, unless that was a navigation or a wait."""
         self._refused_password = False
+        self._latest: Observation | None = None
+        """The page that the last action returned, if that was all of it."""
         for step in self._steps:
             if (refusal := self.inputs.refusal(step)) and not model:
                 raise InvalidInput(f"{step} can't be repeated: {refusal}. With model=, a model picks one.")
@@ -65,8 +82,10 @@ class Replay:
     async def __call__(self, computer: Handle, goal: str = "") -> Any:
         values: dict[str, Any] = {}
         for step in self._steps:
+            if step.hints.start and self._opened:
+                continue
             try:
-                page, ref = await self._wait_for(computer, step)
+                found = await self._wait_for(computer, step)
             except ReplayFailed as failure:
                 needs_us = step.output is not None or self.inputs.is_guarded(step) or self._refused_password
                 if self._model is None or isinstance(failure, LoginExpired) or needs_us:
@@ -75,26 +94,31 @@ class Replay:
                 self.repaired.append(step.number)
                 self._acted_on = self._left_heading = ""
                 continue
-            outcome = await self._act(computer, step, page, ref)
+            outcome = await self._carry_out(computer, step, found)
             if (output := step.output) is not None:
                 values[output] = _value(step, outcome.value)
-            if step is self._steps[-1]:
-                await self._check_the_end(computer, step, page, outcome.page or page)
+            await self._check_arrival(computer, step, found.page, outcome.page or found.page)
         return values.get("", values or None)
 
-    async def _wait_for(self, computer: Handle, step: Step) -> tuple[Observation, str | None]:
+    async def _wait_for(self, computer: Handle, step: Step) -> _Found:
         """The recorded page, and on it the step's element or tab."""
         if refusal := self.inputs.refusal(step):
             raise ReplayFailed(f"{step} can't be repeated: {refusal}.")
         deadline, pause = monotonic() + self._patience, _FIRST_PAUSE
+        page, self._latest, again = self._latest, None, False
+        if not (step.hints.page or step.hints.target or step.hints.leaves or "#" in step.arguments.get("url", "")):
+            return _Found(page or Observation(url="", title=""))
+        with suppress(ElementNotFound):
+            if page:
+                return await self._locate(computer, step, page)
         while True:
-            page = await whole_page(computer)
+            page, again = await whole_page(computer, again=again), True
             try:
-                return page, await self._locate(computer, step, page)
+                return await self._locate(computer, step, page)
             except ElementNotFound as doubt:
                 if monotonic() >= deadline:
                     raise self._failure(step, page, doubt) from None
-            await computer._send(act.Wait(seconds=min(pause, max(0, deadline - monotonic()))))
+            await asyncio.sleep(min(pause, max(0, deadline - monotonic())))
             pause = min(2 * pause, _LONGEST_PAUSE)
 
     def _failure(self, step: Step, page: Observation, doubt: ElementNotFound) -> ReplayFailed:
@@ -110,19 +134,19 @@ class Replay:
         recorded = step.hints.page
         return pages.asks_for_password(page) and not (recorded and pages.fits(page.url, recorded, self.inputs.shown))
 
-    async def _locate(self, computer: Handle, step: Step, page: Observation) -> str | None:
+    async def _locate(self, computer: Handle, step: Step, page: Observation) -> _Found:
         hints, values = step.hints, self.inputs.shown
         if step.kind == "tab.focus" and hints.page:
             tabs = [tab.id for tab in page.tabs if pages.fits(tab.url, hints.page, values)]
             if len(tabs) != 1:
                 raise ElementNotFound(f"{len(tabs)} tabs show {hints.page}")
-            return tabs[0]
+            return _Found(page, aim=tabs[0])
         if hints.page and not pages.fits(page.url, hints.page, values):
             raise ElementNotFound(f"it was recorded on {hints.page}, and the browser is on {page.url}")
         if hints.page and hints.moved and page.url == self._acted_on:
             raise ElementNotFound(f"the step before did not lead away from {page.url}")
         if hints.target is None:
-            return None
+            return _Found(page)
         headings = {words(ref.name) for ref in page.refs if ref.role == "heading"}
         wanted = words(fill(hints.target.heading, values))
         if wanted and wanted not in headings and page.url == self._acted_on and self._left_heading in headings:
@@ -134,37 +158,89 @@ class Replay:
             raise ElementNotFound("it does not have the focus")
         if self.inputs.types_a_password(step) and "type=password" not in ref.states:
             raise ElementNotFound("it is no password field, so register the value with Computer(secrets=)")
-        return None if hints.at_focus else ref.ref
+        onto = (await find_on(page, computer, hints.onto, values)).ref if hints.onto else None
+        return _Found(page, ref, None if hints.at_focus else ref.ref, onto)
 
-    async def _act(self, computer: Handle, step: Step, page: Observation, ref: str | None) -> Outcome:
-        action = step.action(self.inputs.arguments(step), ref)
+    async def _carry_out(self, computer: Handle, step: Step, found: _Found) -> Outcome:
+        """An app may draw an element anew at any moment. Reading it or setting it again does no harm."""
+        repeatable = step.kind in ("read", "select") or (step.kind == "type" and "\n" not in step.arguments["text"])
+        for _ in range(_MOST_TRIES - 1 if repeatable and found.aim else 0):
+            with suppress(StaleRef):
+                return await self._act(computer, step, found)
+            self._acted_on = ""
+            found = await self._wait_for(computer, step)
+        return await self._act(computer, step, found)
+
+    async def _act(self, computer: Handle, step: Step, found: _Found) -> Outcome:
+        page, values = found.page, self.inputs.shown
+        action = step.action(self.inputs.arguments(step), found.aim, found.onto)
         target, self._before = step.hints.target, page if step.hints.page else None
-        self._acted_on, self._left_heading = page.url, words(fill(target.heading, self.inputs.shown)) if target else ""
-        if step.hints.start and page.url == fill_url(step.arguments.get("url", ""), self.inputs.shown):
-            return Outcome(page=page)
+        self._acted_on, self._left_heading = page.url, words(fill(target.heading, values)) if target else ""
+        if isinstance(action, act.Wait) and action.watches:
+            action = action.model_copy(update={"seconds": max(action.seconds, self._patience)})
         options = {"confirm": consent(self.spec, action), "literal": self.inputs.is_literal(step)}
-        deadline = monotonic() + self._patience
-        while True:
-            try:
-                return await computer._send(action, **options)
-            except ActionFailed as doubt:
-                if not isinstance(action, act.ReadText):
-                    raise
-                if monotonic() >= deadline:
-                    raise ReplayFailed(f"{step} was not done. {doubt}") from None
-            await computer._send(act.Wait(seconds=_LONGEST_PAUSE / 2))
+        if step.number == 1 and isinstance(action, act.Navigate) and _is_same_document(page.url, action.url):
+            await computer._send(action, **options)
+            action = act.Navigate(url="reload")
+        expected = expectation(self._steps, step, values, self._patience)
+        if _has_already(found.target, action):
+            expected = expected.model_copy(update={"already_set": True})
+        try:
+            outcome = await computer._send(action, expect=expected, **options)
+        except (ReplayFailed, ActionFailed) as failure:
+            if isinstance(failure, ActionFailed) and not isinstance(action, act.Wait):
+                raise
+            raise await self._unmet(computer, step, page, failure) from None
+        if outcome.page or is_input(step):
+            self._latest = outcome.page if outcome.page and not pages.is_partial(outcome.page.text) else None
+        return outcome
 
-    async def _check_the_end(self, computer: Handle, step: Step, before: Observation, page: Observation) -> None:
-        """No later step would notice that the last one went nowhere, or to a sign-in page."""
-        deadline = monotonic() + self._patience
-        while step.hints.leaves and page.url == before.url:
+    async def _unmet(self, computer: Handle, step: Step, before: Observation, failure: Exception) -> ReplayFailed:
+        """The step did not have its recorded effects."""
+        page = await whole_page(computer)
+        if (
+            self._wants_a_password(step, page)
+            and not pages.asks_for_password(before)
+            and not step.hints.ends_signed_out
+        ):
+            return _expired(step, page)
+        news = "" if "The page says" in str(failure) else pages.news(before, page)
+        return ReplayFailed(f"{fill(str(step), self.inputs.shown)} failed: {failure}{news}")
+
+    async def _check_arrival(self, computer: Handle, step: Step, before: Observation, page: Observation) -> None:
+        """No later step might notice that this one went nowhere, somewhere else, or to a sign-in page."""
+        hints, deadline, again = step.hints, monotonic() + self._patience, False
+        while (hints.leaves and page.url == before.url) or (
+            hints.reaches and not pages.fits(page.url, hints.reaches, self.inputs.shown)
+        ):
+            moved = page.url != before.url
+            if moved and self._wants_a_password(step, page) and not hints.ends_signed_out:
+                raise _expired(step, page)
             if monotonic() >= deadline:
-                stayed = f"{step} was done, but the page stayed on {page.url}, where the recording went on."
-                raise ReplayFailed(stayed + pages.news(before, page))
-            page = (await computer._send(act.Wait(seconds=_LONGEST_PAUSE / 2))).page or page
-        went_on = not step.hints.ends_signed_out and HINTS in step.wire.input and page.url != before.url
-        if went_on and self._wants_a_password(step, page):
+                went = f"went on to {fill_url(hints.reaches, self.inputs.shown)}" if hints.reaches else "went on"
+                where = f"the page {'went to' if moved else 'stayed on'} {page.url}, where the recording {went}."
+                raise ReplayFailed(
+                    f"{fill(str(step), self.inputs.shown)} was done, but {where}{pages.news(before, page)}"
+                )
+            await asyncio.sleep(_LONGEST_PAUSE / 2)
+            page, again, self._latest = await whole_page(computer, again=again), True, None
+        went_on = not hints.ends_signed_out and HINTS in step.wire.input and page.url != before.url
+        if step is self._steps[-1] and went_on and self._wants_a_password(step, page):
             raise _expired(step, page)
+
+
+def _is_same_document(url: str, other: str) -> bool:
+    """A browser only scrolls, or lets the app change its view, if just the fragment differs."""
+    return "#" in other and url.partition("#")[0] == other.partition("#")[0]
+
+
+def _has_already(control: Ref | None, action: act.Action) -> bool:
+    if not (control and isinstance(action, act.Select | act.Type)):
+        return False
+    wanted = action.value if isinstance(action, act.Select) else action.text
+    if isinstance(wanted, bool):
+        return wanted == ("checked" in control.states)
+    return isinstance(wanted, str) and not wanted.endswith("\n") and folded(wanted) == folded(control.value or "")
 
 
 def _expired(step: Step, page: Observation) -> LoginExpired:

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 from pydantic_core import to_json
 
+from aci_sdk.backend import Effects
 from aci_sdk.errors import InvalidInput, Issue
 from aci_sdk.protocol import ActionIntent, BrowserWorkflowStep
 from aci_sdk.toolset.actions import Action
@@ -22,6 +23,9 @@ class Likeness(Value):
 
     role: str = ""
     name: str = ""
+    frame: str | None = None
+    """The address of its iframe; empty in the page itself. None if the recording does not say."""
+    frame_name: str = ""
     leads: str = ""
     """The path and query of its link, or of its form's action."""
     method: str = ""
@@ -64,6 +68,16 @@ class Hints(Value):
     start: bool = False
     """Whether it only opens the page on which the run began."""
     target: Likeness | None = None
+    onto: Likeness | None = None
+    """Where a drag ends."""
+    effects: Effects | None = None
+    """What it caused in the recording, if that is known."""
+    reaches: str = ""
+    """The address to which its write led."""
+    unsettled: bool = False
+    """Whether the recorded page was still working when the step returned."""
+    blank: bool = False
+    """Whether the value that it read was empty, or a word such as "Loading"."""
     at_focus: bool = False
     writes: bool = False
     output: str | None = None
@@ -112,9 +126,11 @@ class Step:
 
     @property
     def label(self) -> str:
-        return self.hints.target.label if self.hints.target else ""
+        return " onto ".join(each.label for each in (self.hints.target, self.hints.onto) if each)
 
-    def action(self, arguments: dict[str, Any], ref: str | None) -> Action:
+    def action(self, arguments: dict[str, Any], ref: str | None, onto: str | None = None) -> Action:
+        if self.hints.onto:
+            arguments = arguments | {"path": [onto or ref]}
         ids = {"action_id": self.wire.id, "run_id": "replay", "session_id": "replay"}
         return from_intent(
             ActionIntent(

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from aci_sdk.backend import ConsoleEntry, NetworkEntry
 from aci_sdk.providers.cdp.session import Params, Session
+from aci_sdk.providers.cdp.traffic import TrafficLog
 from aci_sdk.surrogates import whole
 
 MOST_ENTRIES = 1000
@@ -33,6 +34,7 @@ class Unrecorded:
     def __init__(self) -> None:
         self.network: deque[NetworkEntry] = deque(maxlen=MOST_IN_A_STEP)
         self.console: deque[ConsoleEntry] = deque(maxlen=MOST_IN_A_STEP)
+        self.traffic = TrafficLog()
 
     def take(self) -> tuple[list[NetworkEntry], list[ConsoleEntry]]:
         taken = list(self.network), list(self.console)
@@ -51,6 +53,7 @@ class Logs:
         self._open: dict[str, Params] = {}
 
     def follow(self, session: Session) -> None:
+        self._unrecorded.traffic.follow(session)
         session.on("Runtime.consoleAPICalled", lambda e: self._say(e["type"], " ".join(map(_shown, e["args"]))))
         session.on("Runtime.exceptionThrown", self._thrown)
         session.on("Network.requestWillBeSent", self._sent)

@@ -10,7 +10,7 @@ from aci_sdk.providers.cdp import reading
 from aci_sdk.providers.cdp.outline import Node, unsearchable
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.toolset.actions import ReadText
-from aci_sdk.toolset.text_places import TextPlace, TextReading, has_words, wording
+from aci_sdk.toolset.text_places import Extent, TextPlace, TextReading, any_number, fits, has_words, wording
 
 Item = Node | str
 
@@ -23,7 +23,7 @@ _STAND_IN = re.compile(r"\{\{\w+\}\}|•{8}")
 
 async def read(tab: Tab, action: ReadText) -> TextReading:
     document = await reading.with_cells(tab)
-    lines = list(_Page(tab.secrets).lines(document.nodes, TextPlace(text="")))
+    lines = list(_Page(tab.secrets).lines(document.nodes, TextPlace(text="", framed=False)))
     if action.place:
         return TextReading(text=_at(action.place, lines).text)
     text, near = action.text or "", action.near or ""
@@ -31,8 +31,15 @@ async def read(tab: Tab, action: ReadText) -> TextReading:
         text, near = _STAND_IN.sub(_SECRET, text), _STAND_IN.sub(_SECRET, near)
     line = _quoted(text, near, lines)
     place = line if _is_on_a_card(line, lines) else line.model_copy(update={"earlier": ()})
+    place = place.model_copy(update={"alone_in": _alone_in(line, lines)})
     found = TextReading(text=line.text, place=place, unique=_unique(line, lines))
     return found if list(filter(found.lasting_place().admits, lines)) == [line] else TextReading(text=line.text)
+
+
+def _alone_in(line: TextPlace, lines: list[TextPlace]) -> Extent | None:
+    form = any_number(line.text)
+    alike = [other.heading for other in lines if fits(form, other.text)]
+    return "page" if len(alike) == 1 else "section" if alike.count(line.heading) == 1 else None
 
 
 def _is_on_a_card(line: TextPlace, lines: list[TextPlace]) -> bool:
@@ -47,7 +54,7 @@ def _listed(lines: list[TextPlace]) -> str:
 
 
 def _at(place: TextPlace, lines: list[TextPlace]) -> TextPlace:
-    found = list(filter(place.admits, lines))
+    found = place.among(lines)
     if not found:
         raise ActionFailed(f"The page has no {place.description}.")
     if len(found) > 1:
@@ -134,6 +141,8 @@ class _Page:
                 update={"label": label, "earlier": earlier if position else outer.earlier, "then": then}
             )
             name, children, role = self._name(item), _children(item), _role(item)
+            if role == "iframe":
+                here = here.model_copy(update={"framed": True})
             within = here.model_copy(update={"label": "", "earlier": (), "then": ""})
             if role == "row" and _is_header(item):
                 yield from self._cells(children, [], within)

@@ -25,6 +25,7 @@ from aci_sdk.providers.cdp import (
     settling,
     tables,
     targets,
+    traffic,
     transfers,
 )
 from aci_sdk.providers.cdp.acting import Hands
@@ -38,6 +39,7 @@ from aci_sdk.providers.cdp.targets import Aimed
 from aci_sdk.providers.cdp.text_entry import type_text
 from aci_sdk.providers.cdp.world import Refused, explained
 from aci_sdk.providers.interface import Fence, Reach, Resolved
+from aci_sdk.providers.traffic import Alerts, Traffic
 from aci_sdk.threads import spawn
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.coordinates import Size
@@ -336,6 +338,16 @@ class CdpProvider(ABC):
         with suppress(ActionFailed):
             return (await tab.guarded(reading.read(tab, act.Observe(format="accessibility"), camera.JPEG))).page
         return None
+
+    def follow_input(self) -> Traffic:
+        self.tabs.unrecorded.traffic.latest = latest = Traffic()
+        return latest
+
+    async def alerts(self, *, awaiting: bool) -> Alerts:
+        tab = self.tabs.active
+        if not tab or tab.dialog or tab.held or tab.activity.navigating:
+            return Alerts([], False)
+        return await traffic.alerts_in(list(tab.worlds.values()), awaiting=awaiting)
 
     async def caused(self, request: WebRequest) -> bool:
         worlds = [world for tab in self.tabs.open.values() for world in tab.worlds.values()]

@@ -1,0 +1,67 @@
+"""What a step caused, and what a replay therefore expects of the same step."""
+
+from pydantic import Field
+
+from aci_sdk.toolset.actions import Seconds
+from aci_sdk.toolset.value import Value
+
+
+class SentRequest(Value):
+    method: str
+    url: str
+    """Without its query. In an expectation, `*` stands for any one part of the path."""
+    status: int | None = None
+    """None if it had no answer."""
+    writes: bool = False
+    """Whether the step is there to send it, as against a read, analytics, or what a page sends as it loads."""
+    times: int = Field(default=1, ge=1)
+    delay: float = Field(default=0, ge=0)
+    """How many seconds after the step had returned it was sent."""
+
+    @property
+    def accepted(self) -> bool:
+        return self.status is not None and self.status < 400
+
+
+class SocketAnswer(Value):
+    """The messages of a WebSocket or an event stream that led up to the step's result."""
+
+    kind: str
+    count: int = Field(ge=1)
+    signalled: bool = False
+    """Whether a busy sign came down at their end."""
+
+
+class Effects(Value):
+    """All that one input step caused, however late. The page's own polls and heartbeats are left out."""
+
+    requests: tuple[SentRequest, ...] = ()
+    sent_message: bool = False
+    """Whether it sent something over a WebSocket."""
+    answer: SocketAnswer | None = None
+    alerts: tuple[str, ...] = ()
+    """The errors and alerts that the page showed."""
+
+
+class Expectation(Value):
+    """What a step must bring about within `patience`. Otherwise it raises `ReplayFailed`."""
+
+    patience: Seconds
+    effects: Effects | None = None
+    """None if the recording has none, which leaves the checks that need no recording."""
+    alerts: tuple[str, ...] = ()
+    """Those that the recording had at any step, which are therefore no failure."""
+    inputs: tuple[str, ...] = ()
+    """The replay's values. An error's words in one of them are data."""
+    first_writes: tuple[str, ...] = ()
+    """The addresses of those of its writes that no earlier step sent."""
+    already_set: bool = False
+    """Whether the control had the value before, so that the app may have nothing to send."""
+    feeds_read: bool = False
+    """Whether a value is read from this document afterwards."""
+    settles: bool = True
+    """False if the recorded page never finished."""
+    last: bool = False
+    """Whether no input follows, so that writes which are still due must be waited for."""
+    blank: bool = False
+    """For a read: whether the recorded value was itself empty, or a word such as "Loading"."""

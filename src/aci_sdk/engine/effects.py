@@ -1,0 +1,75 @@
+"""A step's traffic as the effects that its run's record keeps."""
+
+from collections import Counter
+
+from pydantic import JsonValue
+
+from aci_sdk.backend import Effects, Ending, SentRequest, SocketAnswer
+from aci_sdk.providers.traffic import Exchange, Traffic
+from aci_sdk.safety.writes import is_telemetry, is_write
+from aci_sdk.toolset.addresses import parts
+
+_MOST_REQUESTS = 40
+_MOST_MESSAGES = 5
+"""More than these are a stream, whose length depends on the input."""
+
+
+class RecordedEnding(Ending):
+    """Only at a run's end are its late effects known, so its last event carries them all."""
+
+    effects: dict[str, JsonValue]
+    """By the number of the step. One that caused nothing is left out."""
+
+
+def writes(exchange: Exchange) -> bool:
+    request, is_caused = exchange.request, exchange.cause == "input" or exchange.carries_input
+    return is_caused and is_write(request) and not is_telemetry(request, exchange.page_url)
+
+
+def is_own(exchange: Exchange) -> bool:
+    """Whether it goes to the page's own host."""
+    return parts(exchange.request.url)[0] == parts(exchange.page_url)[0]
+
+
+def _matters(exchange: Exchange) -> bool:
+    is_analytics = is_telemetry(exchange.request, exchange.page_url) and not is_own(exchange)
+    return writes(exchange) or not (exchange.cause == "routine" or is_analytics or exchange.cancelled)
+
+
+def _requests(traffic: Traffic) -> tuple[SentRequest, ...]:
+    first: dict[tuple[str, str, int | None, bool], Exchange] = {}
+    times: Counter[tuple[str, str, int | None, bool]] = Counter()
+    for exchange in filter(_matters, traffic.exchanges):
+        key = (exchange.request.method, exchange.request.url.partition("?")[0], exchange.status, writes(exchange))
+        first.setdefault(key, exchange)
+        times[key] += 1
+    found = [
+        SentRequest(
+            method=key[0],
+            url=key[1],
+            status=key[2],
+            writes=key[3],
+            times=times[key],
+            delay=round(max(0, exchange.began - (traffic.returned or exchange.began)), 1),
+        )
+        for key, exchange in first.items()
+    ]
+    return tuple(sorted(found, key=lambda request: not request.writes)[:_MOST_REQUESTS])
+
+
+def _answer(traffic: Traffic) -> SocketAnswer | None:
+    """The result is the last message that changed the page's text. An earlier one may be only an echo."""
+    asked = traffic.sent_message or any(map(writes, traffic.exchanges))
+    heard = traffic.heard[: traffic.shown_after or int(asked)]
+    if not heard:
+        return None
+    return SocketAnswer(kind=heard[-1], count=min(heard.count(heard[-1]), _MOST_MESSAGES), signalled=traffic.signalled)
+
+
+def effects_of(traffic: Traffic) -> Effects:
+    return Effects(
+        requests=_requests(traffic),
+        sent_message=traffic.sent_message,
+        answer=_answer(traffic),
+        alerts=tuple(traffic.alerts),
+    )

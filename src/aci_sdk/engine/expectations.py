@@ -1,0 +1,151 @@
+"""Whether a replayed step has had the effects that its recording had."""
+
+import re
+from collections.abc import Iterable
+from time import monotonic
+from urllib.parse import urlsplit
+
+from aci_sdk.backend import Effects, Expectation, SentRequest
+from aci_sdk.engine.effects import is_own, writes
+from aci_sdk.providers.traffic import BAD_NEWS, Alert, Exchange, Traffic
+from aci_sdk.safety.writes import is_write
+from aci_sdk.toolset import addresses
+from aci_sdk.toolset.text_places import any_number
+
+_GOOD_NEWS = re.compile(r"\b(success\w*|saved|created|updated|added|sent|done|complete\w*|thank\w*)\b", re.IGNORECASE)
+_LATE_READ_MARGIN = 0.5
+
+
+def _named(method: str, url: str) -> str:
+    return f"{method} {urlsplit(url).path[:120]}"
+
+
+def _fits(exchange: Exchange, recorded: SentRequest) -> bool:
+    request = exchange.request
+    # One address may take both queries and mutations.
+    same_sort = is_write(request) or not recorded.writes
+    return request.method == recorded.method and addresses.fits(request.url, recorded.url) and same_sort
+
+
+def _wording(text: str) -> set[str]:
+    return set(re.findall(r"\w+", any_number(text).casefold()))
+
+
+def _says_the_same(text: str, other: str) -> bool:
+    """Apart from a name or a code, which differs from row to row."""
+    ours, theirs = _wording(text), _wording(other)
+    same_news = set(BAD_NEWS.findall(text.casefold())) <= set(BAD_NEWS.findall(other.casefold()))
+    return same_news and 2 * len(ours & theirs) > max(len(ours), len(theirs))
+
+
+class Check:
+    """One step's traffic beside what is expected of it. `earlier` is that of the run's other steps."""
+
+    def __init__(self, expected: Expectation, traffic: Traffic, earlier: Iterable[Traffic]) -> None:
+        self._expected = expected
+        self._effects = expected.effects or Effects()
+        self._traffic = traffic
+        self._earlier = [other for other in earlier if other is not traffic]
+        self._began = monotonic()
+
+    def _sent_as(self, recorded: SentRequest) -> list[Exchange]:
+        return [exchange for exchange in self._traffic.exchanges if _fits(exchange, recorded)]
+
+    def _accepted(self, recorded: SentRequest) -> int:
+        """A clock that sends the same request all the time proves nothing, unless it has what was typed."""
+        sent = self._sent_as(recorded)
+        is_clock = any(_fits(e, recorded) and e.cause == "routine" for t in self._earlier for e in t.exchanges)
+        return sum(bool(e.status) and not e.is_refused for e in sent if writes(e) or not is_clock)
+
+    @property
+    def _wrote(self) -> bool:
+        return self._traffic.sent_message or any(map(writes, self._traffic.exchanges))
+
+    def _is_fatal(self, exchange: Exchange) -> bool:
+        """Whether the job can't have been done if this request was refused."""
+        recorded = [request for request in self._effects.requests if _fits(exchange, request)]
+        if any(not request.accepted for request in recorded):
+            return False
+        if writes(exchange) or exchange.request.type == "page" or any(request.writes for request in recorded):
+            return True
+        if exchange.cause == "routine":
+            return False
+        if recorded:
+            return self._expected.feeds_read or bool(exchange.status and is_write(exchange.request))
+        return self._expected.feeds_read and is_own(exchange) and (exchange.status or 500) >= 500
+
+    def _was_made_good(self, refused: Exchange) -> bool:
+        """The app tried again, as many times as the recording needed."""
+        later = [e for e in self._traffic.exchanges if e.began > refused.began and e.request[:2] == refused.request[:2]]
+        wanted = [request for request in self._effects.requests if request.writes and _fits(refused, request)]
+        retried = any(e.status and not e.is_refused for e in later)
+        return retried and all(self._accepted(request) >= request.times for request in wanted)
+
+    def refusal(self) -> str | None:
+        for exchange in self._traffic.exchanges:
+            name = _named(*exchange.request[:2])
+            if exchange.is_refused and self._is_fatal(exchange) and not self._was_made_good(exchange):
+                status = exchange.status
+                return f"{name} was refused with HTTP status {status}" if status else f"{name} failed: {exchange.error}"
+        for recorded in self._effects.requests:
+            # A site redirects once it has taken a form, and shows the form again if it has not.
+            forms = [e for e in self._sent_as(recorded) if e.request.type != "fetch"]
+            if recorded.writes and recorded.status in (302, 303) and forms and forms[-1].status == 200:
+                return f"{_named(*forms[-1].request[:2])} led nowhere, where the recorded one was taken and redirected"
+        return None
+
+    def missing(self) -> str | None:
+        """What the recording had by the end of this step, and the replay has not had yet."""
+        traffic, effects = self._traffic, self._effects
+        for exchange in traffic.exchanges:
+            if exchange.is_open and writes(exchange) and self._is_fatal(exchange):
+                return f"{_named(*exchange.request[:2])} was sent and had no answer, so it may have taken effect"
+        if self._expected.already_set and not self._wrote:
+            return None
+        for recorded in filter(lambda request: request.accepted, effects.requests):
+            sent, name = self._sent_as(recorded), _named(recorded.method, recorded.url)
+            if recorded.writes and not (self._accepted(recorded) or self._went_earlier(recorded)):
+                return f"{name} had no answer" if sent else f"{name} was never sent"
+            if self._expected.feeds_read and any(e.is_open and e.cause != "routine" for e in sent):
+                return f"{name} had no answer"
+        if effects.sent_message and not traffic.sent_message and effects.answer:
+            return "the page sent the app no message"
+        return "the app did not answer" if self.awaits_message else None
+
+    def _went_earlier(self, recorded: SentRequest) -> bool:
+        """A timer's write falls in whichever step is under way, and a quick recording was a step further on."""
+        before = self._earlier[-1].exchanges if self._earlier and recorded.url in self._expected.first_writes else []
+        return any(_fits(e, recorded) and e.status and not e.is_refused for e in before) and not self._sent_as(recorded)
+
+    @property
+    def awaits_message(self) -> bool:
+        answer, traffic = self._effects.answer, self._traffic
+        if answer is None or (answer.signalled and traffic.signalled and traffic.heard):
+            return False
+        return traffic.heard.count(answer.kind) < answer.count
+
+    @property
+    def awaits_read(self) -> bool:
+        """A read that the recording sent late gets as long to begin. It may never, if the app has it cached."""
+        waited = monotonic() - self._began
+        return self._expected.feeds_read and any(
+            request.delay and waited < request.delay + _LATE_READ_MARGIN and not self._sent_as(request)
+            for request in self._effects.requests
+        )
+
+    def error_among(self, alerts: Iterable[Alert]) -> str | None:
+        """One that neither the recording nor an earlier step had."""
+        known = [*self._expected.alerts, *(text for other in self._earlier for text in other.alerts)]
+        for text, tone in alerts:
+            if self._is_error(text, tone) and not any(_says_the_same(text, other) for other in known):
+                return text
+        return None
+
+    def _is_error(self, text: str, tone: str) -> bool:
+        for value in self._expected.inputs:
+            text = text.replace(value, " ") if BAD_NEWS.search(value) else text
+        if tone == "error" or (BAD_NEWS.search(text) and (tone == "alert" or self._wrote)):
+            return True
+        # With no word or mark to go by, it takes a recording to know that a write is not answered with an alert.
+        is_surprise = self._expected.effects is not None and not self._effects.alerts and self._wrote
+        return tone == "alert" and is_surprise and not _GOOD_NEWS.search(text)

@@ -1,0 +1,51 @@
+"""A workflow as an agent, for a baseline that needs no model."""
+
+import copy
+import re
+from collections.abc import Iterable
+from typing import Any, Self
+
+from aci_sdk.analysis.sheets import cell, loosely
+from aci_sdk.errors import InvalidInput
+from aci_sdk.evaluation.tasks import Task
+from aci_sdk.protocol import BrowserWorkflowSpec
+from aci_sdk.sdk.agent import AsyncAgentHandle
+from aci_sdk.sdk.workflow import Workflow
+from aci_sdk.workflows.parameters import each_text
+from aci_sdk.workflows.replaying import Replay
+
+_ORIGIN = re.compile(r"https?://[^/?#]+")
+
+
+class WorkflowAgent:
+    __name__ = "replay"
+
+    def __init__(self, workflow: Workflow) -> None:
+        self._document = workflow.spec.to_wire()
+        self._wanted = {name: (input.required, input.secret) for name, input in workflow.inputs.items()}
+        self._inputs: dict[str, object] = {}
+
+    def for_task(self, task: Task, secrets: Iterable[str]) -> Self:
+        """With the inputs that the task's metadata has. A missing one is refused before any episode runs."""
+        given = {loosely(key): cell(value) for key, value in task.metadata.items()}
+        agent = copy.copy(self)
+        agent._inputs = {name: value for name in self._wanted if (value := given.get(loosely(name))) is not None}
+        for name, (required, secret) in self._wanted.items():
+            if required and name not in agent._inputs and not (secret and name in secrets):
+                raise InvalidInput(f"The workflow needs {name!r}, and the metadata of the task {task.id!r} has none.")
+        return agent
+
+    def _on_site(self, url: str) -> BrowserWorkflowSpec:
+        """An episode stays on its task's site, which need not be the one that was recorded."""
+        steps = self._document["steps"]
+        recorded, here = _ORIGIN.match(str(steps[0]["input"].get("url"))), _ORIGIN.match(url)
+        if recorded and here:
+            origin = re.compile(rf"{re.escape(recorded[0])}(?![\w.:-])")
+            steps = each_text(steps, lambda text: origin.sub(here[0], text))
+        return BrowserWorkflowSpec.parse(self._document | {"steps": steps})
+
+    async def __call__(self, computer: AsyncAgentHandle, goal: str) -> Any:
+        url = (await computer.observe("accessibility")).url
+        spec = self._on_site(url)
+        opened = spec.steps[0].input.get("url") == url
+        return await Replay(spec, self._inputs, computer.situation, opened=opened)(computer)

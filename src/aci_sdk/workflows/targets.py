@@ -1,0 +1,120 @@
+"""Describing a recorded element so that a replay can find it, and checking that against the recorded page."""
+
+from urllib.parse import urlsplit
+
+from aci_sdk.backend import Element, Ref
+from aci_sdk.safety.masking import entered_text
+from aci_sdk.toolset import actions as act
+from aci_sdk.toolset.text_places import any_number, fits, has_words
+from aci_sdk.workflows import pages
+from aci_sdk.workflows.deeds import Deed, Sight
+from aci_sdk.workflows.matching import family, visible_fields
+from aci_sdk.workflows.parameters import names_in, template, template_url
+from aci_sdk.workflows.steps import Likeness
+from aci_sdk.workflows.wording import folded, mentions, words
+
+_MOST_OTHERS = 40
+
+
+def _presses_enter(action: act.Action) -> bool:
+    return "Enter" in action.keys if isinstance(action, act.Press) else "\n" in (entered_text(action) or "")
+
+
+class RecordedTarget:
+    """An element, by the role and name that the outline gave it, since that is where a replay looks."""
+
+    def __init__(self, deed: Deed, element: Element, sight: Sight, values: dict[str, str]) -> None:
+        listed = next((ref for ref in sight.refs if ref.ref == element.ref), None)
+        if listed:
+            element = element.model_copy(update={"role": listed.role, "name": listed.name or element.name})
+        self._deed, self._element, self._sight, self._values = deed, element, sight, values
+        self._places = pages.places(sight.text)
+        self._place = self._place_of(element)
+        self._kin = [ref for ref in sight.refs if ref.role in family(element.role) and ref.ref != element.ref]
+        namesakes = [ref for ref in self._kin if folded(ref.name) == folded(element.name)]
+        self._twins = [ref for ref in namesakes if ref.frame == element.frame]
+        self._in_other_frames = [ref for ref in namesakes if element.frame and ref.frame not in (None, element.frame)]
+        self._twinned = bool(element.name and (self._twins or self._in_other_frames))
+        others = [self._place_of(ref) for ref in self._twins or self._in_other_frames]
+        self._by_heading = self._twinned and pages.only_headings_differ(self._place, others, element)
+
+    def _place_of(self, ref: Ref) -> pages.Place:
+        return self._places.get(ref.ref, pages.Place())
+
+    def _frame(self) -> str:
+        if not self._element.frame:
+            return ""
+        url = self._element.url.partition("#")[0]
+        unnamed_twin = any(self._place_of(ref).frame == self._place.frame for ref in self._in_other_frames)
+        exact = unnamed_twin and "?" in url
+        return template_url(url, self._values) if exact else pages.shape(url, self._values) or url.partition(":")[0]
+
+    def likeness(self) -> Likeness:
+        element, values, place, kin = self._element, self._values, self._place, self._kin
+        action, seen = self._deed.action, bool(self._sight.refs)
+        name = template(element.name, values)
+        # A run that went by pixels or selectors does not show whether the element had twins.
+        may_have_twins = place.in_row or not seen
+        needs_row = bool(element.name and self._twins) or (
+            may_have_twins and not names_in(name) and not isinstance(action, act.Read)
+        )
+        alike = sorted(kin, key=lambda ref: not set(words(ref.name).split()) & set(words(element.name).split()))
+        counts = isinstance(action, act.Read) and has_words(element.name) and any_number(name) != name
+        recount = counts and seen and not any(fits(any_number(element.name), ref.name) for ref in kin)
+        return Likeness(
+            role=element.role,
+            name=name,
+            frame=self._frame(),
+            frame_name=template(place.frame, values),
+            leads=template_url(pages.leads_to(element), values),
+            method=element.form.method if element.form and not element.href else "",
+            field=element.field,
+            fields=visible_fields(element),
+            enter=element.form.submit if element.form and element.editable and _presses_enter(action) else "",
+            secret=element.secret,
+            multiline=element.editable and element.tag != "input",
+            heading=template(place.heading, values),
+            row=template(element.context, values) if needs_row and not self._by_heading else "",
+            twinned=self._twinned and (bool(self._twins) or self._by_heading),
+            counts_under=template(place.above, values) if recount and not place.in_row else None,
+            others=tuple(dict.fromkeys(ref.name for ref in alike[:_MOST_OTHERS] if ref.name != element.name)),
+            sole=seen and not any(ref.role == element.role and ref.frame == element.frame for ref in kin),
+        )
+
+    def doubt(self) -> str | None:
+        """Why a replay would not find it even on the recorded page."""
+        element, place = self._element, self._place
+        if self._deed.unlisted(element):
+            return f"{element.label} is not in the page's outline, so a replay will not find it."
+        if self._by_heading or element.href:
+            return None
+        # Its own words say where it is only if they do not take in its twin as well.
+        stands_alone = bool(element.name) and folded(element.context).count(folded(element.name)) == 1
+        if stands_alone and words(element.context) != words(element.name) and not place.in_row:
+            return None
+        rivals = [ref for ref in self._twins if self._place_of(ref).row == place.row]
+        if not element.name:  # then its text is its name, which the outline has on the lines below
+            rivals = [ref for ref in rivals if ref.role == element.role and not element.field]
+        elif element.field and element.editable:
+            rivals = []
+        if element.frame and not urlsplit(element.url).path.strip("/"):  # a frame that was written, and has no address
+            rivals += [ref for ref in self._in_other_frames if self._place_of(ref) == place]
+        if not rivals or (not element.name and self._place_of(rivals[0]).heading != place.heading):
+            return None
+        return (
+            f"{element.label} is not unique: no row, heading, link or frame tells it from {len(rivals)} more on "
+            f"{self._deed.url}. A replay will stop there, unless it has model=."
+        )
+
+    def chosen_for(self) -> dict[str, str]:
+        """The inputs that its name holds along with more, where its neighbours' names hold them too."""
+        element, values = self._element, self._values
+        rivals = [ref.name for ref in self._kin if ref.role == element.role]
+        name = template(element.name, values)
+        if not set(words(name).split()) - {input.casefold() for input in values}:
+            return {}
+        return {
+            input: values[input]
+            for input in sorted(names_in(name) & values.keys())
+            if any(mentions(rival, values[input]) for rival in rivals)
+        }
