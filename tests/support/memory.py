@@ -39,6 +39,9 @@ class MemoryProvider:
         Image.new("L", self.screen, len(self.clicked) % 256).save(encoded, "PNG")
         return Observation(url=self.url, title="", picture=Picture(data=encoded.getvalue()))
 
+    def follow_input(self):
+        return None
+
     def take_logs(self):
         return [], []
 

@@ -136,10 +136,9 @@ class Check:
     def error_among(self, alerts: Iterable[Alert]) -> str | None:
         """One that neither the recording nor an earlier step had."""
         known = [*self._expected.alerts, *(text for other in self._earlier for text in other.alerts)]
-        for text, tone in alerts:
-            if self._is_error(text, tone) and not any(_says_the_same(text, other) for other in known):
-                return text
-        return None
+        errors = (text for text, tone in alerts if self._is_error(text, tone))
+        new = (text for text in errors if not any(_says_the_same(text, other) for other in known))
+        return max(new, key=len, default=None)
 
     def _is_error(self, text: str, tone: str) -> bool:
         for value in self._expected.inputs:

@@ -156,6 +156,8 @@ class Search:
         was, leads, place = self._was, pages.leads_to(element), self._places.get(ref.ref, pages.Place())
         if was.frame and not self._in_recorded_frame(place, element):
             return f"is in another frame, {place.frame or element.url[:80]!r}"
+        if was.by_role and ref.role != was.role:
+            return f"is no {was.role}"
         if was.secret and not element.secret:
             return "is no password field"
         if was.method and (not element.form or element.form.method != was.method):

@@ -42,6 +42,8 @@ class Likeness(Value):
     """The text around it, where its name alone would not say which one it is."""
     twinned: bool = False
     """Whether another element had the same name."""
+    by_role: bool = False
+    """Whether one of those had another role, as a tab and the link in it do."""
     others: tuple[str, ...] = ()
     """The names of similar elements beside it, which it can't therefore have been renamed to."""
     sole: bool = False

@@ -32,7 +32,9 @@ class RecordedTarget:
         self._place = self._place_of(element)
         self._kin = [ref for ref in sight.refs if ref.role in family(element.role) and ref.ref != element.ref]
         namesakes = [ref for ref in self._kin if folded(ref.name) == folded(element.name)]
-        self._twins = [ref for ref in namesakes if ref.frame == element.frame]
+        beside = [ref for ref in namesakes if ref.frame == element.frame]
+        self._twins = [ref for ref in beside if ref.role == element.role]
+        self._by_role = bool(element.name) and len(beside) > len(self._twins)
         self._in_other_frames = [ref for ref in namesakes if element.frame and ref.frame not in (None, element.frame)]
         self._twinned = bool(element.name and (self._twins or self._in_other_frames))
         others = [self._place_of(ref) for ref in self._twins or self._in_other_frames]
@@ -76,6 +78,7 @@ class RecordedTarget:
             heading=template(place.heading, values),
             row=template(element.context, values) if needs_row and not self._by_heading else "",
             twinned=self._twinned and (bool(self._twins) or self._by_heading),
+            by_role=self._by_role,
             counts_under=template(place.above, values) if recount and not place.in_row else None,
             others=tuple(dict.fromkeys(ref.name for ref in alike[:_MOST_OTHERS] if ref.name != element.name)),
             sole=seen and not any(ref.role == element.role and ref.frame == element.frame for ref in kin),

@@ -1,0 +1,128 @@
+"""A target is named, compiled and found again in the same terms."""
+
+import pytest
+
+import aci_sdk as aci
+from tests.workflows.test_plain_text import lines
+from tests.workflows.test_replay import record_click, replay
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+
+def button(name):
+    return f"<button onclick=\"fetch('/pressed/{name}')\">Send</button>"
+
+
+def pressed(site):
+    return [hit.path.rpartition("/")[2] for hit in site.hits if hit.path.startswith("/pressed")]
+
+
+@pytest.mark.parametrize("wanted", ["page", "chat", "mail"])
+def test_a_twin_in_another_frame_is_never_used(computer, site, wanted):
+    def page(*names):
+        parts = (button(n) if n == "page" else f"<iframe src={site.page(button(n), f'/{n}')}></iframe>" for n in names)
+        return site.page("".join(parts), "/all")
+
+    names = ["page", "chat", "mail"]
+    workflow = record_click(computer, page(*names), "button", "Send", names.index(wanted))
+    page(*reversed(names))
+    replay(computer, workflow).result()
+    page(*(name for name in names if name != wanted))
+    assert "not on the page" in replay(computer, workflow).error
+    assert pressed(site) == [wanted, wanted]
+
+
+def test_text_in_another_frame_is_not_read(computer, site):
+    with computer.record("Count") as run:
+        computer.navigate(site.page("3 users", "/page"))
+        computer.read(text="3 users")
+    site.page("<iframe srcdoc='8 users'></iframe>", "/page")
+    assert "The page has no" in replay(computer, run.to_workflow()).error
+
+
+def test_compiling_warns_of_a_target_that_a_replay_could_not_find(computer, site):
+    with pytest.warns(UserWarning, match='button "Send" is not unique'):
+        workflow = record_click(computer, site.page(button("a") + button("b")), "button", "Send")
+    assert "2 elements fit equally" in replay(computer, workflow).error
+    with computer.record("Click") as run:
+        computer.navigate(site.page("<span id=s>Plain</span><script>onclick = () => fetch('/x')</script>"))
+        computer.click(computer.locate("#s"))
+    with pytest.warns(UserWarning, match="not in the page's outline"):
+        run.to_workflow()
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<table><tr><th>Name<tr {}><td>Ann<td>7<tr onclick=0><td>Bob<td>9</table>",
+        "<ul><li {}><b>Ann</b><p>Sales<li onclick=0><b>Bob</b><p>Support</ul>",
+        "<div {}><h3>Ann</h3><p>Sales</div>",
+        "<div role=tab {}><a href=#a>Ann</a></div>",
+        "<div {} title='Open Ann'><svg width=20 height=20></svg></div>",
+    ],
+)
+def test_whatever_the_outline_lists_is_found_again(computer, site, html):
+    with computer.record("Open") as run:
+        page = computer.navigate(site.page(html.format("style=cursor:pointer onclick=\"fetch('/pressed/it')\"")))
+        computer.click(next(ref for ref in page.refs if ref.role not in ("table", "columnheader")))
+    replay(computer, run.to_workflow()).result()
+    assert pressed(site) == ["it", "it"]
+
+
+def test_a_drag_compiles_and_follows_its_inputs(computer, site):
+    cards = "".join(f"<button draggable=true ondragstart='held = innerText'>{n}</button>" for n in ("Tea", "Jam"))
+    zones = "".join(
+        f"<section aria-label={n} ondragover='return false' ondrop=\"fetch('/pressed/' + held + '-{n}')\"><p>Drop here</section>"
+        for n in ("Later", "Done")
+    )
+    with computer.record("Move") as run:
+        page = computer.navigate(site.page(cards + zones))
+        computer.drag(page.find("button", "Tea"), page.find("region", "Done"))
+    workflow = run.to_workflow({"card": "Tea", "column": "Done"})
+    replay(computer, workflow, {"card": "Jam", "column": "Later"}).result()
+    exec(workflow.to_python(), scope := {})
+    scope["workflow"](computer, "Jam", "Done")
+    assert pressed(site) == ["Tea-Done", "Jam-Later", "Jam-Done"]
+
+
+@pytest.mark.parametrize(
+    ("other", "answer"),
+    [
+        ("<h1>Mug</h1>" + lines("Holds a pint|$7.00|Dishwasher safe|Add"), None),
+        ("<h1>Mug</h1>" + lines("Holds a pint|$7.00|Add"), "$7.00"),
+        ("<h1>Mug</h1>" + lines("Sold out|Shipping|$3.00|Add"), None),
+        ("<h1>Mug</h1>" + lines("$9.00|$7.00|Add"), None),
+    ],
+)
+def test_a_value_beside_text_that_changes_with_the_input_is_found_if_nothing_else_could_be_it(
+    computer, site, other, answer
+):
+    site.page(other, "/item/b2")
+    with computer.record("Price") as run:
+        computer.navigate(site.page("<h1>Kettle</h1>" + lines("Boils fast|$24.00|Add"), "/item/a1"))
+        computer.read(text="$24.00")
+    assert replay(computer, run.to_workflow({"code": "a1"}), {"code": "b2"}).answer == answer
+
+
+OLD_NAMES = {
+    "header": ({"role": "clickable", "name": "Amount"}, "<table><tr><th {}>Amount<tr><td>1</table>"),
+    "list": (
+        {"role": "clickable", "name": "Boston"},
+        "<label>City</label><div class=select {}><span>Boston</span><input type=hidden name=city value=1>"
+        "<div hidden><div>Austin</div><div>Boston</div><div>Denver</div></div></div>",
+    ),
+    "label and value": (
+        {"role": "combobox", "name": "City Boston"},
+        "<label id=l>City</label><div id=v role=combobox aria-labelledby='l v' {}>Austin</div>",
+    ),
+}
+
+
+@pytest.mark.parametrize(("target", "html"), OLD_NAMES.values(), ids=OLD_NAMES)
+def test_a_file_that_names_an_element_as_the_outline_once_did_still_finds_it(computer, site, target, html):
+    document = record_click(computer, site.page(button("then"), "/page"), "button", "Send").spec.to_wire()
+    document["steps"][1]["input"]["replay"] = {"target": target}
+    site.page(html.format("style=cursor:pointer onclick=\"fetch('/pressed/now')\""), "/page")
+    assert not [ref for ref in computer.navigate("reload").refs if (ref.role, ref.name) == tuple(target.values())]
+    replay(computer, aci.Workflow(document)).result()
+    assert pressed(site) == ["then", "now"]
