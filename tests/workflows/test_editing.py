@@ -88,5 +88,5 @@ def test_a_workflow_is_a_baseline_on_each_tasks_own_site(note, site):  # noqa: F
         )
         assert list(results.to_frame().outcome) == ["success", "failure"]
         assert (saved(staging), saved(site)) == (["a", "b"], [])
-        with pytest.raises(aci.InvalidInput, match="needs 'text'.*'c'"):
+        with pytest.raises(aci.InvalidInput, match=r"needs 'text'.*'c'"):
             aci.evaluate(note, [task("c")], approve=yes)
