@@ -183,8 +183,12 @@ def _of_toggle(label: Reading) -> str | None:
 def _of_choice(action: act.Action, element: Element) -> str | None:
     """As a click on the control would be judged, and one on each option that would be chosen."""
     value = action.value if isinstance(action, act.Select) else getattr(action, "text", "")
-    if element.role == "slider" or (element.editable and not _offers_options(element)):
+    if element.role == "slider":
         return None
+    if element.editable and not _offers_options(element):
+        # A plain field may turn out to offer the text as an option, which is then clicked.
+        option = element.model_copy(update={**_AS_OPTION, "name": str(value)})
+        return _of_click(option) if element.input_type in ("text", "search") else None
     names = [str(name) for name in (value if isinstance(value, tuple) else [value])]
     if isinstance(element, Chooser):
         names += [label for key, label in element.labels if key in names]
@@ -201,13 +205,7 @@ def _of_choice(action: act.Action, element: Element) -> str | None:
 
 
 def _offers_options(field: Element) -> bool:
-    """A plain text field may turn out to, once it has been typed into."""
-    is_plain = field.input_type in ("text", "search")
-    return (
-        is_plain
-        or field.role == "combobox"
-        or bool({"readonly", "collapsed", "expanded", "suggests"} & set(field.states))
-    )
+    return field.role == "combobox" or bool({"readonly", "collapsed", "expanded", "suggests"} & set(field.states))
 
 
 def _of_option(name: str, control: Element) -> str | None:

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from aci_sdk.providers.cdp.session import Params, Session
+from aci_sdk.threads import spawn
 from aci_sdk.toolset.keys import Chord
 
 _KEY_BY_KEY = 32
 """Longer text is inserted in one piece, but for its last character, which wakes key listeners."""
+_ENTER_DOWN_SECONDS = 0.01
 _BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 # Only the platform's own modifier edits by itself. Naming the command makes ctrl and cmd work everywhere.
 _COMMANDS = {"a": "selectAll", "c": "copy", "x": "cut", "v": "paste", "z": "undo", "Z": "redo", "y": "redo"}
@@ -80,9 +82,14 @@ def _tap(chord: Chord) -> list[Params]:
 
 
 async def _send(session: Session, events: Iterable[Params]) -> None:
-    await asyncio.gather(
-        *(session.send("Input.dispatchKeyEvent" if "type" in e else "Input.insertText", **e) for e in events)
-    )
+    sent: list[asyncio.Future[Params]] = []
+    for event in events:
+        if (event.get("type"), event.get("key")) == ("keyUp", "Enter"):
+            # A form that Enter sends begins to leave before a finger lifts, or the page takes the key for an edit.
+            await asyncio.gather(*sent)
+            await asyncio.sleep(_ENTER_DOWN_SECONDS)
+        sent.append(spawn(session.send("Input.dispatchKeyEvent" if "type" in event else "Input.insertText", **event)))
+    await asyncio.gather(*sent)
 
 
 async def press(session: Session, chords: list[Chord], hold: float = 0) -> None:
