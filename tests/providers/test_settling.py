@@ -175,6 +175,16 @@ def test_a_busy_sign_outlasts_the_silence_on_a_socket(computer, show, socket, ra
     assert ("New" in page.text, page.settled) == (True, True)
 
 
+def test_messages_like_those_that_once_came_unasked_are_still_an_answer(computer, show, socket):
+    page = show(live_page(socket))
+    for _ in range(5):
+        socket.push("New 0")
+        computer.wait(0.1)
+    computer.wait(1.5)
+    socket.replies["go"] = [0.8, "New 1", 0.8, "New 2"]
+    assert "New 2" in computer.click(page.find("button")).text
+
+
 def test_a_busy_sign_that_comes_down_ends_the_exchange(hasty, site, socket):
     socket.replies["go"] = ["New"]
     hasty.navigate(site.page(live_page(socket, "m.ariaBusy = true", "m.ariaBusy = false")))

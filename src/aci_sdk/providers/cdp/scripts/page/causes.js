@@ -169,7 +169,7 @@ on("stirred", (event) => stirred && event.preventDefault());
 answer("changed", ({ text, longer }) => {
   if (text) credit("changed");
   if (longer) credit("lengthened");
-  if (text && isOwn(cause)) action.changedAt = clock();
+  if (text && cause?.request?.writes && isOwn(cause)) awaitNoPush();
   return { own: isOwn(cause), known: !!cause };
 });
 

@@ -19,7 +19,7 @@ function startRequest(method, address) {
   work.writes = !["GET", "HEAD", "OPTIONS"].includes(method);
   if (work.writes && work.cause.action === action && !work.loop.repeats) {
     action.wroteAt = clock();
-    if (url.origin === origin) action.postedAt = clock();
+    if (url.origin === origin && !action.loads) awaitPush();
   }
   credit("requested", work.cause);
   return work;

@@ -2,7 +2,7 @@
 // until a busy sign comes down, or else until the server has been quiet for a while.
 
 /** Somewhat over a second, since so many queries take a round one. */
-const QUIET = 1200;
+const QUIET = 1300;
 /** An app may say that it is done just before its last messages. */
 const TRAILING = 50;
 const BURST = 40;
@@ -16,11 +16,40 @@ function shapeOfMessage(data) {
   return `${Math.round(2 * Math.log2((data?.byteLength ?? data?.size ?? 0) + 1))} bytes`;
 }
 
+const isPulse = (data) => typeof data === "string" && /^\d$|^\W*(\w+\W+)?(ping|pong|heartbeat)\W*$/i.test(data);
+
+/** Bursts of messages that follow each other too closely for a channel ever to count as quiet. */
+class Rhythm {
+  /** In how many bursts each shape has come. */
+  shapes = new Map();
+  /** For each of the latest bursts, whether it began with a new shape. */
+  novelty = [];
+  lastAt = -Infinity;
+
+  add(shape, now) {
+    if (now - this.lastAt > QUIET || this.shapes.size > MOST_SHAPES) [this.shapes, this.novelty] = [new Map(), []];
+    const known = this.shapes.get(shape);
+    if (now - this.lastAt > BURST || now - this.burstAt > 5 * BURST) {
+      [this.novelty, this.burstAt] = [[...this.novelty.slice(-5), !known], now];
+    }
+    this.shapes.set(shape, { bursts: (known?.bursts ?? 0) + (known?.at !== this.burstAt), at: this.burstAt });
+    this.lastAt = now;
+    if (!known) this.novelAt = now;
+  }
+
+  /** Where every message is of a new shape, any message may be one of them. */
+  isErratic = () => this.novelty.filter(Boolean).length > 4;
+  steadySince = () => (this.isErratic() ? undefined : this.novelAt);
+
+  includes(shape, now) {
+    return now - this.lastAt <= QUIET && (this.shapes.get(shape)?.bursts > 1 || this.isErratic());
+  }
+}
+
 class Channel {
   /** How often each shape has come with nothing asked. */
   unprompted = new Map();
-  /** When the latest three bursts of unprompted messages of a new shape came. */
-  surprises = [];
+  ticker = new Rhythm();
   exchange = null;
 
   constructor(socket, kind) {
@@ -33,12 +62,11 @@ class Channel {
   ask() {
     const now = clock();
     if (this.exchange?.action !== action) {
-      this.exchange = { action, began: now, shapes: new Set(), bursts: 0 };
+      this.exchange = { action, began: now, rhythm: new Rhythm() };
       // What came only once after the last action was its answer, come late.
       for (const [shape, times] of this.unprompted) if (times < 2) this.unprompted.delete(shape);
-      if (this.surprises.length < 3) this.surprises = [];
     }
-    Object.assign(this.exchange, { askedAt: now, lastAt: now });
+    Object.assign(this.exchange, { askedAt: now, lastAt: now, isGuess: false, isDone: false });
     stirred = true;
   }
 
@@ -53,7 +81,7 @@ class Channel {
     const { exchange } = this;
     if (exchange?.action !== action || exchange.isTicker) return false;
     // A page's first spinner may only wait for the connection.
-    const isAboutIt = !action.loads || done?.raisedAt > exchange.askedAt - BURST;
+    const isAboutIt = !action.loads || (done?.isState && done.raisedAt > exchange.askedAt - BURST);
     const isDone = isAboutIt && exchange.heardAt > exchange.askedAt && done?.at > exchange.heardAt - TRAILING;
     if (isDone && (done.isState || !this.isStream)) return now - Math.max(done.at, exchange.lastAt) < TRAILING;
     return now - exchange.lastAt < QUIET || (this.isStream && !isArriving() && !done && exchange.opened);
@@ -61,31 +89,21 @@ class Channel {
 
   hear(data) {
     const [now, shape, { exchange }] = [clock(), shapeOfMessage(data), this];
-    const isNoisy = this.surprises.length === 3 && now - this.surprises[0] < 3 * STEADY;
-    const times = this.unprompted.get(shape) ?? 0;
     const isAwaited = this.isOpen(now) && !exchange.isDone;
-    if (isAwaited && isArriving() && now - exchange.began > STEADY - 2 * BURST) {
-      exchange.isTicker = exchange.shapes.has(shape) || exchange.bursts > 5;
-      if (exchange.isTicker) for (const known of exchange.shapes) this.unprompted.set(known, 2);
-      if (exchange.isTicker && exchange.shapes.size > 5) this.surprises = [now, now, now];
+    const isSteady = isAwaited && now - (exchange.rhythm.steadySince() ?? exchange.began) > STEADY - BURST;
+    if (isSteady && isArriving() && exchange.rhythm.includes(shape, now)) {
+      [this.ticker, exchange.isTicker] = [exchange.rhythm, true];
     }
-    const isTick = times > 1 || (isAwaited ? isNoisy || exchange.isTicker : isNoisy && !times);
+    const isTick = isPulse(data) || this.ticker.includes(shape, now);
     if (isAwaited && !isTick) {
-      exchange.bursts += now - exchange.lastAt > BURST;
-      exchange.shapes.add(shape);
+      exchange.rhythm.add(shape, now);
       exchange.lastAt = exchange.heardAt = now;
-    } else if (!isAwaited || isNoisy) this.learn(shape, times, now);
-    // A message that nobody awaits any longer may still be the action's answer, come late.
-    const isAnswer = !isTick && (exchange?.action === action || action.postedAt);
-    enter({ ...causeFrom(isAnswer ? action : null), heard: true });
-  }
-
-  learn(shape, times, now) {
+    } else this.ticker.add(shape, now);
     if (this.unprompted.size > MOST_SHAPES) this.unprompted.clear();
-    if (now - (this.learntAt ?? -Infinity) < BURST / 4 && !times) return;
-    this.learntAt = now;
-    this.unprompted.set(shape, times + 1);
-    if (!times) this.surprises = [...this.surprises.slice(-2), now];
+    if (!isAwaited) this.unprompted.set(shape, (this.unprompted.get(shape) ?? 0) + 1);
+    // A message that nobody awaits any longer may still be the action's answer, come late.
+    const isAnswer = !isTick && exchange?.action === action && (isAwaited || this.unprompted.get(shape) <= 2);
+    enter({ ...causeFrom(isAnswer ? action : null), heard: true });
   }
 }
 
@@ -129,12 +147,24 @@ wrap(EventSource.prototype, "close", (native, self, args) => {
   return apply(native, self, args);
 });
 
+/** The answer to a write may come down a line that was open already. */
+function awaitPush() {
+  for (const channel of channels.values()) {
+    const isAsked = channel.exchange?.action === action && !channel.exchange.isGuess;
+    channel.ask();
+    channel.exchange.isGuess = !isAsked;
+  }
+}
+
+/** The write's own response has changed the page, so that was its answer. */
+function awaitNoPush() {
+  for (const channel of channels.values()) {
+    if (channel.exchange?.isGuess && !channel.exchange.heardAt) channel.exchange.lastAt = -Infinity;
+  }
+}
+
 /** The labels of the exchanges that are still going on. */
 function exchanges(now, done) {
-  // The answer to a write that has changed nothing yet may come down a line that was open already.
-  const awaitsPush = !done && action.postedAt && !(action.changedAt > action.postedAt) && !action.loads;
-  if (awaitsPush && !action.pushAwaited) for (const channel of channels.values()) channel.ask();
-  action.pushAwaited ||= awaitsPush;
   const labels = [];
   for (const channel of channels.values()) {
     const isOpen = channel.isOpen(now, done);
