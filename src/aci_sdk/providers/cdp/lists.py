@@ -105,6 +105,10 @@ class CustomList:
         if all(map(self._holds, wanted)):
             await self._remove_others(wanted, before)
         await self._close()
+        if self._changed and not self._view.open:
+            # Closing may have cancelled the choice, so the ticks from before it prove nothing.
+            ticked = [o for o in self._seen.values() if any(self._same(name, o.label) for name in wanted)]
+            self._seen |= {option.label: replace(option, on=False) for option in ticked}
         if not self._is_exactly(wanted, before):
             await self._check_marks(wanted, before)
 
@@ -125,9 +129,15 @@ class CustomList:
         match = text not in self._seen and _COUNTER.fullmatch(text)
         return int(match[1]) if match else None
 
+    def _counters(self) -> list[str]:
+        """A counter may have a cross, which clears all. A bare number among other chips is a choice like them."""
+        shown = self._view.shown
+        alone = self._has_ticks() and sum(bool(chip.remover) for chip in shown) == 1
+        return [c.text for c in shown if self._count_in(c.text) and (not c.remover or alone or not c.text.isdigit())]
+
     def _counts_others(self, wanted: Sequence[str]) -> bool:
-        counts = [self._count_in(chip.text) for chip in self._view.shown if not chip.remover]
-        named = len(self._view.shown) - 1
+        counts = map(self._count_in, self._counters())
+        named = sum(any(self._same(name, chip.text) for name in wanted) for chip in self._view.shown)
         return any(count and len(wanted) not in (count, count + named) for count in counts)
 
     async def _look(self, patience: float = 0) -> View:
@@ -159,12 +169,14 @@ class CustomList:
 
     def _extras(self, wanted: Sequence[str], before: list[str]) -> list[str]:
         """What was chosen before, is still, and should not be. A field's other words are no choices."""
-        chips = {chip.text for chip in self._view.shown if chip.remover}
+        chips = {chip.text for chip in self._view.shown if chip.remover} - set(self._counters())
         shown = [chip.text for chip in self._view.shown]
         # Chips need have no cross, and a list may hide the options that are chosen.
         piles_up = (len(wanted) != 1 or len(shown) > len(before)) and all(
             any(self._same(name, text) for text in shown) for name in wanted
         )
+        # One that counts the choices and ticks them keeps none out of sight.
+        piles_up &= not (any(map(self._count_in, before)) and any(text in self._seen for text in before))
         return [
             text
             for text in self._held(self._view)

@@ -21,6 +21,7 @@ function isResizeHandle({ el, rect, cursor }) {
 function anyLureOf({ el, tag, cursor }, outer) {
   if (outer.inControl || tag === "html" || tag === "body" || isFrame(el)) return "";
   if (POINTERS.has(cursor) && cursor !== outer.cursor) return "pointer";
+  if (attr(el, "role") === "button") return "pointer"; // a column header that sorts
   // A list that is worked with the arrow keys has one tab stop, and its other items have a tabindex of -1.
   const stops = has(el, "tabindex") && (+attr(el, "tabindex") >= 0 || outer.inServedItem);
   const focusable = stops && !has(el, "role") && tag !== "pre";

@@ -105,3 +105,11 @@ function optionLabels(select, most) {
   const labels = offered.map((option) => squash(option.label));
   return labels.length > most ? [...labels.slice(0, most), `… ${labels.length - most} more`] : labels;
 }
+
+/** A function that gives what can be seen of each of an element's own text nodes. */
+function textReader({ rect, style, visible, inView }, { clip, mute }) {
+  if (!visible || mute || style.fontSize === "0px") return () => "";
+  // Measuring text is slow, and needless when the box around it is all in view.
+  const allInView = inView && within(rect, clip) && !style.textIndent.startsWith("-");
+  return allInView ? (node) => node.data : (node) => textWithin(node, clip);
+}

@@ -43,9 +43,12 @@ function hidesItsContent(el) {
   return squeezed || style.opacity === "0" || isClippedAway(style, style.position);
 }
 
-/** A restyled checkbox or file input is hidden, and its label is what a person sees and clicks. */
+const isSwitchButton = (el) => el instanceof HTMLButtonElement && TOGGLE_ROLES.has(attr(el, "role"));
+
+/** A restyled checkbox, switch or file input is hidden, and its label is what a person sees and clicks. */
 const hidesBehindLabel = (el) =>
-  (isToggle(el) || isFileInput(el)) && labelsOf(el).length > 0 && isConcealed(el) && !isOwnFace(el);
+  (isToggle(el) || isFileInput(el) || isSwitchButton(el)) && labelsOf(el).length > 0 && isConcealed(el) &&
+  !isOwnFace(el);
 
 /** A transparent input whose labels are all blank is itself what a person clicks. */
 const isOwnFace = (el) =>
@@ -144,7 +147,7 @@ function widgetOf(el, role = roleOf(el)) {
 
 /** Where a person would aim to use the element. */
 function surfaceOf(el) {
-  if (!(el instanceof HTMLInputElement)) return editorAround(el) || el;
+  if (!(el instanceof HTMLInputElement || isSwitchButton(el))) return editorAround(el) || el;
   const label = hidesBehindLabel(el) && labelsOf(el).find((one) => hasArea(rectOf(one)));
   if (label) return label;
   if (isSearchableList(el)) return isConcealed(el) || rectOf(el).width < 20 ? widgetOf(el) : el;

@@ -49,16 +49,6 @@ function rowsShown(el, head, body) {
   return total > body.length ? [`(${total} rows in all)`] : [];
 }
 
-/** A header may leave its clicks to the box of its words, which then stands for it, or to icons, which get its name. */
-function headerItems(cell, items) {
-  const text = items.some((item) => item.role === "clickable") && shownText(cell);
-  return items.map((item) => {
-    if (item.role !== "clickable") return item;
-    if (item.name === text) return { ...item, role: "columnheader" };
-    return hasWords(byId(item.id)) ? item : { ...item, name: squash(`${item.name} ${text}`) };
-  });
-}
-
 /** Lets the walk measure and describe a grid's rows and cells where they are, then puts them in the drawn order. */
 class GridOutline {
   /** For each row element, its own node and what it holds outside its cells. For each cell, its items. */
@@ -121,7 +111,6 @@ class GridOutline {
   /** A grid's cell has a ref, since it may be edited or selected, unless all that it shows has one already. */
   itemsOf(cell) {
     const items = this.cells.get(cell);
-    if (roleOf(cell) === "columnheader" && !this.walk.keepCells) return headerItems(cell, items);
     const inside = items[0]?.role === "gridcell" && !this.walk.keepCells ? (items[0].children ?? []) : [];
     if (!inside.some((item) => item.control)) return items;
     const text = shownText(cell);

@@ -59,6 +59,9 @@ function withoutRepeats(texts) {
   return squash(parts.filter((part) => !parts.some((other) => other.startsWith(part + " "))).join(" "));
 }
 
+/** A library may copy a rich label into an attribute, tags and all. */
+const withoutMarkup = (text) => squash(text && /<\/[a-z]+>/.test(text) ? text.replace(/<\/?[a-z][^<>]*>/g, "") : text);
+
 const CAPTIONS = { __proto__: null, fieldset: "legend", table: "caption", figure: "figcaption" };
 
 /** The name that an author gave in so many words: by reference, attribute or label. */
@@ -74,7 +77,7 @@ function givenName(el, trail, referred = false) {
   if (sources && attr(el, "role") === "combobox") {
     sources = sources.filter((source) => !encloses(el, source) || (source === el && has(el, "aria-label")));
   }
-  const named = (sources?.length && withoutRepeats(sources.map(quote))) || squash(attr(el, "aria-label"));
+  const named = (sources?.length && withoutRepeats(sources.map(quote))) || withoutMarkup(attr(el, "aria-label"));
   if (named) return named;
   const labels = labelsOf(el);
   const labelled = labels.length && squash(labels.filter((label) => !trail.has(label)).map(quote).join(" "));
@@ -96,18 +99,12 @@ function borrowedName(el, role, trail) {
   const host = tagOf(el).includes("-") ? el : rootOf(el).host;
   if (host) {
     const labels = [...rootOf(host).querySelectorAll("label")].filter((label) => label.control === host);
-    const name = squash(labels.map((label) => contentText(label, trail, false)).join(" ")) || ariaOf(host, "label");
+    const name = squash(labels.map((label) => contentText(label, trail, false)).join(" ")) ||
+      (host !== el && (labelPointingAt(host) || givenName(host, trail))) || ariaOf(host, "label");
     if (name) return name;
   }
   const native = role === "combobox" && nativeListBehind(el);
   return native ? givenName(native, trail) : labelPointingAt(el);
-}
-
-/** A browser ignores a label that is for a box and not for an input, though a person reads it all the same. */
-function labelPointingAt(el) {
-  const id = !("labels" in el) && attr(el, "id");
-  const label = id && rootOf(el).querySelector(`label[for="${CSS.escape(id)}"]`);
-  return label ? squash(textOf(label)) : "";
 }
 
 function nativeListBehind(el) {
@@ -119,14 +116,20 @@ function nativeListBehind(el) {
 
 function nameOf(el, role) {
   const trail = new Set();
-  const name =
+  const isFieldRole = FIELD_ROLES.has(role) || role === "radiogroup";
+  const stated =
     (role === "radiogroup" && labelPointingAt(el)) ||
     ((role === "combobox" || role === "button") && listLabel(el, role)) ||
     givenName(el, trail) ||
-    (FIELD_ROLES.has(role) && borrowedName(el, role, trail)) ||
+    (isFieldRole && borrowedName(el, role, trail)) ||
     (NAMED_BY_CONTENT.has(role) && squash(contentText(el, trail, false))) ||
-    squash(attr(el, "title") || attr(el, "placeholder") || attr(el, "aria-placeholder")) ||
-    (role === "radiogroup" && (labelOfFormRow(el) || textBeside(el, "previousSibling"))) ||
+    squash(attr(el, "title"));
+  const hint = !stated && squash(attr(el, "placeholder") || attr(el, "aria-placeholder"));
+  const name =
+    (isFieldRole && (hint || (stated && isStockName(stated, el, role))) && visibleLabel(el, role)) ||
+    stated ||
+    hint ||
+    (role === "radiogroup" && visibleLabel(el, role)) ||
     (CONTROLS.has(role) || role === "clickable" ? guessName(el, role) : "");
   return cut(name, LONGEST_NAME);
 }
@@ -172,7 +175,7 @@ function guessName(el, role) {
   const shown = NAMED_BY_CONTENT.has(role) && squash(textOf(el));
   if (shown) return /^[a-z\d_]+$/.test(shown) ? shown.replaceAll("_", " ") : shown;
   const toggle = ["checkbox", "radio", "switch"].includes(role);
-  const beside = toggle ? textBeside(el, "nextSibling") : NAMED_BY_CONTENT.has(role) ? "" : wordsForField(el, role);
+  const beside = toggle ? wordsForToggle(el) : NAMED_BY_CONTENT.has(role) ? "" : wordsForField(el, role);
   if (beside || role === "listbox") return beside;
   // What is inside an editor is its text, which must not change its name.
   const isEditor = isEditingHost(el);
@@ -196,38 +199,16 @@ function wordsUnder(el) {
   return text.length <= 80 ? text : "";
 }
 
+const wordsForToggle = (el) => textBeside(el, 1) || labelOfFormRow(el);
+
 /** The words before a field, or else those on it. Bold words on a list are its caption, and come first. */
 function wordsForField(el, role) {
   if (el instanceof HTMLSelectElement || (role !== "combobox" && role !== "slider")) {
-    return textBeside(el, "previousSibling");
+    return textBeside(el, -1) || labelOfFormRow(el);
   }
   const widget = widgetOf(el, role);
   const [line] = role === "combobox" ? chosenLines(el, widget) : [];
   if (line && matches(line.holder, "strong, b")) return line.text;
   const onIt = () => (role === "combobox" && !isField(el) ? (line ?? linesIn(widget)[0])?.text : "");
-  return textBeside(widget, "previousSibling") || labelOfFormRow(el) || onIt() || "";
-}
-
-/** A label that names no control, in the nearest box around the field that has one. */
-function labelOfFormRow(el) {
-  const isRival = (node) => isOtherField(node, el) && roleOf(node) !== "slider";
-  const isLoose = (node) => node instanceof HTMLLabelElement && !node.control && isSeen(node);
-  const label = boxesAround(el, 200, isRival).flatMap((box) => findAll(box, isLoose))[0];
-  return label ? squash(textOf(label)).replace(/\s*[:*]+$/, "") : "";
-}
-
-const NAMEABLE = "input, select, textarea, button, [role=combobox], [role=slider]";
-
-function textBeside(el, way) {
-  for (let level = 0, node = el; node && level < 3; level++, node = parentNodeOf(node)) {
-    if (node instanceof HTMLFormElement || node === document.body) break;
-    for (let other = own(node, way); other; other = own(other, way)) {
-      const element = other instanceof Element;
-      if (element && (matches(other, NAMEABLE) || queryAll(other, NAMEABLE).length)) return "";
-      if (element && (!isDrawn(other) || has(other, "aria-live"))) continue;
-      const text = squash(element ? textOf(other) : other instanceof Text ? other.data : "");
-      if (text) return text.length <= 80 ? text.replace(/\s*[:*]+$/, "") : "";
-    }
-  }
-  return "";
+  return textBeside(widget, -1) || labelOfFormRow(el) || onIt() || "";
 }

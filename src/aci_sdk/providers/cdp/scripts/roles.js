@@ -71,6 +71,8 @@ function roleOf(el, tag = tagOf(el)) {
   for (const role of given?.toLowerCase().split(/\s+/) ?? []) {
     // A control stays one, whatever decoration its author calls it.
     if (role === "none" || role === "presentation") return CONTROLS.has(native) || native === "iframe" ? native : "";
+    if (!CONTROLS.has(role) && (isField(el) || isToggle(el))) continue;
+    if (role === "button" && (tag === "th" || has(el, "aria-sort")) && native !== "button") return "columnheader";
     if (DOC_LINKS.has(role)) return "link";
     if (role === "image") return "img";
     if (CONTROLS.has(role) || STRUCTURE.has(role) || OTHER_ROLES.has(role)) return role;

@@ -68,6 +68,8 @@ class Walk {
     if (box.inView) suspectHost(el, box.tag);
 
     if (holdsRows(box)) return visitTable(this, box, out, outer, inner);
+    const isHeader = box.role === "columnheader" && box.mayBeNode && !this.keepCells;
+    if (isHeader) return visitHeader(this, box, out, outer, inner);
     if (box.mayBeNode) return this.visitAsNode(box, out, outer, inner);
     out.separate(box);
     this.visitChildren(box, out, inner);
@@ -133,7 +135,7 @@ class Walk {
       if (hidesBehindLabel(el) || isMirror(el)) return;
       // A transparent field often lies over the picture of one, and takes its clicks.
       if (inputBehindFace(el)) return UNSEEN;
-    } else if (style.opacity === "0") return UNSEEN;
+    } else if (style.opacity === "0" || (tag === "button" && hidesBehindLabel(el))) return UNSEEN;
 
     const clip = this.clipOf(el, position, outer);
     const [visible, inView] = [style.visibility === "visible", touches(rect, clip)];
@@ -288,14 +290,6 @@ class Walk {
 
 /** An option that is the label of a radio or a checkbox would be a second ref for it. */
 const onlyLabelsToggle = ({ role, labelled }) => role === "option" && isToggle(labelled) && isDrawn(labelled);
-
-/** A function that gives what can be seen of each of an element's own text nodes. */
-function textReader({ rect, style, visible, inView }, { clip, mute }) {
-  if (!visible || mute || style.fontSize === "0px") return () => "";
-  // Measuring text is slow, and needless when the box around it is all in view.
-  const allInView = inView && within(rect, clip) && !style.textIndent.startsWith("-");
-  return allInView ? (node) => node.data : (node) => textWithin(node, clip);
-}
 
 function outline({ wholePage, clip, root, room, keepCells }) {
   learnListeners();
