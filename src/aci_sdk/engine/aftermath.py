@@ -38,7 +38,7 @@ class Aftermath:
         traffic = run.latest_traffic
         if traffic is None or (run.sites and run.sites.forbids(self._provider.url)):
             return []
-        self._searched = self._progress(run)
+        self._searched = self.progress(run)
         shown, signalled = await self._provider.alerts(awaiting=awaiting)
         shown = [alert._replace(text=self._vault.scrub(alert.text)) for alert in shown]
         traffic.signalled |= signalled
@@ -47,7 +47,8 @@ class Aftermath:
         return shown
 
     @staticmethod
-    def _progress(run: LiveRun) -> tuple[object, ...]:
+    def progress(run: LiveRun) -> tuple[object, ...]:
+        """Changes when the latest input has a write answered, or hears from the app."""
         traffic = run.latest_traffic
         assert traffic
         answered = sum(writes(exchange) and not exchange.is_open for exchange in traffic.exchanges)
@@ -55,7 +56,7 @@ class Aftermath:
 
     async def note_alerts(self, run: LiveRun, *, always: bool = False) -> None:
         """Record the alerts where a replay will look for them: after a write, and `always` at a read or the end."""
-        if run.latest_traffic and (progress := self._progress(run)) != self._searched and (always or any(progress[2:])):
+        if run.latest_traffic and (progress := self.progress(run)) != self._searched and (always or any(progress[2:])):
             await self.alerts(run)
 
     @staticmethod

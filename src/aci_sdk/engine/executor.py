@@ -33,14 +33,6 @@ def _downloaded(page: Observation | None) -> str:
     raise ActionFailed("The request was sent, but no download has finished yet. A later step will report it.")
 
 
-def _with_news_of(earlier: Observation | None, page: Observation | None) -> Observation | None:
-    """Each change and download is reported once, and the earlier observation will not be returned."""
-    if not (earlier and page):
-        return page
-    news = {"changes": earlier.changes + page.changes, "downloads": earlier.downloads + page.downloads}
-    return page.model_copy(update=news)
-
-
 class Execution:
     """One request. Its stages stand in `_stages`, in the order that they run."""
 
@@ -212,11 +204,10 @@ class Execution:
 
     async def _observe_effects(self) -> Observation | None:
         """The page after an input, which in a replay has had its recorded effects by then."""
-        page = await self._performer.observe()
         if verifier := self._verifier():
-            if await verifier.after_input(settled=bool(page and page.settled)):
-                page = _with_news_of(page, await self._performer.observe())
+            page = await verifier.observe_effects(self._performer.observe)
         else:
+            page = await self._performer.observe()
             await self._computer.aftermath.note_alerts(self._run)
         if traffic := self._run.latest_traffic:
             traffic.returned = monotonic()

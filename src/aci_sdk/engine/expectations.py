@@ -133,7 +133,14 @@ class Check:
             for request in self._effects.requests
         )
 
-    def error_among(self, alerts: Iterable[Alert]) -> str | None:
+    def fault(self, alerts: Iterable[Alert]) -> str | None:
+        """What has gone wrong already, as a sentence without its start."""
+        error, refusal = self._error_among(alerts), self.refusal()
+        if error:
+            return f"{refusal or 'an error appeared'}. The page says {error!r}."
+        return refusal and f"{refusal}."
+
+    def _error_among(self, alerts: Iterable[Alert]) -> str | None:
         """One that neither the recording nor an earlier step had."""
         known = [*self._expected.alerts, *(text for other in self._earlier for text in other.alerts)]
         errors = (text for text, tone in alerts if self._is_error(text, tone))

@@ -1,24 +1,32 @@
 """Holding a replayed step until it has had its recorded effects, and failing it if it does not."""
 
 import asyncio
-import re
 from collections.abc import Awaitable, Callable
 from time import monotonic
 
 from pydantic import JsonValue
 
-from aci_sdk.backend import Expectation
+from aci_sdk.backend import Expectation, Observation
 from aci_sdk.engine.computer import OpenComputer, Turn
 from aci_sdk.engine.expectations import Check
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.errors import ActionFailed, ReplayFailed, StaleRef
+from aci_sdk.providers.traffic import Alert
 from aci_sdk.toolset.text_places import is_placeholder, text_of
 
 _POLL_SECONDS = 0.05
 _ROUND_SECONDS = 0.25
 _RETRY_SECONDS = 1.5
 """How long an app gets to send a refused request again, or to say what was wrong."""
-_TIMER = re.compile("a timer|rendering")
+_HARMLESS = {"a timer", "rendering", "an animation"}
+
+
+def _with_news_of(earlier: Observation | None, page: Observation | None) -> Observation | None:
+    """Each change and download is reported once, and the earlier observation will not be returned."""
+    if not (earlier and page):
+        return page
+    news = {"changes": earlier.changes + page.changes, "downloads": earlier.downloads + page.downloads}
+    return page.model_copy(update=news)
 
 
 class Verifier:
@@ -39,54 +47,57 @@ class Verifier:
         watch = self._computer.warden.watch
         return bool(watch and (watch.held or watch.blocked))
 
-    async def _fault(self, check: Check) -> str | None:
-        alerts = await self._computer.aftermath.alerts(self._run, awaiting=check.awaits_message)
-        error, refusal = check.error_among(alerts), check.refusal()
-        if error:
-            return f"{refusal or 'an error appeared'}. The page says {error!r}"
-        return refusal
+    async def _alerts(self, check: Check) -> list[Alert]:
+        return await self._computer.aftermath.alerts(self._run, awaiting=check.awaits_message)
 
-    async def _pending(self) -> list[str]:
+    async def _pending(self, *, settled: bool) -> list[str]:
         provider, expected = self._computer.provider, self._expected
         seconds = max(0, min(_ROUND_SECONDS, self._deadline - monotonic()))
-        pending = await provider.pending(None, seconds, "latest") if expected.settles else []
+        pending = await provider.pending(None, seconds, "latest") if expected.settles and not settled else []
         if not pending and expected.last and self._computer.aftermath.may_write(self._run):
             return await provider.pending(None, seconds, "due")
         return pending
 
-    async def after_input(self, *, settled: bool) -> bool:
-        """Returns whether the page may have changed meanwhile. `settled` is whether the input's own wait ended well."""
-        check, failing_since = self._check(), None
-        waited = confirmed = False
-        while check and not self._is_held:
-            must_ask = waited or not settled or self._expected.last
-            pending = await self._pending() if must_ask else []
-            fault, missing = await self._fault(check), check.missing()
-            is_late = monotonic() >= self._deadline
-            failing_since = (failing_since or monotonic()) if fault else None
-            if fault and (is_late or not check.refusal() or monotonic() - (failing_since or 0) > _RETRY_SECONDS):
-                raise ReplayFailed(f"{fault}.")
+    async def observe_effects(self, observe: Callable[[], Awaitable[Observation | None]]) -> Observation | None:
+        """The page after an input, once that has had its effects. On a prompt site it is observed only once."""
+        if not (check := self._check()):
+            return await observe()
+        progress = self._computer.aftermath.progress(self._run)
+        page, alerts = await asyncio.gather(observe(), self._alerts(check))
+        pending = await self._pending(settled=bool(page and page.settled))
+        is_current = progress == self._computer.aftermath.progress(self._run)
+        if is_current and not (pending or check.fault(alerts) or check.missing() or check.awaits_read):
+            return page
+        await self._wait(check)
+        return page if self._is_held else _with_news_of(page, await observe())
+
+    async def _wait(self, check: Check) -> None:
+        expected, failing_since, was_complete = self._expected, None, False
+        while not self._is_held:
+            pending = await self._pending(settled=False)
+            alerts = await self._alerts(check)
+            fault, missing, now = check.fault(alerts), check.missing(), monotonic()
+            is_late, failing_since = now >= self._deadline, (failing_since or now) if fault else None
+            if self._is_held:
+                return
+            if fault and (is_late or not check.refusal() or now - (failing_since or now) > _RETRY_SECONDS):
+                raise ReplayFailed(fault)
             if is_late and missing:
-                raise ReplayFailed(f"{missing} within {self._expected.patience:g} s.")
-            is_needed = self._expected.feeds_read or self._expected.last
-            if is_late and is_needed and not all(map(_TIMER.fullmatch, pending)):
+                raise ReplayFailed(f"{missing} within {expected.patience:g} s.")
+            if is_late and (expected.feeds_read or expected.last) and set(pending) - _HARMLESS:
                 raise ReplayFailed(f"the page was still working. Pending: {'; '.join(pending[:4])}.")
-            if fault or missing or pending or (check.awaits_read and not is_late):
-                if is_late:
-                    break
-                waited, confirmed = True, False
-                await asyncio.sleep(_POLL_SECONDS)
-            elif waited and not confirmed:
-                confirmed = True  # what has only just arrived may have begun more work
-            else:
-                break
-        return waited
+            is_complete = not (fault or missing or pending or check.awaits_read)
+            # What has only just arrived may have begun more work, so it takes two rounds.
+            if is_late or (is_complete and was_complete):
+                return
+            was_complete = is_complete
+            await asyncio.sleep(0 if is_complete else _POLL_SECONDS)
 
     async def read(self, perform: Callable[[], Awaitable[JsonValue]], *, is_text: bool) -> JsonValue:
         """The value, once it is there and is no placeholder."""
         while True:
-            if (check := self._check()) and (fault := await self._fault(check)):
-                raise ReplayFailed(f"{fault}.")
+            if (check := self._check()) and (fault := check.fault(await self._alerts(check))):
+                raise ReplayFailed(fault)
             try:
                 value = await perform()
                 if not is_text or self._expected.blank or not is_placeholder(text_of(value)):

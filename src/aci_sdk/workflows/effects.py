@@ -1,7 +1,6 @@
 """A recording's effects as a workflow keeps them, and as a replay then expects them."""
 
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 
 from aci_sdk.backend import Effects, Expectation, SentRequest
 from aci_sdk.workflows import pages
@@ -31,23 +30,36 @@ def is_input(step: Step) -> bool:
     return step.kind not in _ONLY_LOOK
 
 
-def expectation(steps: Sequence[Step], step: Step, values: Mapping[str, str], patience: float) -> Expectation:
-    earlier, later = steps[: step.number - 1], steps[step.number :]
-    effects = step.hints.effects
-    sent_before = {r.url for each in earlier if each.hints.effects for r in each.hints.effects.requests}
-    first_writes = [r.url for r in effects.requests if r.writes and r.url not in sent_before] if effects else []
-    if effects:
-        requests = tuple(r.model_copy(update={"url": fill_url(r.url, values)}) for r in effects.requests)
-        effects = effects.model_copy(update={"requests": requests})
-    on_this_document = takewhile(lambda each: each.kind != "navigate", later)
-    return Expectation(
-        patience=patience,
-        effects=effects,
-        alerts=tuple(fill(text, values) for each in steps if each.hints.effects for text in each.hints.effects.alerts),
-        inputs=tuple(values.values()),
-        first_writes=tuple(fill_url(url, values) for url in first_writes),
-        feeds_read=any(each.output is not None for each in on_this_document),
-        settles=not step.hints.unsettled,
-        last=not any(map(is_input, later)),
-        blank=step.hints.blank,
-    )
+def expectations(steps: Sequence[Step], values: Mapping[str, str], patience: float) -> list[Expectation]:
+    """One for each step."""
+    recorded = [step.hints.effects for step in steps if step.hints.effects]
+    alerts = tuple(dict.fromkeys(fill(text, values) for effects in recorded for text in effects.alerts))
+    last_input = max((step.number for step in steps if is_input(step)), default=0)
+    feeding, sent_before, found = _feeding_a_read(steps), set[str](), []
+    for step in steps:
+        effects = step.hints.effects
+        requests = [r.model_copy(update={"url": fill_url(r.url, values)}) for r in effects.requests] if effects else []
+        expectation = Expectation(
+            patience=patience,
+            effects=effects and effects.model_copy(update={"requests": tuple(requests)}),
+            alerts=alerts,
+            inputs=tuple(values.values()),
+            first_writes=tuple(r.url for r in requests if r.writes and r.url not in sent_before),
+            feeds_read=step.number in feeding,
+            settles=not step.hints.unsettled,
+            last=step.number >= last_input,
+            blank=step.hints.blank,
+        )
+        found.append(expectation)
+        sent_before |= {request.url for request in requests}
+    return found
+
+
+def _feeding_a_read(steps: Sequence[Step]) -> set[int]:
+    """Those after which a value is read before another address is opened."""
+    feeding, is_read = set(), False
+    for step in reversed(steps):
+        if is_read:
+            feeding.add(step.number)
+        is_read = step.output is not None or (is_read and step.kind != "navigate")
+    return feeding

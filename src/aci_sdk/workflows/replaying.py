@@ -13,7 +13,7 @@ from aci_sdk.protocol import BrowserWorkflowSpec
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.text_places import text_of
 from aci_sdk.workflows import pages
-from aci_sdk.workflows.effects import expectation, is_input
+from aci_sdk.workflows.effects import expectations, is_input
 from aci_sdk.workflows.finding import Sender, find_on, whole_page
 from aci_sdk.workflows.inputs import Inputs
 from aci_sdk.workflows.parameters import fill, fill_url
@@ -61,6 +61,7 @@ class Replay:
         self._steps = [Step.read(number, step) for number, step in enumerate(spec.steps, 1)]
         self.inputs = Inputs(spec, self._steps, inputs, situation.secrets)
         self._patience = patience
+        self._expected = expectations(self._steps, self.inputs.shown, patience)
         self._opened = opened
         """Whether the first page has only just been loaded and set up, which loading it again would undo."""
         self._model = model
@@ -182,7 +183,7 @@ class Replay:
         if step.number == 1 and isinstance(action, act.Navigate) and _is_same_document(page.url, action.url):
             await computer._send(action, **options)
             action = act.Navigate(url="reload")
-        expected = expectation(self._steps, step, values, self._patience)
+        expected = self._expected[step.number - 1]
         if _has_already(found.target, action):
             expected = expected.model_copy(update={"already_set": True})
         try:

@@ -8,6 +8,7 @@ from .live_view import live
 from .model_loop import loop
 from .providers import providers
 from .remote import remote
+from .replaying import replay
 from .resources import idle, long_life
 from .scaling import scale, size
 from .starting import cold, second
@@ -26,6 +27,7 @@ SECTIONS = {
         interfaces,
         reading,
         runs,
+        replay,
         commands,
         remote,
         providers,

@@ -1,0 +1,1 @@
+"""A job for each real app, recorded once and mapped over a sheet."""
