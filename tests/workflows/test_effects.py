@@ -67,7 +67,7 @@ def test_an_error_in_an_accepted_answer_fails_unless_the_recording_had_it(comput
 
 def test_what_was_refused_in_the_recording_may_be_again_and_a_poll_is_not_expected(computer, site):
     site.serve("/optional", status=404)
-    button = "<button onclick=\"fetch('/optional', {method: 'POST'}); fetch('/save', {method: 'POST'})\">Go</button>"
+    button = "<button onclick=\"for (to of ['/optional', '/save']) fetch(to, {method: 'POST'})\">Go</button>"
     poll = "<script>setInterval(() => fetch('/alive', {method: 'POST'}), 40)</script>"
     with computer.record("Go") as run:
         page = computer.navigate(site.page(button + poll, "/form"))
@@ -75,6 +75,7 @@ def test_what_was_refused_in_the_recording_may_be_again_and_a_poll_is_not_expect
         computer.click(page.find("button"))
         seen = site.count("/alive")
         eventually(lambda: site.count("/alive") > seen + 3)
+        computer.read(page.find("button"))
     site.page(button, "/form")
     replay(computer, run.to_workflow(), patience=10).result()
     assert site.count("/save") == 2
@@ -147,6 +148,26 @@ def test_an_echo_is_not_the_answer_and_a_value_that_is_set_already_needs_none(co
     assert replay(computer, workflow, {"city": "Lima"}, patience=20).result() == "Sales: 30"
     assert replay(computer, workflow, {"city": "Bern"}, patience=20).result() == "Sales: 10"
     assert "did not answer" in replay(computer, workflow, {"city": "Rome"}, patience=1.5).error
+
+
+def test_a_recorded_slips_error_does_not_excuse_the_same_one_later(computer, site):
+    site.serve("/save", lambda name: "That name is already taken" if name.startswith("root") else "Saved")
+    with computer.record("Save") as run:
+        page = computer.navigate(site.page(SAVE.format(marks="role=alert", guard="")))
+        for name in ("root", "maria"):
+            computer.type(name, into=page.find("textbox"))
+            computer.click(page.find("button"))
+    workflow = run.to_workflow({"name": "maria"})
+    replay(computer, workflow, {"name": "nadia"}).result()
+    assert "Step 5" in replay(computer, workflow, {"name": "root2"}).error
+
+
+def test_a_step_that_a_model_repaired_must_be_accepted_too(computer, site):
+    workflow = saving(computer, site)
+    site.page(SAVE.format(marks="", guard="").replace(">Save<", ">Onward<"), "/form")
+    site.serve("/save", status=500)
+    model = aci.ScriptedModel([lambda page: ("click", {"ref": page.find("button")}), "Done"])
+    assert "HTTP status 500" in replay(computer, workflow, {"name": "a"}, model=model).error
 
 
 def test_a_form_must_lead_where_it_did(computer, site):

@@ -126,3 +126,12 @@ def test_a_file_that_names_an_element_as_the_outline_once_did_still_finds_it(com
     assert not [ref for ref in computer.navigate("reload").refs if (ref.role, ref.name) == tuple(target.values())]
     replay(computer, aci.Workflow(document)).result()
     assert pressed(site) == ["then", "now"]
+
+
+def test_a_file_that_places_text_after_a_lists_former_name_still_reads_it(computer, site):
+    with computer.record("Count") as run:
+        computer.navigate(site.page(OLD_NAMES["label and value"][1].format("") + "<p>3 users"))
+        computer.read(text="3 users")
+    document = run.to_workflow().spec.to_wire()
+    document["steps"][1]["input"]["place"] = {"text": "{#} users", "label": "City Austin", "then": None}
+    assert replay(computer, document).result() == "3 users"

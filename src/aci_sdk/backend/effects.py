@@ -50,7 +50,7 @@ class Expectation(Value):
     effects: Effects | None = None
     """None if the recording has none, which leaves the checks that need no recording."""
     alerts: tuple[str, ...] = ()
-    """Those that the recording had at any step, which are therefore no failure."""
+    """Those that the recording had at any step. After a write, only the step's own are no failure."""
     inputs: tuple[str, ...] = ()
     """The replay's values. An error's words in one of them are data."""
     first_writes: tuple[str, ...] = ()
@@ -62,6 +62,6 @@ class Expectation(Value):
     settles: bool = True
     """False if the recorded page never finished."""
     last: bool = False
-    """Whether no input follows, so that writes which are still due must be waited for."""
+    """Whether no input on this page follows, so that writes which are still due must be waited for."""
     blank: bool = False
     """For a read: whether the recorded value was itself empty, or a word such as "Loading"."""

@@ -196,7 +196,8 @@ class Execution:
             step.value = await perform()
         if isinstance(action, act.Locate) and self._run.mandate:
             self._run.mandate.located(action.selector, str(step.value))
-        return await (self._observe_effects() if action.is_input else self._performer.observe())
+        is_verified = action.is_input or (isinstance(action, act.Wait) and self._request.expect)
+        return await (self._observe_effects() if is_verified else self._performer.observe())
 
     def _verifier(self) -> Verifier | None:
         expected = self._request.expect

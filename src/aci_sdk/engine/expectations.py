@@ -142,7 +142,11 @@ class Check:
 
     def _error_among(self, alerts: Iterable[Alert]) -> str | None:
         """One that neither the recording nor an earlier step had."""
-        known = [*self._expected.alerts, *(text for other in self._earlier for text in other.alerts)]
+        recorded, effects = self._expected.alerts, self._effects
+        earlier = dict.fromkeys(text for other in self._earlier for text in other.alerts)
+        known = [text for text in earlier if not any(_says_the_same(text, other) for other in recorded)]
+        # The error that a recorded slip met must not excuse the same one at the step that put it right.
+        known += effects.alerts if effects.sent_message or any(r.writes for r in effects.requests) else recorded
         errors = (text for text, tone in alerts if self._is_error(text, tone))
         new = (text for text in errors if not any(_says_the_same(text, other) for other in known))
         return max(new, key=len, default=None)

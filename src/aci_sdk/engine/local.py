@@ -113,11 +113,12 @@ class Engine(StoredRuns):
 
     @staticmethod
     async def _catch_up(computer: OpenComputer, run: LiveRun | None) -> None:
-        """What the person last did may have a write still due. An agent's handle sees to its own."""
-        if run and run.spec.actor == "person" and not run.ending:
+        """What the person or a failed run last did may have a write still due. A completed run has seen to its own."""
+        has_failed = run and run.ending and run.ending.reason == "error" and run.ask != "writes"
+        if run and (has_failed or (run.spec.actor == "person" and not run.ending)):
             async with computer.turn:
                 await computer.aftermath.finish(run, computer.spec.settle)
-                if run.spec.recording:
+                if run.spec.recording and not run.ending:
                     await computer.aftermath.notice(run)
                     await computer.aftermath.note_alerts(run, always=True)
 

@@ -132,10 +132,8 @@ def _joins_two_elements(drag: Deed) -> bool:
 def _had_no_effect(deed: Deed) -> bool:
     """A click in a field gives it the focus, which is all that it is for."""
     is_focusing = deed.element and deed.element.editable
-    is_quiet = deed.effects is None or not (deed.effects.requests or deed.effects.sent_message)
-    return (
-        isinstance(deed.action, act.Click | act.Drag | act.Select) and deed.unchanged and is_quiet and not is_focusing
-    )
+    is_quiet = deed.effects is not None and not (deed.effects.requests or deed.effects.sent_message)
+    return isinstance(deed.action, act.Click | act.Drag) and deed.unchanged and is_quiet and not is_focusing
 
 
 def _place(deed: Deed, values: dict[str, str]) -> TextPlace:
@@ -195,7 +193,12 @@ class _Compiler:
             instead = "what its read() and tables() steps give" if self._outputs else "None"
             notes.append(f"The agent worked its answer out, so a replay can't reproduce it, and returns {instead}.")
         output, effects = self._outputs.get(index), deed.effects and lasting(deed.effects, values)
-        wrote = bool(effects and any(request.writes for request in effects.requests))
+        writes = [request for request in effects.requests if request.writes] if effects else []
+        if writes and all(request.status and not request.accepted for request in writes):
+            notes.append(
+                f"The site refused what step {number} sent, with HTTP status {writes[0].status}, so a replay takes "
+                f"that for normal. If it was a slip, leave it out with workflow.drop({number})."
+            )
         hints = Hints(
             page=pages.shape(page, values),
             moved=bool(last and last.url != deed.url and isinstance(last.action, act.Click | act.Press | act.Type)),
@@ -204,7 +207,7 @@ class _Compiler:
             target=target,
             onto=onto and onto.likeness(),
             effects=effects if action.is_input or effects != Effects() else None,
-            reaches=pages.shape(deed.url_after, values) if wrote and deed.url_after != deed.url else "",
+            reaches=pages.shape(deed.url_after, values) if writes and deed.url_after != deed.url else "",
             unsettled=deed.unsettled,
             blank=isinstance(action, act.Read | act.ReadText) and is_placeholder(text_of(deed.value)),
             at_focus=bool(element) and action.aim is None,

@@ -1,13 +1,16 @@
 """A recording's effects as a workflow keeps them, and as a replay then expects them."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from aci_sdk.backend import Effects, Expectation, SentRequest
 from aci_sdk.workflows import pages
 from aci_sdk.workflows.parameters import fill, fill_url, template
 from aci_sdk.workflows.steps import Step
 
-_ONLY_LOOK = ("read", "read.text", "tables", "wait", "screenshot", "observe", "console", "network", "locate")
+_READ = ("read", "read.text", "tables")
+_ENTER, _LEAVE = ("type", "select", "press"), ("navigate", "tab.close")
+_ONLY_LOOK = (*_READ, "wait", "screenshot", "observe", "console", "network", "locate")
 
 
 def lasting(effects: Effects, values: Mapping[str, str]) -> Effects:
@@ -34,20 +37,24 @@ def expectations(steps: Sequence[Step], values: Mapping[str, str], patience: flo
     """One for each step."""
     recorded = [step.hints.effects for step in steps if step.hints.effects]
     alerts = tuple(dict.fromkeys(fill(text, values) for effects in recorded for text in effects.alerts))
-    last_input = max((step.number for step in steps if is_input(step)), default=0)
-    feeding, sent_before, found = _feeding_a_read(steps), set[str](), []
+    inputs = list(filter(is_input, steps))
+    # A page that is left takes its timers with it, and an autosave with them.
+    leaving = {one.number for one, then in pairwise(inputs) if then.kind in _LEAVE and one.kind in _ENTER}
+    leaving |= {step.number for step in inputs[-1:]}
+    feeding, sent_before, found, effects = _feeding_a_read(steps), set[str](), [], None
     for step in steps:
-        effects = step.hints.effects
+        effects = step.hints.effects if is_input(step) else effects  # a read looks back on the latest input
         requests = [r.model_copy(update={"url": fill_url(r.url, values)}) for r in effects.requests] if effects else []
+        own_alerts = tuple(fill(text, values) for text in effects.alerts) if effects else ()
         expectation = Expectation(
             patience=patience,
-            effects=effects and effects.model_copy(update={"requests": tuple(requests)}),
+            effects=effects and effects.model_copy(update={"requests": tuple(requests), "alerts": own_alerts}),
             alerts=alerts,
             inputs=tuple(values.values()),
             first_writes=tuple(r.url for r in requests if r.writes and r.url not in sent_before),
-            feeds_read=step.number in feeding,
+            feeds_read=step.number in feeding or step.kind in _READ,
             settles=not step.hints.unsettled,
-            last=step.number >= last_input,
+            last=step.number in leaving,
             blank=step.hints.blank,
         )
         found.append(expectation)

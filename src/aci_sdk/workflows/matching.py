@@ -48,6 +48,7 @@ class Search:
         self._named_by_input = bool(names_in(target.name))
         self._plain_link = target.role == "link" and bool(self._leads) and not re.search(r"[\d?]", self._leads)
         self._places = pages.places(page.text)
+        self._older_names = target.older_names or target.frame is None
         self._kin = [
             ref
             for ref in page.refs
@@ -84,14 +85,14 @@ class Search:
         return best[0].ref
 
     def _was_clickable(self, ref: Ref) -> bool:
-        """A workflow that does not know its frames is from when a list over a hidden input was only `clickable`."""
-        return self._was.frame is None and self._was.role == "clickable" and ref.role == "combobox"
+        """A list over a hidden input was once only `clickable`."""
+        return self._older_names and self._was.role == "clickable" and ref.role == "combobox"
 
     def _is_named_so(self, ref: Ref, element: Element) -> bool:
         if ref.name and self._answers_to(element.model_copy(update={"name": ref.name})):
             return True
-        if self._was.frame is None and ref.role == "combobox":
-            # Such a workflow names a list by what it showed, with its label before that or without.
+        if self._older_names and ref.role == "combobox":
+            # A list was once named by what it showed, with its label before that or without.
             said = words(self._name)
             if said == words(ref.value or "") != "" or (
                 ref.name and f"{said} ".startswith(f"{words(ref.name)} ") and self._shows(ref)

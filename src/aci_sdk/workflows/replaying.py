@@ -92,6 +92,9 @@ class Replay:
                 if self._model is None or isinstance(failure, LoginExpired) or needs_us:
                     raise
                 await repair(self._model, computer, self.spec, step, self.inputs.shown, failure)
+                # The page has changed, so its requests may have too. The checks that need no recording still hold.
+                unrecorded = self._expected[step.number - 1].model_copy(update={"effects": None})
+                await computer._send(act.Wait(seconds=0), expect=unrecorded)
                 self.repaired.append(step.number)
                 self._acted_on = self._left_heading = ""
                 continue
@@ -187,7 +190,7 @@ class Replay:
         if _has_already(found.target, action):
             expected = expected.model_copy(update={"already_set": True})
         try:
-            outcome = await computer._send(action, expect=expected, **options)
+            outcome = await computer._send(action, expect=None if step.kind == "wait" else expected, **options)
         except (ReplayFailed, ActionFailed) as failure:
             if isinstance(failure, ActionFailed) and not isinstance(action, act.Wait):
                 raise

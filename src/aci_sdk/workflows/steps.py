@@ -26,6 +26,8 @@ class Likeness(Value):
     frame: str | None = None
     """The address of its iframe; empty in the page itself. None if the recording does not say."""
     frame_name: str = ""
+    older_names: bool = False
+    """Whether it is from a run that was stored before effects were, when the outline named lists in another way."""
     leads: str = ""
     """The path and query of its link, or of its form's action."""
     method: str = ""

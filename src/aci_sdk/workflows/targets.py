@@ -78,6 +78,7 @@ class RecordedTarget:
             heading=template(place.heading, values),
             row=template(element.context, values) if needs_row and not self._by_heading else "",
             twinned=self._twinned and (bool(self._twins) or self._by_heading),
+            older_names=self._deed.effects is None and element.role in ("clickable", "combobox"),
             by_role=self._by_role,
             counts_under=template(place.above, values) if recount and not place.in_row else None,
             others=tuple(dict.fromkeys(ref.name for ref in alike[:_MOST_OTHERS] if ref.name != element.name)),

@@ -25,6 +25,11 @@ async def read(tab: Tab, action: ReadText) -> TextReading:
     document = await reading.with_cells(tab)
     lines = list(_Page(tab.secrets).lines(document.nodes, TextPlace(text="", framed=False)))
     if action.place:
+        if action.place.framed is None and not action.place.among(lines):
+            # It was recorded when a list was named by what it showed, with its label before that or without.
+            pages = (_Page(tab.secrets, naming) for naming in ("{name} {value}", "{value}"))
+            older = (list(page.lines(document.nodes, TextPlace(text=""))) for page in pages)
+            lines = next(filter(action.place.among, older), lines)
         return TextReading(text=_at(action.place, lines).text)
     text, near = action.text or "", action.near or ""
     if tab.secrets:
@@ -113,14 +118,18 @@ def _role(item: Item) -> str:
 class _Page:
     """Gives each line of the walker's nodes its place."""
 
-    def __init__(self, secrets: str) -> None:
+    def __init__(self, secrets: str, naming_of_lists: str = "") -> None:
+        self._naming_of_lists = naming_of_lists
         self._secrets = re.compile(secrets or "(?!)", re.IGNORECASE)
         self._unsearchable = re.compile(unsearchable(secrets), re.IGNORECASE)
 
     def _name(self, item: Item) -> str:
         if isinstance(item, str):
             return self._secrets.sub(_SECRET, item)  # the walker cuts only names
-        return self._unsearchable.sub(_SECRET, item.get("name", ""))
+        name = item.get("name", "")
+        if self._naming_of_lists and item["role"] == "combobox":
+            name = self._naming_of_lists.format(name=name, value=item.get("value", ""))
+        return self._unsearchable.sub(_SECRET, name)
 
     def _sign(self, item: Item) -> str:
         return (self._name(item) or _role(item))[:_LONGEST_SIGN]
