@@ -56,7 +56,8 @@ def test_a_write_that_is_refused_or_never_sent_fails_and_the_page_is_quoted(comp
 
 @pytest.mark.parametrize(
     ("marks", "news"),
-    [("role=alert", "That name is already taken"), ("role=status", "Could not keep it"), ("style=color:red class=flash", "Zu kurz")],
+    [("role=alert", "That name is already taken"), ("role=status", "Could not keep it"), ("style=color:red class=flash", "Zu kurz"),
+     ("", "Error: that name is reserved")],
 )  # fmt: skip
 def test_an_error_in_an_accepted_answer_fails_unless_the_recording_had_it(computer, site, marks, news):
     workflow = saving(computer, site, marks)
@@ -168,6 +169,57 @@ def test_a_step_that_a_model_repaired_must_be_accepted_too(computer, site):
     site.serve("/save", status=500)
     model = aci.ScriptedModel([lambda page: ("click", {"ref": page.find("button")}), "Done"])
     assert "HTTP status 500" in replay(computer, workflow, {"name": "a"}, model=model).error
+
+
+@pytest.mark.parametrize(
+    ("script", "quoted"),
+    [
+        ("alert(t)", "Nope"),
+        ("n.ariaInvalid = true", 'textbox "Name" is invalid'),
+        ("said.append('Could not: ' + t), setTimeout(() => said.remove(), 150)", "Could not: Nope"),
+    ],
+)
+def test_a_refusal_by_a_dialog_a_marked_field_or_a_passing_message_fails(site, script, quoted):
+    html = SAVE.format(marks="role=alert", guard="").replace("said.textContent = t", f"t && ({script})")
+    site.serve("/save", lambda name: "Nope" * (name == "bad"))
+    with aci.Computer() as computer:
+        with computer.record("Save") as run:
+            page = computer.type("first", into=computer.navigate(site.page(html)).find("textbox"))
+            computer.click(page.find("button"))
+        assert quoted in replay(computer, run.to_workflow({"name": "first"}), {"name": "bad"}, patience=20).error
+
+
+def test_a_complaint_while_a_form_is_half_filled_in_is_no_failure_nor_is_a_dialog_before_the_answer(computer, site):
+    html = """<input aria-label=A oninput="e.textContent = 'They differ'"><input aria-label=B oninput="e.textContent = ''">
+        <p id=e class=error></p><button onclick="fetch('/save', {method: 'POST'}); alert('On its way')">Go</button>"""
+    with computer.record("Save") as run:
+        page = computer.navigate(site.page(html))
+        for field in page.find_all("textbox"):
+            computer.type("same", into=field)
+        computer.click(page.find("button"))
+        computer.accept_dialog()
+    replay(computer, run.to_workflow(), patience=5).result()
+    site.serve("/save", status=500, delay=0.3)
+    assert "HTTP status 500" in replay(computer, run.to_workflow(), patience=5).error
+
+
+def test_a_value_that_a_timer_brought_late_is_waited_for(computer, site):
+    html = "<button onclick=\"setTimeout(() => s.textContent = 'Sum: 12', 1700)\">Go</button><p id=s>Sum: 0"
+    with computer.record("Sum") as run:
+        computer.click(computer.navigate(site.page(html)).find("button"))
+        computer.wait(text="Sum: 12")
+        computer.read(text="Sum: 12")
+        computer.navigate(site.page("Elsewhere"))
+    assert replay(computer, run.to_workflow().drop(3), patience=20).result() == "Sum: 12"
+
+
+def test_a_run_that_began_on_an_open_page_expects_what_its_loading_brought(computer, site):
+    site.serve("/balance", "$12.50")
+    computer.navigate(site.page(BALANCE))
+    computer.wait(text="12.50")
+    workflow = computer.run("Balance", lambda me, goal: me.read(text="12.50")).wait().to_workflow()
+    site.serve("/balance", status=404)
+    assert "GET /balance was refused" in replay(computer, workflow).error
 
 
 def test_a_form_must_lead_where_it_did(computer, site):

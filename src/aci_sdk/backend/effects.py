@@ -39,6 +39,8 @@ class Effects(Value):
     sent_message: bool = False
     """Whether it sent something over a WebSocket."""
     answer: SocketAnswer | None = None
+    changed_after: float = Field(default=0, ge=0)
+    """If the page changed after the step had returned, and no request or message says why: within how many seconds."""
     alerts: tuple[str, ...] = ()
     """The errors and alerts that the page showed."""
 
@@ -63,5 +65,6 @@ class Expectation(Value):
     """False if the recorded page never finished."""
     last: bool = False
     """Whether no input on this page follows, so that writes which are still due must be waited for."""
+    is_read: bool = False
     blank: bool = False
     """For a read: whether the recorded value was itself empty, or a word such as "Loading"."""

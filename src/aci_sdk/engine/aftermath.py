@@ -43,7 +43,7 @@ class Aftermath:
         shown = [alert._replace(text=self._vault.scrub(alert.text)) for alert in shown]
         traffic.signalled |= signalled
         if len(traffic.alerts) < _MOST_ALERTS:
-            traffic.alerts |= dict.fromkeys(alert.text for alert in shown if alert.is_noteworthy)
+            traffic.alerts |= dict(shown)
         return shown
 
     @staticmethod
@@ -89,6 +89,8 @@ class Aftermath:
         added = [line.strip(" -")[:_LONGEST_QUOTE] for line in lines if line not in self._lines]
         self.unseen = True
         await self.alerts(run)
+        if added and (traffic := run.latest_traffic) and traffic.changed_after is None:
+            traffic.changed_after = monotonic() - (traffic.returned or monotonic())
         if added:
             self._lines = set(lines)
             news = f"{'; '.join(added[:_MOST_QUOTED])}{'; …' * (len(added) > _MOST_QUOTED)}"

@@ -67,9 +67,12 @@ def _answer(traffic: Traffic) -> SocketAnswer | None:
 
 
 def effects_of(traffic: Traffic) -> Effects:
+    requests, answer = _requests(traffic), _answer(traffic)
+    is_unexplained = traffic.changed_after and not (answer or any(request.delay for request in requests))
     return Effects(
-        requests=_requests(traffic),
+        requests=requests,
         sent_message=traffic.sent_message,
-        answer=_answer(traffic),
+        answer=answer,
+        changed_after=round(traffic.changed_after or 0, 1) if is_unexplained else 0,
         alerts=tuple(traffic.alerts),
     )

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from aci_sdk.backend import Effects, Expectation, SentRequest
 from aci_sdk.engine.effects import is_own, writes
-from aci_sdk.providers.traffic import BAD_NEWS, Alert, Exchange, Traffic
+from aci_sdk.providers.traffic import BAD_NEWS, Alert, Exchange, Tone, Traffic
 from aci_sdk.safety.writes import is_write
 from aci_sdk.toolset import addresses
 from aci_sdk.toolset.text_places import any_number
@@ -38,6 +38,11 @@ def _says_the_same(text: str, other: str) -> bool:
     return same_news and 2 * len(ours & theirs) > max(len(ours), len(theirs))
 
 
+def _is_mild(text: str, tone: Tone) -> bool:
+    """Whether it may be a banner or a page's content, which is no news once a replay has seen it."""
+    return tone == "plain" or (tone == "alert" and not BAD_NEWS.search(text))
+
+
 class Check:
     """One step's traffic beside what is expected of it. `earlier` is that of the run's other steps."""
 
@@ -61,6 +66,10 @@ class Check:
     def _wrote(self) -> bool:
         return self._traffic.sent_message or any(map(writes, self._traffic.exchanges))
 
+    @property
+    def _was_write(self) -> bool:
+        return self._effects.sent_message or any(request.writes for request in self._effects.requests)
+
     def _is_fatal(self, exchange: Exchange) -> bool:
         """Whether the job can't have been done if this request was refused."""
         recorded = [request for request in self._effects.requests if _fits(exchange, request)]
@@ -71,7 +80,8 @@ class Check:
         if exchange.cause == "routine":
             return False
         if recorded:
-            return self._expected.feeds_read or bool(exchange.status and is_write(exchange.request))
+            is_command = is_write(exchange.request) or (exchange.cause == "input" and is_own(exchange))
+            return self._expected.feeds_read or bool(is_command and exchange.status and exchange.status != 404)
         return self._expected.feeds_read and is_own(exchange) and (exchange.status or 500) >= 500
 
     def _was_made_good(self, refused: Exchange) -> bool:
@@ -126,8 +136,10 @@ class Check:
 
     @property
     def awaits_read(self) -> bool:
-        """A read that the recording sent late gets as long to begin. It may never, if the app has it cached."""
-        waited = monotonic() - self._began
+        """A read or a change that came late in the recording gets as long. It may never come, as from a cache."""
+        waited, delay = monotonic() - self._began, self._effects.changed_after
+        if self._expected.feeds_read and delay and waited < delay and self._traffic.changed_after is None:
+            return True
         return self._expected.feeds_read and any(
             request.delay and waited < request.delay + _LATE_READ_MARGIN and not self._sent_as(request)
             for request in self._effects.requests
@@ -143,19 +155,25 @@ class Check:
     def _error_among(self, alerts: Iterable[Alert]) -> str | None:
         """One that neither the recording nor an earlier step had."""
         recorded, effects = self._expected.alerts, self._effects
-        earlier = dict.fromkeys(text for other in self._earlier for text in other.alerts)
+        if not (self._wrote or self._was_write or self._expected.last or self._expected.is_read):
+            return None  # a form may complain while it is half filled in
+        earlier = {text for other in self._earlier for text, tone in other.alerts.items() if _is_mild(text, tone)}
         known = [text for text in earlier if not any(_says_the_same(text, other) for other in recorded)]
         # The error that a recorded slip met must not excuse the same one at the step that put it right.
-        known += effects.alerts if effects.sent_message or any(r.writes for r in effects.requests) else recorded
+        known += effects.alerts if self._was_write else recorded
         errors = (text for text, tone in alerts if self._is_error(text, tone))
         new = (text for text in errors if not any(_says_the_same(text, other) for other in known))
-        return max(new, key=len, default=None)
+        return max(new, key=lambda text: (not text.endswith(" is invalid"), len(text)), default=None)
 
-    def _is_error(self, text: str, tone: str) -> bool:
+    def _is_error(self, text: str, tone: Tone) -> bool:
         for value in self._expected.inputs:
             text = text.replace(value, " ") if BAD_NEWS.search(value) else text
-        if tone == "error" or (BAD_NEWS.search(text) and (tone == "alert" or self._wrote)):
+        if tone == "field":
+            return self._wrote or self._was_write
+        if tone == "error" or (BAD_NEWS.search(text) and (tone == "alert" or self._wrote or self._was_write)):
             return True
-        # With no word or mark to go by, it takes a recording to know that a write is not answered with an alert.
-        is_surprise = self._expected.effects is not None and not self._effects.alerts and self._wrote
+        # With no word or mark to go by, it takes a recording in which this write had no alert, or a cheerful one.
+        is_surprise = (
+            self._expected.effects is not None and self._wrote and all(map(_GOOD_NEWS.search, self._effects.alerts))
+        )
         return tone == "alert" and is_surprise and not _GOOD_NEWS.search(text)

@@ -188,6 +188,8 @@ class Engine(StoredRuns):
             self._journal, self._owners.me, computer.vault, computer.id, provider.name, provider.take_logs
         )
         run = LiveRun(setting, spec, ended)
+        if earlier := computer.warden.last_to_act:
+            run.begins_after(earlier, provider.url)
         self._runs[run.id] = run
         return run
 

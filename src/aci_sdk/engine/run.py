@@ -1,6 +1,7 @@
 """A run that is under way: its steps, its limits and its end."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable, Coroutine
 from time import monotonic
 from typing import Any, NamedTuple, TypeVar
@@ -19,7 +20,7 @@ from aci_sdk.safety.sites import Origin, Sites, origin_of
 from aci_sdk.store import records
 from aci_sdk.store.clock import now
 from aci_sdk.store.journal import Journal
-from aci_sdk.toolset.actions import Action, Type
+from aci_sdk.toolset.actions import AcceptDialog, Action, DismissDialog, Navigate, Type
 
 T = TypeVar("T")
 
@@ -61,8 +62,9 @@ class LiveRun:
         self.ask: Ask = spec.ask or "risky"
         self.last_input: Step | None = None
         """The step that answers for what the page does now."""
-        self.traffic: dict[int, Traffic] = {}
-        """What each input caused, by the number of its step."""
+        self.traffic: dict[int, Traffic] = {0: Traffic()}
+        """What each input caused, by the number of its step. 0 is the loading of the page on which the run began."""
+        self._typed: deque[str] = deque(maxlen=10)
         self.last_look: Step | None = None
         """The latest step, if all that it did was observe."""
         self.late: Holder | None = None
@@ -151,18 +153,28 @@ class LiveRun:
         return Step(self._recorder, self._steps, action, usage, self.last_input.number if self.last_input else None)
 
     def gave_input(self, step: Step, traffic: Traffic | None) -> None:
-        if (earlier := self.latest_traffic) and not (earlier.exchanges or earlier.heard or earlier.alerts):
-            self.traffic.popitem()
+        earlier = self.latest_traffic
+        if earlier and not (earlier.exchanges or earlier.heard or earlier.alerts or earlier.changed_after):
+            del self.traffic[self.last_input.number if self.last_input else 0]
         self.last_input = step
+        self._typed.append(action.text.strip() if isinstance(action := step.action, Type) else "")
         if traffic:
-            traffic.typed = step.action.text.strip() if isinstance(step.action, Type) else ""
+            traffic.typed = tuple(self._typed)
+            if earlier and isinstance(action, AcceptDialog | DismissDialog):
+                earlier.hand_on(traffic)
             self.traffic[step.number] = traffic
         if len(self.traffic) > _MOST_FOLLOWED:
             del self.traffic[next(iter(self.traffic))]
 
+    def begins_after(self, other: "LiveRun", url: str) -> None:
+        """If all that the other run last did was open this page, a replay of this one will begin with the same."""
+        action, traffic = other.last_input and other.last_input.action, other.latest_traffic
+        if isinstance(action, Navigate) and action.url == url and traffic:
+            self.traffic[0] = traffic
+
     @property
     def latest_traffic(self) -> Traffic | None:
-        return self.traffic.get(self.last_input.number) if self.last_input else None
+        return self.traffic.get(self.last_input.number if self.last_input else 0)
 
     def _with_effects(self, ending: Ending) -> Ending:
         if not self.traffic:

@@ -1,6 +1,7 @@
 """Holding a replayed step until it has had its recorded effects, and failing it if it does not."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from time import monotonic
 
@@ -18,7 +19,14 @@ _POLL_SECONDS = 0.05
 _ROUND_SECONDS = 0.25
 _RETRY_SECONDS = 1.5
 """How long an app gets to send a refused request again, or to say what was wrong."""
+_PASSING = re.compile(r'The page showed "(.*)" for a moment\.')
 _HARMLESS = {"a timer", "rendering", "an animation"}
+
+
+def _passing_messages(page: Observation | None) -> list[Alert]:
+    """Those that came and went while the step waited."""
+    notes = map(_PASSING.fullmatch, page.notes if page else ())
+    return [Alert(found[1], "plain") for found in notes if found]
 
 
 def _with_news_of(earlier: Observation | None, page: Observation | None) -> Observation | None:
@@ -60,22 +68,39 @@ class Verifier:
 
     async def observe_effects(self, observe: Callable[[], Awaitable[Observation | None]]) -> Observation | None:
         """The page after an input, once that has had its effects. On a prompt site it is observed only once."""
-        if not (check := self._check()):
+        check, traffic = self._check(), self._run.latest_traffic
+        if not (check and traffic):
             return await observe()
         progress = self._computer.aftermath.progress(self._run)
         page, alerts = await asyncio.gather(observe(), self._alerts(check))
         pending = await self._pending(settled=bool(page and page.settled))
         is_current = progress == self._computer.aftermath.progress(self._run)
+        alerts += _passing_messages(page)
+        if page and page.dialog:
+            if fault := check.fault(await self._alerts(check)):
+                raise ReplayFailed(fault)
+            if any(exchange.is_open for exchange in traffic.exchanges):
+                return page
         if is_current and not (pending or check.fault(alerts) or check.missing() or check.awaits_read):
             return page
-        await self._wait(check)
-        return page if self._is_held else _with_news_of(page, await observe())
+        try:
+            await self._wait(check, _passing_messages(page))
+        except ReplayFailed as failure:
+            raise ReplayFailed(" ".join([str(failure), *(page.notes if page else ())])) from None
+        if self._is_held:
+            return page
+        page = _with_news_of(page, await observe())
+        if fault := check.fault(_passing_messages(page)):
+            raise ReplayFailed(fault)
+        return page
 
-    async def _wait(self, check: Check) -> None:
+    async def _wait(self, check: Check, gone: list[Alert]) -> None:
         expected, failing_since, was_complete = self._expected, None, False
         while not self._is_held:
             pending = await self._pending(settled=False)
-            alerts = await self._alerts(check)
+            alerts = await self._alerts(check) + gone
+            if self._expected.effects and self._expected.effects.changed_after:
+                await self._computer.aftermath.notice(self._run)
             fault, missing, now = check.fault(alerts), check.missing(), monotonic()
             is_late, failing_since = now >= self._deadline, (failing_since or now) if fault else None
             if self._is_held:

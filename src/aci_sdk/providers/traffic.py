@@ -17,6 +17,8 @@ BAD_NEWS = re.compile(
 )
 
 Cause = Literal["input", "loading", "routine"]
+Tone = Literal["error", "field", "alert", "plain"]
+"""Marked as an error; a field that is marked invalid; announced, for good or ill; or only worded as bad news."""
 
 
 @dataclass
@@ -43,12 +45,7 @@ class Exchange:
 
 class Alert(NamedTuple):
     text: str
-    tone: Literal["error", "alert", "plain"]
-    """Marked as an error; announced, with nothing to say whether the news is good; or text like any other."""
-
-    @property
-    def is_noteworthy(self) -> bool:
-        return self.tone != "plain" or bool(BAD_NEWS.search(self.text))
+    tone: Tone
 
 
 class Alerts(NamedTuple):
@@ -59,7 +56,8 @@ class Alerts(NamedTuple):
 
 @dataclass
 class Traffic:
-    typed: str = field(default="", repr=False)
+    typed: tuple[str, ...] = field(default=("",), repr=False)
+    """What the run's last few inputs typed, this one's last."""
     exchanges: list[Exchange] = field(default_factory=list)
     sent_message: bool = False
     heard: list[str] = field(default_factory=list)
@@ -67,14 +65,24 @@ class Traffic:
     shown_after: int = 0
     """How many of those had come when the page's text last changed with one."""
     signalled: bool = False
-    alerts: dict[str, None] = field(default_factory=dict)
+    alerts: dict[str, Tone] = field(default_factory=dict)
     returned: float | None = None
     """When its step returned."""
+    changed_after: float | None = None
+    """How many seconds after that the page was first seen to have changed."""
+
+    def has_typed(self, body: str, *, ever: bool = False) -> bool:
+        texts = [text for text in (self.typed if ever else self.typed[-1:]) if len(text) > 1]
+        return any(text in body or text in unquote_plus(body) for text in texts)
+
+    def hand_on(self, later: "Traffic") -> None:
+        """A page hears no answer while a dialog is open, so its open requests go to the step that closes that."""
+        later.exchanges += [exchange for exchange in self.exchanges if exchange.is_open]
+        self.exchanges = [exchange for exchange in self.exchanges if not exchange.is_open]
 
     def add(self, exchange: Exchange) -> None:
         """On a page that never stops, its reads and its routine make room."""
-        body = exchange.request.body
-        exchange.carries_input = len(self.typed) > 1 and any(self.typed in text for text in (body, unquote_plus(body)))
+        exchange.carries_input = self.has_typed(exchange.request.body)
         self.exchanges.append(exchange)
         if len(self.exchanges) > MOST_ENTRIES:
             spare = (e for e in self.exchanges if e.cause == "routine" or e.request.method == "GET")

@@ -1,7 +1,7 @@
 """A run's committed steps as a `BrowserWorkflowSpec`."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import unquote
@@ -18,7 +18,7 @@ from aci_sdk.toolset.intents import intent_fields
 from aci_sdk.toolset.text_places import TextPlace, TextReading, is_placeholder, text_of
 from aci_sdk.workflows import pages
 from aci_sdk.workflows.answers import plan_answer
-from aci_sdk.workflows.deeds import Deed, committed
+from aci_sdk.workflows.deeds import Deed, committed, opening_effects
 from aci_sdk.workflows.effects import lasting
 from aci_sdk.workflows.inputs import such_as
 from aci_sdk.workflows.parameters import as_text, each_text, names_in, placeholder, template, template_url
@@ -41,7 +41,7 @@ def _replayable(url: str) -> str:
 
 def compile_run(
     run: RunInfo,
-    events: Iterable[BrowserEvent],
+    events: Sequence[BrowserEvent],
     inputs: Mapping[str, object],
     requires_approval_for: Iterable[str] = (),
     only: Collection[int] | None = None,
@@ -59,7 +59,10 @@ def compile_run(
     opens = start.startswith("http") and not (isinstance(first, act.Navigate) and first.url not in act.HISTORY_MOVES)
     steps = [compiler.step(index, index + 1 + opens) for index in range(len(deeds))]
     if opens:
-        opening = {"url": template_url(_replayable(start), compiler.values_at(0)), HINTS: {"start": True}}
+        effects = opening_effects(events) if only is None or committed(events)[0].url == start else None
+        hints = Hints(start=True, effects=effects and lasting(effects, compiler.values_at(0)))
+        url = template_url(_replayable(start), compiler.values_at(0))
+        opening = {"url": url, HINTS: hints.model_dump(mode="json", exclude_defaults=True)}
         steps.insert(0, {"kind": "navigate", "input": opening, "reason": "Open the page on which the run began"})
     if unused := values.keys() - names_in(steps):
         raise InvalidInput(

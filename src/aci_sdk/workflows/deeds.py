@@ -126,6 +126,12 @@ def committed(events: Iterable[BrowserEvent], steps: Collection[int] | None = No
     return deeds
 
 
+def opening_effects(events: Iterable[BrowserEvent]) -> Effects | None:
+    """Those of loading the page on which the run began, as far as they are known."""
+    found = [event.payload.get("effects", {}).get("0") for event in events if event.type == "run.completed"]
+    return Effects.model_validate(found[0]) if any(found) else None
+
+
 def _is_narrowed(action: act.Action) -> bool:
     """Such a look leaves out an element's row or its twins, and so can't show that it has none."""
     return isinstance(action, act.Observe) and any((action.controls_only, action.query, action.target, action.depth))
@@ -156,6 +162,7 @@ def _joined(first: Effects | None, second: Effects | None) -> Effects | None:
         requests=first.requests + second.requests,
         sent_message=first.sent_message or second.sent_message,
         answer=second.answer or first.answer,
+        changed_after=second.changed_after,
         alerts=tuple(dict.fromkeys(first.alerts + second.alerts)),
     )
 

@@ -55,6 +55,7 @@ def expectations(steps: Sequence[Step], values: Mapping[str, str], patience: flo
             feeds_read=step.number in feeding or step.kind in _READ,
             settles=not step.hints.unsettled,
             last=step.number in leaving,
+            is_read=step.kind in _READ,
             blank=step.hints.blank,
         )
         found.append(expectation)

@@ -39,7 +39,7 @@ from aci_sdk.providers.cdp.targets import Aimed
 from aci_sdk.providers.cdp.text_entry import type_text
 from aci_sdk.providers.cdp.world import Refused, explained
 from aci_sdk.providers.interface import Fence, Reach, Resolved
-from aci_sdk.providers.traffic import Alerts, Traffic
+from aci_sdk.providers.traffic import Alert, Alerts, Traffic
 from aci_sdk.threads import spawn
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.coordinates import Size
@@ -345,9 +345,14 @@ class CdpProvider(ABC):
 
     async def alerts(self, *, awaiting: bool) -> Alerts:
         tab = self.tabs.active
+        if tab and tab.dialog and tab.dialog.type == "alert":
+            return Alerts([Alert(tab.dialog.message, "alert")], False)
         if not tab or tab.dialog or tab.held or tab.activity.navigating:
             return Alerts([], False)
-        return await traffic.alerts_in(list(tab.worlds.values()), awaiting=awaiting)
+        try:
+            return await tab.guarded(traffic.alerts_in(list(tab.worlds.values()), awaiting=awaiting))
+        except ActionFailed:  # the tab has gone, or a dialog has only just opened
+            return await self.alerts(awaiting=awaiting) if tab.dialog else Alerts([], False)
 
     async def caused(self, request: WebRequest) -> bool:
         worlds = [world for tab in self.tabs.open.values() for world in tab.worlds.values()]

@@ -6,13 +6,13 @@ import json
 from aci_sdk.backend import WebRequest
 from aci_sdk.providers.cdp.session import Params, Session
 from aci_sdk.providers.cdp.world import WORLD_NAME, World
-from aci_sdk.providers.traffic import MOST_ENTRIES, Alert, Alerts, Cause, Exchange, Traffic
+from aci_sdk.providers.traffic import BAD_NEWS, MOST_ENTRIES, Alert, Alerts, Cause, Exchange, Traffic
 from aci_sdk.surrogates import whole
 from aci_sdk.threads import spawn
 
 _BINDING = "aciTraffic"
 _LONGEST_URL = 2000
-_FRAME_SECONDS = 2
+_FRAME_SECONDS = 5
 
 
 class TrafficLog:
@@ -40,7 +40,9 @@ class TrafficLog:
 
     def _sent(self, event: Params) -> None:
         request, kind = event["request"], event.get("type")
-        if kind not in ("Document", "Fetch", "XHR") or not request["url"].startswith("http"):
+        # A beacon is analytics, unless it has what the person entered.
+        is_entry = kind == "Ping" and self.latest.has_typed(request.get("postData", ""), ever=True)
+        if not (kind in ("Document", "Fetch", "XHR") or is_entry) or not request["url"].startswith("http"):
             return
         if reply := event.get("redirectResponse"):
             self._answered(event, reply)
@@ -86,7 +88,7 @@ class TrafficLog:
 
 async def alerts_in(worlds: list[World], *, awaiting: bool) -> Alerts:
     """A frame that hangs or is replaced has nothing to say."""
-    calls = (asyncio.wait_for(world.call("alerts", awaiting), _FRAME_SECONDS) for world in worlds)
+    calls = (asyncio.wait_for(world.call("alerts", awaiting, BAD_NEWS.pattern), _FRAME_SECONDS) for world in worlds)
     reports = [report for report in await asyncio.gather(*calls, return_exceptions=True) if isinstance(report, dict)]
     shown = [Alert(*alert) for report in reports for alert in report["shown"]]
     return Alerts(shown, any(report["signalled"] for report in reports))

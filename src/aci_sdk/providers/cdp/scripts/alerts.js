@@ -11,6 +11,12 @@ const ERROR_NAMES = words("err error errors errorlist errornote invalid fail fai
 // On a button or a figure these are only a colour.
 const ALARMING_NAMES = words("danger negative critical destructive");
 const CALM_NAMES = words("success positive info ok");
+const COMPLAINT = new RegExp(
+  String.raw`^\W*(error\b|(sorry|oops)\b|invalid |failed to|unable to|(we )?(could|can) ?n.?t )|` +
+    String.raw`already (been )?(taken|exists|in use)|went wrong|(is|are) (required|invalid|not valid)|` +
+    String.raw`(not be|was not) (saved|sent)|(save|saving|upload|request|payment) failed|error occurred`,
+  "i",
+);
 const NO_MESSAGE = "a, button, input, select, textarea, label, pre, code, [contenteditable], tr, [role=row], [role=log]";
 
 performance.addEventListener(CHANNEL + "traffic", (event) => globalThis.aciTraffic?.(event.detail));
@@ -36,6 +42,23 @@ function toneOf(el) {
   return attr(el, "role") === "alert" ? "alert" : isMessage ? "plain" : null;
 }
 
+/** Text with no mark at all. In a list or an article, such words are more likely to be somebody's data. */
+function complaintsIn(root) {
+  const found = [];
+  const top = root.body ?? root;
+  const texts = document.createTreeWalker(top, NodeFilter.SHOW_TEXT);
+  for (let node; found.length < MOST_ALERTS && (node = texts.nextNode()); ) {
+    const el = node.length < LONGEST_ALERT && COMPLAINT.test(node.data) && node.parentElement;
+    if (!el || !isSeen(el) || closest(el, (up) => matches(up, `${NO_MESSAGE}, li, article, blockquote`))) continue;
+    found.push([squash(node.data), "plain"]);
+  }
+  return found;
+}
+
+const refusedFieldsIn = (root) =>
+  [...root.querySelectorAll("[aria-invalid=true]")].filter((el) => isSeen(el))
+    .map((el) => [`${label(el)} is invalid`, "field"]);
+
 function alertsIn(root) {
   const found = [];
   for (const el of root.querySelectorAll(`${ANNOUNCING}, ${REPORTING}, ${NAMED_AS_ERROR}`)) {
@@ -48,12 +71,13 @@ function alertsIn(root) {
   return found;
 }
 
-/** With `awaiting`, the caller knows that the app has more to say. */
-function alerts(awaiting) {
+/** With `awaiting`, the caller knows that the app has more to say. Plain text must match `badNews`. */
+function alerts(awaiting, badNews) {
   if (awaiting) signal("awaiting");
   const roots = [document, ...[...shadowRoots].map((weak) => weak.deref()).filter(Boolean)];
-  const all = innerWidth && innerHeight ? roots.flatMap(alertsIn) : [];
-  const shown = all.sort(([, one], [, other]) => (one === "plain") - (other === "plain"));
+  const all = innerWidth && innerHeight ? [alertsIn, refusedFieldsIn, complaintsIn].flatMap((search) => roots.flatMap(search)) : [];
+  const isBadNews = new RegExp(badNews, "i");
+  const shown = all.filter(([text, tone]) => tone !== "plain" || isBadNews.test(text));
   return { shown: shown.slice(0, MOST_ALERTS), signalled: !!signsDown?.isState };
 }
 
