@@ -21,7 +21,7 @@ class GiteaProjects(Job):
     name = "gitea"
     recorded = _project("kettle", 70)
     good = [_project(name, 11 + n) for n, name in enumerate(NAMES)]  # noqa: RUF012
-    bad = [_project("taken", 31), _project("no spaces", 32)]  # noqa: RUF012
+    bad = [_project("taken", 31), _project("-", 32)]  # noqa: RUF012
 
     @contextmanager
     def running(self, folder: Path) -> Iterator[str]:

@@ -209,7 +209,7 @@ class Execution:
             page = await verifier.observe_effects(self._performer.observe)
         else:
             page = await self._performer.observe()
-            await self._computer.aftermath.note_alerts(self._run)
+            await self._computer.aftermath.note_alerts(self._run, always=bool(page and page.dialog))
         if traffic := self._run.latest_traffic:
             traffic.returned = monotonic()
         return page
