@@ -21,7 +21,7 @@ def test_a_slip_is_pointed_out_and_can_be_left_out(computer, site):
         computer.type("hello\n", into=computer.navigate("back").find("textbox", "Text"))
     with pytest.warns(UserWarning, match=r'"Idle" had no effect.*drop\(3\)') as warned:
         whole = run.to_workflow({"text": "hello", "other": "oops"})
-    assert len(warned) == 1
+    assert len(warned) == 1 and "drop(2)" in whole.drop(2).notes[0]
     steps = run.to_frame().query("kind != 'observe'").step
     for workflow in (whole.drop(2, 3, 4, 5), run.to_workflow({"text": "hello"}, steps=steps.iloc[[0, -1]])):
         assert (list(workflow.to_frame().kind), list(workflow.inputs), workflow.notes) == (

@@ -174,7 +174,7 @@ class Request(Value):
     catch_up: bool = False
     """Do it only if an earlier step has changed the page since it returned. Late writes are asked about either way."""
     again: bool = False
-    """For a look that follows one at the same address: record it as part of that step."""
+    """For an outline that follows a look at the same address: record it as part of that step."""
     expect: Expectation | None = None
     idempotency_key: str | None = None
     """A request with a key that has acted on this computer before does not act again."""

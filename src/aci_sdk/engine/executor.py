@@ -87,7 +87,7 @@ class Execution:
     async def _look_again(self) -> Outcome | None:
         """Whoever waits for a page looks many times. The gate has passed the first look, and that is the step."""
         step, provider = self._run.last_look, self._provider
-        is_look = isinstance(self._request.action, act.Observe)
+        is_look = isinstance(action := self._request.action, act.Observe) and action.format == "accessibility"
         if not (is_look and step and step.url == provider.url) or provider.lost or self._run.late:
             return None
         await self._computer.guard()

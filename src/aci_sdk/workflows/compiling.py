@@ -199,7 +199,7 @@ class _Compiler:
         writes = [request for request in effects.requests if request.writes] if effects else []
         if writes and all(request.status and not request.accepted for request in writes):
             notes.append(
-                f"The site refused what step {number} sent, with HTTP status {writes[0].status}, so a replay takes "
+                f"The site refused what a step sent, with HTTP status {writes[0].status}, so a replay takes "
                 f"that for normal. If it was a slip, leave it out with workflow.drop({number})."
             )
         hints = Hints(

@@ -32,6 +32,9 @@ def without(spec: BrowserWorkflowSpec, steps: Sequence[Step], given: object) -> 
         if step.number - 1 in dropped and HINTS in wire["input"]:
             wire["input"][HINTS].pop("moved", None)  # it spoke of the step that has gone
         kept.append(wire)
+        if step.hints.notes:
+            was, now = f"drop({step.number})", f"drop({len(kept)})"
+            wire["input"][HINTS]["notes"] = [note.replace(was, now) for note in step.hints.notes]
     unused = names_in(spec.to_wire()["steps"]) - names_in([_without_effects(wire) for wire in kept])
     inputs = [input for input in document["inputs"] if input["name"] not in unused]
     return BrowserWorkflowSpec.parse(
