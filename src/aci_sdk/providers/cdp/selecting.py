@@ -6,7 +6,7 @@ from contextlib import suppress
 from aci_sdk.backend.choices import truth_of
 from aci_sdk.providers.cdp.acting import Hands
 from aci_sdk.providers.cdp.lists import CustomList, look
-from aci_sdk.providers.cdp.options import Control, Option, find, listed, no_option
+from aci_sdk.providers.cdp.options import Control, Option, find, folded, listed, no_option
 from aci_sdk.providers.cdp.session import CdpError
 from aci_sdk.providers.cdp.sliders import set_slider
 from aci_sdk.providers.cdp.targets import Aimed
@@ -60,8 +60,17 @@ async def _fill(control: Control, text: str, aimed: Aimed) -> None:
         await control.call("beginListing", control.id)
     await type_text(control.hands, text, aimed, replace=True)
     with suppress(Gone, CdpError):  # the page answered by taking the field away
-        if may_suggest and (option := find((await look(control)).options, text)):
+        if not may_suggest:
+            return
+        view = await look(control)
+        if option := find(view.options, text):
             await control.click(option.id)
+        elif view.open and view.text:
+            # A list's search field drops what is no option, but only once the focus has left it.
+            await control.call("leaveList")
+            await control.settle()
+            if folded(view.text) not in folded((await look(control)).text):
+                raise no_option(text, (option.label for option in view.options))
 
 
 async def _toggle(control: Control, wanted: bool) -> None:

@@ -56,6 +56,22 @@ function isChosenAmongPeers(el) {
   return classesOf(el).some((name) => ON_CLASS.test(name)) && neighbours.some((one) => isPeer(one) && !isOn(one));
 }
 
+const LIST_CLASS = /(?:^|[-_ ])(?:(?:multi)?select(?:ion|box)?|combo(?:box)?)(?![a-z]|-+(?:none|text|all|item|option))/i;
+const ARROW_CLASS = /arrow|caret|chevron/i;
+// A searchable list may hand its tab stop to its input while that has the focus.
+const unmarkedLists = new WeakSet();
+
+/** A list with no role: a tab stop with an arrow in it, whose class or whose wrapper's says that it selects. */
+function isUnmarkedList(el) {
+  if (unmarkedLists.has(el)) return true;
+  if (!has(el, "tabindex") || +attr(el, "tabindex") < 0) return false;
+  if (![el, ...ancestorsOf(el, 2)].some((node) => LIST_CLASS.test(attr(node, "class")))) return false;
+  const parts = [...queryAll(el, "*")];
+  const speaksForIt = (part) => matches(part, "select, [role=combobox], [aria-haspopup], [tabindex='0']");
+  if (rectOf(el).height > 200 || parts.some(speaksForIt)) return false;
+  return parts.some((part) => ARROW_CLASS.test(attr(part, "class"))) && !!unmarkedLists.add(el);
+}
+
 /** A list with no role: a small box that keeps its value in a hidden input, beside the options that it drops down. */
 function isListOverHiddenInput(el) {
   const first = own(el, "firstElementChild");

@@ -54,8 +54,12 @@ const hidesBehindLabel = (el) =>
 const isOwnFace = (el) =>
   labelsOf(el).every((label) => !label.firstChild && !hasArea(rectOf(label))) && takesPointer(el);
 
+/** A read-only input in a list's button, which is there only to give the label something to point at. */
+const isListFiller = (el) => el.readOnly === true && ancestorsOf(el, 4).some((up) => isListButton(up, roleOf(up)));
+
 /** An input that only carries a widget's value into its form, or only holds the focus for it. */
 function isMirror(el) {
+  if (isListFiller(el)) return true;
   const holdsFocus = el.readOnly === true && attr(el, "aria-hidden") === "true" && !has(el, "role") && isField(el);
   if ((attr(el, "tabindex") !== "-1" && !holdsFocus) || isFileInput(el) || !isConcealed(el)) return false;
   if (isToggle(el)) return attr(el, "aria-hidden") === "true" && !labelsOf(el).length;
@@ -145,9 +149,14 @@ function widgetOf(el, role = roleOf(el)) {
   return (label && boxes.find((box) => encloses(box, label))) ?? boxes.find((box) => elementsIn(box).length > 1) ?? el;
 }
 
+/** A control may be a mere point, such as a slider's position, with its picture hung on it. */
+const pictureOf = (el) =>
+  has(el, "role") && !hasArea(rectOf(el)) && /^(slider|checkbox|radio|switch|button)$/.test(attr(el, "role")) &&
+  !hidesItsContent(el) && elementsIn(el).find((child) => hasArea(rectOf(child)));
+
 /** Where a person would aim to use the element. */
 function surfaceOf(el) {
-  if (!(el instanceof HTMLInputElement || isSwitchButton(el))) return editorAround(el) || el;
+  if (!(el instanceof HTMLInputElement || isSwitchButton(el))) return editorAround(el) || pictureOf(el) || el;
   const label = hidesBehindLabel(el) && labelsOf(el).find((one) => hasArea(rectOf(one)));
   if (label) return label;
   if (isSearchableList(el)) return isConcealed(el) || rectOf(el).width < 20 ? widgetOf(el) : el;
@@ -209,7 +218,7 @@ function isPlaceholder(el) {
   // Some lists draw the chosen value in their placeholder's box, in a darker colour.
   const [red, , , alpha = 1] = getComputedStyle(el).color.match(/[\d.]+/g).map(Number);
   const muted = alpha < 0.6 || (red > 110 && red < 200);
-  return muted || /^(select|choose|pick)\b|…$|\.\.\.$/i.test(squash(plainTextOf(el)));
+  return muted || /^(please )?(select|choose|pick)\b|…$|\.\.\.$/i.test(squash(plainTextOf(el)));
 }
 
 /** The lines in which a custom list shows what is chosen. Its label, placeholder and options are not among them. */

@@ -77,7 +77,8 @@ function controlKind(el, valueIsTruth) {
   const hasCalendar = isField(el) && !el.readOnly && /dialog|grid/.test(attr(el, "aria-haspopup"));
   if (el.list || isSecret(el) || hasCalendar) return as("field");
   if (opensList(el) || role === "listbox" || role === "menu" || isListOverHiddenInput(el)) return as("list");
-  const list = ancestorsOf(el, 4).find((up) => roleOf(up) === (role === "option" ? "listbox" : "combobox"));
+  const isList = (up) => roleOf(up) === (role === "option" ? "listbox" : "combobox") || isListButton(up, roleOf(up));
+  const list = ancestorsOf(el, 4).find(isList);
   if (list) return as("list", list);
   if (isEditable(el)) return as(el.readOnly === true && el.type === "text" ? "list" : "field");
   const fields = findAll(el, (node) => FIELD_ROLES.has(roleOf(node)) && isUsable(node));

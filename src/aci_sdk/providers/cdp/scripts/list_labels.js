@@ -12,10 +12,11 @@ function labelBefore(el) {
   return "";
 }
 
-/** The words outside a list that a person reads as its label. */
+/** The words outside a list, or floating in its field, that a person reads as its label. */
 function outerLabel(el) {
   const referred = (own(el, "ariaLabelledByElements") ?? []).filter((source) => !encloses(el, source));
-  const sources = referred.length ? referred : labelsOf(el);
+  const floating = [...queryAll(el, "label")].filter((label) => label.control && isField(label.control));
+  const sources = [referred, labelsOf(el), floating].find((found) => found.length) ?? [];
   const texts = sources.map((source) => contentText(source, new Set([el]), !isDrawn(source)));
   return withoutRepeats(texts) || labelPointingAt(el) || labelBefore(el);
 }

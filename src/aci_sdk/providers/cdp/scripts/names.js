@@ -122,9 +122,8 @@ function nameOf(el, role) {
     ((role === "combobox" || role === "button") && listLabel(el, role)) ||
     givenName(el, trail) ||
     (isFieldRole && borrowedName(el, role, trail)) ||
-    (NAMED_BY_CONTENT.has(role) && squash(contentText(el, trail, false))) ||
-    squash(attr(el, "title"));
-  const hint = !stated && squash(attr(el, "placeholder") || attr(el, "aria-placeholder"));
+    (NAMED_BY_CONTENT.has(role) && squash(contentText(el, trail, false)));
+  const hint = !stated && squash(attr(el, "title") || attr(el, "placeholder") || attr(el, "aria-placeholder"));
   const name =
     (isFieldRole && (hint || (stated && isStockName(stated, el, role))) && visibleLabel(el, role)) ||
     stated ||

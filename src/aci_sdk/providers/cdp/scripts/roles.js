@@ -77,7 +77,7 @@ function roleOf(el, tag = tagOf(el)) {
     if (role === "image") return "img";
     if (CONTROLS.has(role) || STRUCTURE.has(role) || OTHER_ROLES.has(role)) return role;
   }
-  return native;
+  return native || (!given && isUnmarkedList(el) ? "combobox" : "");
 }
 
 const TYPED_INPUTS = words("text search url tel email password number");
@@ -139,7 +139,7 @@ function valueOf(el, role) {
 }
 
 /** A text field that says it has a list of options, or is the input of one. */
-const suggests = (el) => opensList(el) || ancestorsOf(el, 4).some((up) => attr(up, "role") === "combobox");
+const suggests = (el) => opensList(el) || ancestorsOf(el, 4).some((up) => roleOf(up) === "combobox");
 
 const TICKABLE = words("option menuitem");
 

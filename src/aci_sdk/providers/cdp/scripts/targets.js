@@ -150,7 +150,7 @@ function editableIn(el) {
   if (isEditable(el) || queryAll(el, "input[type=radio], [role=radio]").length) return el;
   const roots = [el, shadowOf(el)].filter(Boolean);
   const fields = roots.flatMap((root) => [...root.querySelectorAll("input, textarea, [contenteditable]")]);
-  const usable = fields.filter((field) => isEditable(field) && isDrawn(field));
+  const usable = fields.filter((field) => isEditable(field) && isDrawn(field) && !isListFiller(field));
   return usable.length === 1 ? usable[0] : el;
 }
 

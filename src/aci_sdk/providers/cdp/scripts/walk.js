@@ -126,7 +126,8 @@ class Walk {
   measure(el, outer) {
     const tag = tagOf(el);
     if (UNREAD.has(tag)) return;
-    const rect = rectOf(el);
+    let rect = rectOf(el);
+    if (!hasArea(rect) && pictureOf(el)) rect = rectOf(pictureOf(el));
     if (!this.wholePage && !this.mustEnter.has(el) && liesOutside(el, rect, outer.clip)) return;
     const style = getComputedStyle(el);
     const { display, position } = style;

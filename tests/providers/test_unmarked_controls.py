@@ -1,0 +1,58 @@
+"""Lists and sliders whose markup says little of what they are."""
+
+import pytest
+
+from aci_sdk.errors import ActionFailed
+from tests.providers.test_styled_controls import lines
+from tests.support.probes import in_page
+
+MENU = """<div id=menu hidden style="position:absolute; width:200px"><div>Oak</div><div>Elm</div><div>Ash</div></div>
+<script>
+  wood = "Oak";
+  field.onclick = field.oninput = () => (menu.hidden = false);
+  menu.onmousedown = (event) => event.preventDefault();
+  menu.onclick = ({ target }) => {
+    shown.textContent = shown.value = wood = target.textContent;
+    menu.hidden = true;
+  };
+  field.addEventListener("focusout", () => ((menu.hidden = true), (shown.value = wood)));
+</script>"""
+BOX = "id=field style='width:200px; border:1px solid'"
+LISTS = {
+    "combobox": f"""<label>Wood</label><div class=x-select><div {BOX} tabindex=0 title=Oak><div id=shown>Oak</div>
+        <i class=x-arrow></i></div></div>""",
+    "button": f"""<div {BOX} role=button tabindex=0 aria-haspopup=listbox><label for=i>Wood</label>
+        <div id=shown>Oak</div><input id=i readonly style=pointer-events:none></div>""",
+}
+
+
+@pytest.mark.parametrize("role", LISTS)
+def test_a_list_is_one_ref_with_its_label_and_value(computer, show, role):
+    page = show(LISTS[role] + MENU)
+    assert lines(page) == [f'- {role} "Wood" value="Oak"']
+    with pytest.raises(ActionFailed, match="no option"):
+        computer.select(page.find(role), "Teak")
+    computer.select(page.find(role), "Ash")
+    assert in_page(computer, "wood") == "Ash"
+
+
+def test_a_box_whose_text_cannot_be_selected_is_no_list(show):
+    assert (
+        show("<div tabindex=0 class=select-none>More <i class=arrow></i></div>").find(name="More").role == "clickable"
+    )
+
+
+def test_text_that_a_plain_search_field_drops_is_not_reported_as_chosen(computer, show):
+    page = show(f"<div {BOX}><input id=shown aria-label=Wood></div>{MENU}")
+    with pytest.raises(ActionFailed, match='no option "Teak"'):
+        computer.select(page.find("textbox"), "Teak")
+    assert in_page(computer, "wood") == "Oak"
+
+
+def test_a_slider_of_no_size_is_set_by_its_picture(computer, show):
+    page = show("""<div style="position:relative; height:30px; width:200px"><div id=s role=slider tabindex=0
+        aria-label=Depth aria-valuenow=2 aria-valuemax=9 style="position:absolute; left:40px; top:10px"
+        onkeydown="this.ariaValueNow = +this.ariaValueNow + ({ArrowRight: 1, ArrowLeft: -1}[event.key] ?? 0)">
+        <div style="position:absolute; width:12px; height:12px; background:red"></div></div></div>""")
+    computer.select(page.find("slider", "Depth"), 5)
+    assert in_page(computer, "s.ariaValueNow") == "5"
