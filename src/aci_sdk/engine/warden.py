@@ -13,7 +13,7 @@ from aci_sdk.backend import ComputerSpec, WebRequest
 from aci_sdk.engine.approver_origins import approver_origins, approver_ports
 from aci_sdk.engine.lease import Control
 from aci_sdk.engine.run import LiveRun
-from aci_sdk.providers.interface import Fence
+from aci_sdk.providers.interface import Cause, Fence
 from aci_sdk.safety import policy
 from aci_sdk.safety.policy import Reach, Verdict
 from aci_sdk.safety.sites import Origin, Sites, is_private, origin_of, site_name
@@ -22,6 +22,7 @@ from aci_sdk.safety.writes import fingerprint, is_telemetry, is_write, shape
 T = TypeVar("T")
 
 _DOCUMENTS = ("page", "frame")
+_EARLIER = "an earlier step"
 
 
 def _resolves_privately(host: str) -> bool:
@@ -39,7 +40,7 @@ def _looked_up(host: str, minute: float) -> bool:
 
 def _brief(request: WebRequest) -> str:
     address = request.url.partition("?")[0]
-    return f"{request.method} {address[:200]}{'…' * (len(address) > 200)}"
+    return f"{request.method} {address if len(address) <= 200 else '(a long address)'}"
 
 
 @dataclass
@@ -89,7 +90,9 @@ class Watch:
 
 
 class Warden:
-    def __init__(self, spec: ComputerSpec, control: Control, caused: Callable[[WebRequest], Awaitable[bool]]) -> None:
+    def __init__(
+        self, spec: ComputerSpec, control: Control, caused: Callable[[WebRequest], Awaitable[Cause | None]]
+    ) -> None:
         self.sites = Sites.parse(spec.allowed_sites) if spec.allowed_sites else None
         self.watch: Watch | None = None
         self.last_to_act: LiveRun | None = None
@@ -168,10 +171,12 @@ class Warden:
         return True
 
     async def _review_write(self, request: WebRequest, run: LiveRun, watch: Watch | None) -> bool:
-        cause = run.last_input
-        if watch is None and cause and isinstance(cause.watch, Watch) and await self._follows_an_action(request):
-            watch = self.watch or self._late_watch(run, cause.watch, cause.summary)
-        if watch and (watch.approved or origin_of(request.url) in run.trusted):
+        step = run.last_input
+        cause = await self._cause(request) if (watch.approved if watch else step) else None
+        if watch is None and cause and step and isinstance(step.watch, Watch):
+            watch = self.watch or self._late_watch(run, step.watch, step.summary if cause == "latest" else _EARLIER)
+        # A yes covers the writes of its own step, and not those that another step sends meanwhile.
+        if watch and ((watch.approved and cause != "earlier") or origin_of(request.url) in run.trusted):
             return True
         if is_telemetry(request, watch.url if watch else ""):
             if watch and request.type != "beacon":
@@ -189,9 +194,9 @@ class Warden:
         verdict = Verdict.of("require_approval", "ask=writes", "The request is a write.", "risky", effect)
         return await self._hold(Held(request, verdict), watch)
 
-    async def _follows_an_action(self, request: WebRequest) -> bool:
+    async def _cause(self, request: WebRequest) -> Cause | None:
         # A page that is about to be replaced answers no question, and none sends a form as a matter of routine.
-        return request.type == "page" or (request.type == "fetch" and await self._caused(request))
+        return "latest" if request.type == "page" else await self._caused(request) if request.type == "fetch" else None
 
     def _late_watch(self, run: LiveRun, earlier: Watch, summary: str) -> Watch:
         """A yes to the step holds for its late writes too. The others are asked about before the run goes on."""

@@ -26,6 +26,7 @@ from aci_sdk.toolset.coordinates import Size
 
 _OF_THE_ENGINE = {"provider", "ask", "uploads", "settle"}
 
+Cause = Literal["latest", "earlier"]
 Reach = Literal["latest", "overdue", "due"]
 """What to wait for: the latest action's work; also the requests and busy signs that earlier ones gave up on; or only
 the requests and timers, of any action, that could yet lead to a write."""
@@ -124,8 +125,8 @@ class Provider(Protocol):
     async def alerts(self, *, awaiting: bool) -> Alerts:
         """The errors and alerts on the page. With `awaiting`, a quiet socket is known to have an answer still due."""
 
-    async def caused(self, request: WebRequest) -> bool:
-        """Whether an action led to this request, as against a page's own routine."""
+    async def caused(self, request: WebRequest) -> Cause | None:
+        """Which action led to this request. None for a page's own routine."""
 
     async def resume(self) -> None:
         """A held request has been let go. Wait for what follows from it."""
@@ -170,8 +171,8 @@ class BlindProvider:
     async def alerts(self, *, awaiting: bool) -> Alerts:
         return Alerts([], False)
 
-    async def caused(self, request: WebRequest) -> bool:
-        return False
+    async def caused(self, request: WebRequest) -> Cause | None:
+        return None
 
     async def resume(self) -> None:
         """It holds no requests."""

@@ -24,6 +24,12 @@ _MOST_RENEWALS = 3
 _MOST_SHAPES = 1000
 
 
+def _path(url: str) -> str:
+    """Whole or not at all, since the start of a secret could not be masked."""
+    path = urlsplit(url).path
+    return path if len(path) <= 120 else "(a long address)"
+
+
 class Activity:
     def __init__(self, patience: float) -> None:
         self.main_frame = ""
@@ -166,7 +172,7 @@ class Activity:
         if kind in ("Fetch", "XHR"):
             self.started += 1
         elif kind == "Document" and event.get("frameId") in self._loads:
-            self._load(key, f"the frame {urlsplit(url).path[:120]}")
+            self._load(key, f"the frame {_path(url)}")
         elif kind in _ESSENTIALS | _DECORATIONS:
             # A camera's picture or a script that polls is asked for again and again, with a counter or a token.
             shape = self._shapes[key] = re.sub(r"[\w.-]*\d[\w.-]*", "", url) if "?" in url else url
@@ -175,7 +181,7 @@ class Activity:
                 since = (
                     self._first_asked.setdefault("decorations", monotonic()) if kind in _DECORATIONS else monotonic()
                 )
-                self._load(key, f"the file {urlsplit(url).path[:120]}", since + seconds - monotonic())
+                self._load(key, f"the file {_path(url)}", since + seconds - monotonic())
         if len(self._shapes) > _MOST_SHAPES:
             del self._shapes[next(iter(self._shapes))]
 

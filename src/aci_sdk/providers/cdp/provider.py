@@ -38,7 +38,7 @@ from aci_sdk.providers.cdp.tabs import Tabs
 from aci_sdk.providers.cdp.targets import Aimed
 from aci_sdk.providers.cdp.text_entry import type_text
 from aci_sdk.providers.cdp.world import Refused, explained
-from aci_sdk.providers.interface import Fence, Reach, Resolved
+from aci_sdk.providers.interface import Cause, Fence, Reach, Resolved
 from aci_sdk.providers.traffic import Alert, Alerts, Traffic
 from aci_sdk.threads import spawn
 from aci_sdk.toolset import actions as act
@@ -354,9 +354,9 @@ class CdpProvider(ABC):
         except ActionFailed:  # the tab has gone, or a dialog has only just opened
             return await self.alerts(awaiting=awaiting) if tab.dialog else Alerts([], False)
 
-    async def caused(self, request: WebRequest) -> bool:
+    async def caused(self, request: WebRequest) -> Cause | None:
         worlds = [world for tab in self.tabs.open.values() for world in tab.worlds.values()]
-        return await settling.any_caused(worlds, request)
+        return await settling.cause_of(worlds, request)
 
     async def resume(self) -> None:
         await asyncio.sleep(_RELEASE_SECONDS)

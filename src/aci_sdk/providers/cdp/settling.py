@@ -9,7 +9,7 @@ from aci_sdk.backend import WebRequest
 from aci_sdk.providers.cdp.activity import NAVIGATION_SECONDS
 from aci_sdk.providers.cdp.session import CdpError, Params
 from aci_sdk.providers.cdp.world import World
-from aci_sdk.providers.interface import Reach
+from aci_sdk.providers.interface import Cause, Reach
 
 if TYPE_CHECKING:
     from aci_sdk.providers.cdp.tab import Tab
@@ -83,10 +83,10 @@ async def _one_round(tab: "Tab", request: Params, shoot: bool) -> list[Params]:
     return [*filter(None, await in_frames if in_frames else ()), report]
 
 
-async def any_caused(worlds: list[World], request: WebRequest) -> bool:
-    """Whether a script in one of these documents sent the request as the result of an action."""
+async def cause_of(worlds: list[World], request: WebRequest) -> Cause | None:
     question = {"method": request.method, "url": request.url}
-    return any(await asyncio.gather(*(_call(world, "caused", question) for world in worlds)))
+    causes = await asyncio.gather(*(_call(world, "caused", question) for world in worlds))
+    return "earlier" if "earlier" in causes else "latest" if "latest" in causes else None
 
 
 async def _call(world: World, method: str, argument: Params) -> Any:

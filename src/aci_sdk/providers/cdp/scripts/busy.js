@@ -19,7 +19,7 @@ const BUSY_TEXT = new RegExp(
 const MARKED_BUSY = "[aria-busy=true], [role=progressbar], progress, [class*=skeleton i], [class*=spinner i], " +
   "img:is([src*=spinner i], [src*=loading i], [src*=loader i])[src*='.gif' i], animateTransform[type=rotate]";
 /** Words in these are something to read, whatever they say. */
-const CONTENT = "a, pre, code, [contenteditable]";
+const CONTENT = "a, pre, code, [contenteditable], [role^=menuitem]";
 const LARGEST_SPINNER = 130;
 const SLOWEST_SPINNER = 3000;
 /** How long a bar that has been moving may stand still. */
@@ -46,7 +46,8 @@ const isLarge = (el) => isPageBox(el) || rectOf(el).width * rectOf(el).height > 
 
 function raise(el, label, holds, isState = false) {
   if (signs.has(el) || standing.has(el) || !holds()) return;
-  signs.set(el, { label, holds, isState, raisedAt: performance.now() });
+  const isDeclared = attr(el, "aria-busy") === "true";
+  signs.set(el, { label, holds, isState, isDeclared, raisedAt: performance.now() });
   signsDown = null;
 }
 
@@ -69,7 +70,7 @@ function noteBusyState(el, attribute, before) {
     const holds = () => el.isConnected && namesIn(attribute, attr(el, attribute)).includes(name) &&
       (isPageBox(el) || isSeen(el)) && (isSure || isLarge(el));
     standing.delete(el);
-    raise(el, `a part of the page that is marked ${JSON.stringify(cut(name, 60))}`, holds, true);
+    raise(el, `a part of the page that is marked ${JSON.stringify(name.length > 60 ? "busy" : name)}`, holds, true);
   }
 }
 
@@ -160,7 +161,7 @@ function reviewSigns(roots, running) {
 /** A new action begins, and what is up by now is not its doing. */
 function leaveSignsStanding() {
   reviewSigns(takeTouched(), animations());
-  for (const [el, sign] of signs) standing.set(el, { ...sign, isOverdue: beganAt > 0 });
+  for (const [el, sign] of signs) standing.set(el, sign);
   for (const [el, { holds }] of standing) if (!holds()) standing.delete(el);
   signs.clear();
   signsDown = lowered = null;

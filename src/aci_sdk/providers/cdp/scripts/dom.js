@@ -25,7 +25,10 @@ const rootOf = method(Node, "getRootNode");
 const htmlTextOf = getter(HTMLElement, "innerText");
 const plainTextOf = getter(Node, "textContent");
 
-const textOf = (el) => (el instanceof HTMLElement ? htmlTextOf(el) : plainTextOf(el));
+// `innerText` is empty where `content-visibility` has put off the layout.
+const isPutOff = (el) => !isDrawn(el, { contentVisibilityAuto: true }) && isDrawn(el, { visibilityProperty: true });
+const textOf = (el) =>
+  el instanceof HTMLElement ? htmlTextOf(el) || (isPutOff(el) ? plainTextOf(el) : "") : plainTextOf(el);
 // Icon fonts put their glyphs in the private use area, where they mean nothing to a reader.
 const squash = (text) =>
   (text ?? "").replaceAll("\u200b", "").replace(/[\s\u0000-\u001f\u0085\ue000-\uf8ff]+/g, " ").trim();

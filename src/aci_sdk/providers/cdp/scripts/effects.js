@@ -24,7 +24,7 @@ function textChange(records) {
     added += lengthOf(isEdit ? [record.target] : [...record.addedNodes].filter((node) => !isStyling(node)));
     removed += isEdit ? record.oldValue.trim().length : lengthOf(record.removedNodes);
   }
-  return { text: added + removed > 0, longer: added > removed, added };
+  return { text: added + removed > 0, growth: added - removed, added };
 }
 
 function noteEffects(records) {

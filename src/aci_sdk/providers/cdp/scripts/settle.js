@@ -8,10 +8,12 @@ const LONGEST_SCROLL = 2000;
 const ANIMATION_LAG = 300;
 // Hovering starts these on most buttons, and they change nothing that an agent reads.
 const COSMETIC = /color|shadow|outline|fill|stroke|decoration|background|filter/;
+const KEEPS_UPDATING = "This view keeps asking its server for news, so it may change again.";
 
 /** When the latest action began; 0 for the loading of the document. */
 let beganAt = 0;
 let earlier = new WeakSet();
+let keepsUpdating = false;
 let awaitFrame = false;
 let scrollings = 0;
 
@@ -70,9 +72,10 @@ function pendingWork({ reach = "latest", waiting = false } = {}) {
   if (waiting) rememberMessages(roots);
   const work = askPage("pending", { done: signsDown, reach, waiting });
   if (!work || reach === "due") return work?.labels ?? [];
-  // With no timer, request or connection left, nothing could take a placeholder away: it is a picture of one.
-  const counts = ({ isState }) => work.mayChange || (isState && !work.loads);
-  const left = reach === "overdue" ? [...standing.values()].filter((sign) => sign.isOverdue && sign.holds()) : [];
+  // With no timer, request or connection left, nothing could take a sign down: it only looks like one.
+  const counts = ({ isDeclared }) => work.mayChange || (isDeclared && !work.loads);
+  keepsUpdating = !!work.keepsUpdating;
+  const left = reach === "overdue" ? [...standing.values()].filter((sign) => sign.holds()) : [];
   const labels = [...[...signs.values(), ...left].filter(counts).map((sign) => sign.label), ...work.labels];
   if (document.readyState !== "complete" && performance.now() < LOADING_PATIENCE) labels.push("loading");
   const isOwn = (animation) =>
@@ -112,8 +115,8 @@ async function settle({ mayScroll, ms, reach }) {
     pending = look();
   }
   const calm = waited || signal("stirred") || first !== version() ? null : first;
-  const notes = [takeComplaint(), ...(pending.length ? [] : takeVanishedMessages())].filter(Boolean);
-  return { miss, notes, calm, pending, waited };
+  const notes = [takeComplaint(), keepsUpdating && KEEPS_UPDATING, ...(pending.length ? [] : takeVanishedMessages())];
+  return { miss, notes: notes.filter(Boolean), calm, pending, waited };
 }
 
 /** Equal for two moments between which nothing that we can track has changed. */

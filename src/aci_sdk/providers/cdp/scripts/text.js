@@ -31,12 +31,14 @@ function correctedText(el, walk, outer) {
   if (given || LEAVES.has(box.tag)) return given || null;
   if (box.display !== "inline" && box.style.contentVisibility === "hidden") return null;
   const inner = walk.scopeInside(box, outer);
+  // `innerText` skips what is laid out only when it comes into view.
+  inner.isLazy ||= box.style.contentVisibility === "auto";
   const [children, seen] = [childrenOf(el), textReader(box, inner)];
   const texts = children.map((child) => {
     if (child instanceof Element) return correctedText(child, walk, inner);
     return child instanceof Text && box.visible && !seen(child) && child.data.trim() ? "" : null;
   });
-  if (texts.every((text) => text === null) && !shadowOf(el) && box.tag !== "slot") return null;
+  if (texts.every((text) => text === null) && !shadowOf(el) && box.tag !== "slot" && !inner.isLazy) return null;
   const pieces = children.map((child, index) => piece(child, texts[index], box));
   if (box.display !== "table-row") return pieces.join("").replace(/\n\s*\n/g, "\n");
   return pieces.filter((_, index) => children[index] instanceof Element && isDrawn(children[index]))

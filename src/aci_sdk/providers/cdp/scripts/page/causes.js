@@ -9,13 +9,13 @@ const IDLE_LOOP = 450;
 const STEADY = 2000;
 const MOST_SHAPES = 2000;
 const LONGEST_ANCESTRY = 30;
-const MOST_UNEVEN_LAPS = 3;
+const FEW_LAPS = 3;
 
 const postTask = window.scheduler?.postTask.bind(window.scheduler);
 const route = () => location.pathname + (/^#!?\//.test(location.hash) ? location.hash.split("?")[0] : "");
 const newAction = (loads) => ({
   loads, began: clock(), path: route(), activeAt: clock(), advancedAt: clock(),
-  shapes: new Set(), looseLoops: new Map(),
+  length: 0, longest: 0, shapes: new Set(), looseLoops: new Map(),
 });
 /** The latest action. Until there is one, it is the loading of the document. */
 let action = newAction(true);
@@ -31,10 +31,13 @@ const seenShapes = new Set();
 const unprompted = new Map();
 
 const causeFrom = (origin) => ({ action: origin, loops: new Map() });
+/** A part of an address might hold the start of a secret, which nobody could then mask. */
+const labelFor = (kind, place) => `${kind} ${place.length > 120 ? "(a long address)" : place}`;
 const isOwn = (given) => !given || given.action === action;
 
-/** A new page, or a new view of an app, starts its tickers as it appears. After a write it may follow a job. */
-const isArriving = () => action.loads || (route() !== action.path && !action.wroteAt);
+/** A new page, or a new view of an app, starts its tickers as it appears. A view may also show an answer as it grows. */
+const isArriving = () =>
+  action.loads || (route() !== action.path && !action.wroteAt && !(clock() - action.grewAt < QUIET));
 
 function addShape(shapes, shape) {
   if (shapes.size > MOST_SHAPES) shapes.clear();
@@ -78,9 +81,9 @@ function loopOf(shape, delay = 0) {
   const earlier = cause ? cause.loops.get(shape) : action.looseLoops.get(shape);
   // A debounce sets its timer once more for the time that is left, and many timers share one wrapped callback.
   const isAlike = earlier && Math.abs(earlier.delay - delay) <= Math.max(earlier.delay, delay) / 3 + 20;
-  const isLap = (isAlike || earlier?.depth > MOST_UNEVEN_LAPS) && (cause || earlier.lapEnded);
-  if (isLap) return Object.assign(earlier, { repeats: true, delay });
-  const loop = { since: clock(), delay, depth: cause && earlier ? earlier.depth + 1 : 1 };
+  const isLap = (isAlike || earlier?.depth > FEW_LAPS) && (cause || earlier.lapEnded);
+  if (isLap) return Object.assign(earlier, { repeats: true, delay, laps: earlier.laps + 1 });
+  const loop = { since: clock(), delay, laps: 1, depth: cause && earlier ? earlier.depth + 1 : 1 };
   if (!cause && action.looseLoops.size < MOST_SHAPES) action.looseLoops.set(shape, loop);
   return loop;
 }
@@ -113,7 +116,13 @@ function isTicker(work, now) {
   // Frameworks run everything through the same few callbacks, so a loop is no ticker while new things still happen.
   const age = now - Math.max(work.loop.since, action.advancedAt);
   if (!work.loop.repeats) return false;
-  if (isPolling(work)) return isArriving() && age > STEADY;
+  if (isPolling(work)) {
+    const isSteady = isArriving() && age > STEADY;
+    action.keepsUpdating ||= isSteady && !action.loads;
+    return isSteady;
+  }
+  // A script may well pause two or three times on its way.
+  if (!work.isInterval && !action.loads && work.loop.laps <= FEW_LAPS && age < STEADY) return false;
   if (work.delay > IDLE_LOOP && (isArriving() || !inLastLap(work, "changed"))) return true;
   // Text that grows is an answer being written out. Text that only changes is a count-up, or else a clock.
   if (inLastLap(work, "lengthened") && !isArriving()) return false;
@@ -166,9 +175,12 @@ on("begin", () => {
 });
 on("stirred", (event) => stirred && event.preventDefault());
 
-answer("changed", ({ text, longer }) => {
+answer("changed", ({ text, growth }) => {
   if (text) credit("changed");
-  if (longer) credit("lengthened");
+  if (isOwn(cause) && (action.length += growth) > action.longest) {
+    [action.longest, action.grewAt] = [action.length, clock()];
+    credit("lengthened");
+  }
   if (text && cause?.request?.writes && isOwn(cause)) awaitNoPush();
   return { own: isOwn(cause), known: !!cause };
 });
@@ -179,7 +191,7 @@ const isDue = (work) => work.cause.action?.loads === false && !work.loop.repeats
 function isAwaited(work, now, done, reach) {
   if (reach === "due") return isDue(work);
   if (work.cause.action === action) return !isTicker(work, now) && work.counts(now, done);
-  return reach === "overdue" && isDue(work) && work.isRequest;
+  return reach === "overdue" && work.isRequest && work.mayWrite && !!work.cause.action && !work.loop.repeats;
 }
 
 /** `done` tells when the last busy sign came down. */
@@ -193,5 +205,6 @@ answer("pending", ({ done, reach, waiting }) => {
     mayChange ||= work.cause.action === action || work.isRequest || work.isInterval;
   }
   action.hasReturned = !waiting && !labels.size;
-  return { labels: [...labels].slice(0, 5), mayChange, activeAt: action.activeAt, loads: action.loads };
+  const { activeAt, loads, keepsUpdating } = action;
+  return { labels: [...labels].slice(0, 5), mayChange, activeAt, loads, keepsUpdating };
 });

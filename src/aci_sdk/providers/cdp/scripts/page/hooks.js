@@ -2,6 +2,9 @@
 // work that an action started, which elements listen for clicks, and what a Copy button copies. The two
 // worlds talk through events on `performance`, which they share and which `document.open()` leaves alone.
 
+// A page may declare globals of its own with any of these names.
+const { Array, Element, EventSource, Map, Math, Object, Reflect, Request, Response, Set, String, URL } = window;
+const { WeakMap, WebSocket } = window;
 const { apply } = Reflect;
 const { addEventListener, dispatchEvent } = EventTarget.prototype;
 const [bus, Signal, Weak, source] = [performance, Event, WeakRef, Function.prototype.toString];

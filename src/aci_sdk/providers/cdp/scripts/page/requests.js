@@ -1,17 +1,22 @@
 // The requests that scripts make, and the streams that answer them, as work to wait for.
 
 /** On a page that is only loading, these are taken for a line that the server keeps open. */
-const LONG_POLL = /(?:\b|_)(long-?)?poll(ing)?(\b|_)|comet|heartbeat|keep-?alive|subscribe|xhr_streaming/i;
+const LONG_POLL =
+  /(?:[/_-]((long[-_]?)?poll(ing)?|comet|cometd|heartbeat|keep-?alive|xhr|xhr_streaming)(\.\w+)?\/?$)|\/heartbeat\//i;
+const POLLING_TRANSPORT = /[?&]transport=(long-?)?polling\b/i;
+/** The next page of a list is no repeat of the request before it. */
+const PAGING = /[?&](?:page|offset|skip|start)\w*=[^&]{0,20}/i;
 const { then } = Promise.prototype;
 const withoutIds = (text) => text.replace(/[\w-]*\d[\w-]*/g, "0");
 
 function startRequest(method, address) {
   const url = URL.parse(address, document.baseURI) ?? new URL("about:invalid");
-  const host = url.origin === origin ? "" : url.host;
+  const host = url.origin === location.origin ? "" : url.host;
   const place = url.protocol.startsWith("http") ? host + url.pathname : url.protocol;
-  const isLongPoll = LONG_POLL.test(url.pathname + url.search);
+  const isLongPoll = LONG_POLL.test(url.pathname) || POLLING_TRANSPORT.test(url.search);
   const work = start({
-    shape: `${method} ${withoutIds(place)}`, label: `the request ${method} ${place.slice(0, 120)}`, isRequest: true,
+    shape: `${method} ${withoutIds(place)}${PAGING.exec(url.search) ?? ""}`,
+    label: labelFor(`the request ${method}`, place), isRequest: true,
     counts: (now) => !(isLongPoll && isArriving() && now - work.started > QUIET),
     mayWrite: !isLongPoll, sent: `${method} ${url.href.split("#")[0]}`,
   });
@@ -19,21 +24,27 @@ function startRequest(method, address) {
   work.writes = !["GET", "HEAD", "OPTIONS"].includes(method);
   if (work.writes && work.cause.action === action && !work.loop.repeats) {
     action.wroteAt = clock();
-    if (url.origin === origin && !action.loads) awaitPush();
+    if (url.origin === location.origin && !action.loads) awaitPush();
   }
   credit("requested", work.cause);
   return work;
 }
 
 function finishRequest(work) {
-  if (work.cause.action === action && !work.loop.repeats) action.advancedAt = clock();
-  credit("requested", work.cause);
+  if (work.isRequest && work.cause.action === action && !work.loop.repeats) action.advancedAt = clock();
+  if (work.isRequest) credit("requested", work.cause);
   finish(work);
 }
 
+const requestsByResponse = new WeakMap();
+
 /** The page gets a promise of its own, so that a rejection which it ignores is still reported. */
 function until(promise, work) {
-  const pass = (value) => (finishRequest(work), value);
+  const pass = (value) => {
+    if (value instanceof Response) requestsByResponse.set(value, work);
+    finishRequest(work);
+    return value;
+  };
   const fail = (error) => {
     finishRequest(work);
     throw error;
@@ -45,6 +56,8 @@ wrap(window, "fetch", (native, self, args) => {
   const [target, options] = args;
   const promise = apply(native, self, args);
   const [method, url] = target instanceof Request ? [target.method, target.url] : ["GET", target];
+  // A beacon in all but name: the page can't read its answer.
+  if (options?.keepalive && options.mode === "no-cors") return promise;
   const isAddress = typeof url === "string" || url instanceof URL;
   return until(promise, startRequest(String(options?.method ?? method).toUpperCase(), isAddress ? url : ""));
 });
@@ -54,10 +67,30 @@ for (const name of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"])
   if (!Response.prototype[name]) continue;
   wrap(Response.prototype, name, (native, self, args) => {
     const promise = apply(native, self, args);
-    const work = cause?.request && { ...cause.request, cause };
+    const request = requestsByResponse.get(self) ?? cause?.request;
+    const work = request && { ...request };
     if (work) unfinished.add(work);
     return work ? until(promise, work) : promise;
   });
+}
+
+const bodyOfResponse = Object.getOwnPropertyDescriptor(Response.prototype, "body");
+wrap(bodyOfResponse, "get", (native, self, args) => {
+  if (requestsByResponse.has(self)) enter(requestsByResponse.get(self).cause);
+  return apply(native, self, args);
+});
+Object.defineProperty(Response.prototype, "body", bodyOfResponse);
+
+// The browser's own slow work, which often stands between a click and its request.
+const SLOW_CALLS = [
+  [window.SubtleCrypto, "digest sign verify encrypt decrypt importKey generateKey deriveKey deriveBits"],
+  [Blob, "text arrayBuffer"],
+];
+for (const [type, names] of SLOW_CALLS) {
+  for (const name of type ? names.split(" ") : []) {
+    wrap(type.prototype, name, (native, self, args) =>
+      until(apply(native, self, args), start({ shape: name, label: "a calculation", counts: () => true })));
+  }
 }
 
 /** A spinner may stand in only for a stream's first words, so it takes a change of state to end one at once. */
@@ -109,5 +142,8 @@ wrap(XMLHttpRequest.prototype, "send", (native, self, args) => {
   }
 });
 
-answer("caused", ({ method, url }) =>
-  [...unfinished].some((work) => work.sent === `${method} ${url}` && work.cause.action && !work.loop.repeats));
+answer("caused", ({ method, url }) => {
+  const isIt = (work) => work.sent === `${method} ${url}` && work.cause.action && !work.loop.repeats;
+  const causes = [...unfinished].filter(isIt).map((work) => work.cause.action);
+  return causes.some((each) => each !== action) ? "earlier" : causes.length ? "latest" : null;
+});

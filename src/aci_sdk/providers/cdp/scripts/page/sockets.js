@@ -54,7 +54,7 @@ class Channel {
 
   constructor(socket, kind) {
     const url = URL.parse(socket.url);
-    this.label = `the ${kind} ${url.host === location.host ? "" : url.host}${url.pathname.slice(0, 120)}`;
+    this.label = labelFor(`the ${kind}`, (url.host === location.host ? "" : url.host) + url.pathname);
     this.isStream = kind !== "WebSocket";
     channels.set(socket, this);
   }
@@ -133,7 +133,7 @@ onEachNew("EventSource", (stream) => {
   const value = function (type, ...rest) {
     if (!named.has(type)) listen(stream, type, (event) => channel.hear(event.data));
     named.add(type);
-    return apply(addEventListener, this, [type, ...rest]);
+    return apply(Object.getPrototypeOf(stream).addEventListener, this, [type, ...rest]);
   };
   Object.defineProperty(stream, "addEventListener", { value, writable: true, configurable: true });
 });
