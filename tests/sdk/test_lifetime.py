@@ -6,7 +6,7 @@ import pytest
 import aci_sdk as aci
 from aci_sdk.engine import approvals, local
 from aci_sdk.engine.step import Step
-from aci_sdk.store.journal import Journal
+from aci_sdk.store.writer import Writer
 from tests.support.memory import MemoryProvider
 from tests.support.probes import eventually, run_python
 
@@ -98,13 +98,13 @@ def test_a_run_that_fails_while_starting_leaves_the_computer_free(closed, monkey
 
 
 def test_a_capability_whose_first_call_could_not_be_recorded_works_later(closed, monkeypatch):
-    def full(_):
+    def full(*_):
         raise aci.StoreError("The disk is full.")
 
     with aci.ComputerUseCapability() as capability:
         tool, wait = capability.get_tool(), {"action": "wait", "duration": 0}
         with monkeypatch.context() as patch:
-            patch.setattr(Journal, "transaction", full)
+            patch.setattr(Writer, "_commit", full)
             assert not tool.pre_execute(wait)["proceed"]
         assert tool.pre_execute(wait) == {"proceed": True}
 

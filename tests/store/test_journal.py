@@ -115,4 +115,5 @@ def test_half_a_surrogate_pair_is_stored_as_a_question_mark(computer, home):
     with Journal(home).transaction() as tx:
         tx.update("runs", {"run_id": run.id}, error="é \ud83d")
         tx.event(run.id, None, "run.resumed", why="\ud83d")
+    tx.result.result()
     assert (run.error, run.events()[-1].payload) == ("é ?", {"why": "?"})

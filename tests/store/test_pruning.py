@@ -5,7 +5,6 @@ import pytest
 
 import aci_sdk as aci
 from aci_sdk.engine import local
-from aci_sdk.store.artifacts import Artifacts
 from tests.support.memory import MemoryProvider
 from tests.support.probes import start_python
 
@@ -84,16 +83,6 @@ def test_nothing_is_deleted_that_was_not_asked_for_or_has_not_ended(clicks):
         assert history.prune(older_than=EVERYTHING).runs == 1
         assert history.runs().run_id.tolist() == [me.run.id]
         assert has_its_screenshots(me.run.to_frame())
-
-
-def test_a_screenshot_that_is_pruned_just_as_a_step_comes_to_need_it_is_put_back(clicks, monkeypatch):
-    def put_and_lose(artifacts, picture, put=Artifacts.put):
-        name = put(artifacts, picture)
-        artifacts.remove(name)
-        return name
-
-    monkeypatch.setattr(Artifacts, "put", put_and_lose)
-    assert has_its_screenshots(clicks(1).to_frame())
 
 
 def test_eight_processes_write_and_prune_one_new_store_at_once():

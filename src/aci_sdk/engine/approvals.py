@@ -3,14 +3,13 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
 from time import monotonic
 
 from aci_sdk.backend import Answer, Question, Request
 from aci_sdk.engine.step import Step
-from aci_sdk.errors import ActionDenied, GrantExpired, NotFound, StoreError
+from aci_sdk.errors import ActionDenied, GrantExpired, NotFound
 from aci_sdk.safety import grants
 from aci_sdk.safety.grants import Grant
 from aci_sdk.safety.sites import Origin, origin_of
@@ -28,7 +27,7 @@ class _Hold:
     timer: asyncio.TimerHandle
     asked: float = field(default_factory=monotonic)
     answered: asyncio.Event = field(default_factory=asyncio.Event)
-    result: Grant | ActionDenied | StoreError | None = None
+    result: Grant | ActionDenied | None = None
 
 
 class Approvals:
@@ -65,20 +64,13 @@ class Approvals:
         status = "approved" if answer.approved else "expired" if answer.by == "timeout" else "denied"
         summary = hold.step.recorded(hold.question).summary
         refusal = None if answer.approved else f"Denied: {summary}{f' ({answer.reason})' if answer.reason else ''}"
-        try:
-            hold.step.answered(answer.approval_id, status, answer.by, answer.reason, refusal)
-        except StoreError as error:
-            self._refuse(hold, copy(error))
-            hold.step.abandon()
-            raise
+        hold.step.answered(answer.approval_id, status, answer.by, answer.reason, refusal)
+        if refusal:
+            self._refuse(hold, ActionDenied(refusal))
         else:
-            if refusal:
-                self._refuse(hold, ActionDenied(refusal))
-            else:
-                self._grant(hold, answer)
-        finally:
-            hold.answered.set()
-            self._changed()
+            self._grant(hold, answer)
+        hold.answered.set()
+        self._changed()
 
     def _grant(self, hold: _Hold, answer: Answer) -> None:
         expires = monotonic() + grants.GRANT_SECONDS
@@ -87,7 +79,7 @@ class Approvals:
         if answer.trust_site and (origin := origin_of(hold.question.site_url)):
             self.trusted.add(origin)
 
-    def _refuse(self, hold: _Hold, error: ActionDenied | StoreError) -> None:
+    def _refuse(self, hold: _Hold, error: ActionDenied) -> None:
         hold.result = error
         self._refused.append(hold.question.id)
         if len(self._refused) > _REFUSALS_KEPT:
@@ -98,10 +90,15 @@ class Approvals:
             if hold.result is None and hold.question.action == "request":
                 self.answer(Answer(approval_id=id, approved=False, by="nobody", reason=reason))
 
+    def withdraw(self, step: Step, reason: str) -> None:
+        """Close the step's open question, which nobody will be shown."""
+        for id, hold in list(self._holds.items()):
+            if hold.result is None and hold.step is step:
+                self.answer(Answer(approval_id=id, approved=False, by="nobody", reason=reason))
+
     def _expire(self, hold: _Hold) -> None:
         self._refuse(hold, GrantExpired(f"The approval was not used within {grants.GRANT_SECONDS:g} s. Ask again."))
-        with suppress(StoreError):  # then the end of the run closes the step
-            hold.step.fail("cancelled", str(hold.result))
+        hold.step.fail("cancelled", str(hold.result))
         hold.step.abandon()
         self._changed()
 

@@ -33,6 +33,13 @@ def _downloaded(page: Observation | None) -> str:
     raise ActionFailed("The request was sent, but no download has finished yet. A later step will report it.")
 
 
+def _progress(step: Step) -> str:
+    """What became of an action whose record could not be written."""
+    if step.committed:
+        return "The action ran, so do not repeat it, but its result could not be stored in full."
+    return "The action began, and may have taken effect." if step.executing else "The action did not run."
+
+
 class Execution:
     """One request. Its stages stand in `_stages`, in the order that they run."""
 
@@ -95,12 +102,15 @@ class Execution:
         page = await self._performer.observe()
         assert page
         step.looked_again(page)
+        await step.saved()
         return self._performer.outcome(page, None)
 
     async def _carry_out(self, step: Step, grant: Grant | None) -> Outcome | None:
         step.url = step.url or self._provider.url
         try:
-            return await self._stages(step, Gate(self._computer, self._run, self._request, step), grant)
+            outcome = await self._stages(step, Gate(self._computer, self._run, self._request, step), grant)
+            await step.saved()
+            return outcome
         except asyncio.CancelledError:
             if not self._run.ending:
                 step.fail("cancelled", "Interrupted." + " It may have taken effect." * step.executing)
@@ -138,7 +148,8 @@ class Execution:
             self._run.forget(step)
             return Outcome(element=self._computer.vault.scrub(step.element))
         gate.check_control()
-        step.audit(grant)
+        await step.audit(grant)
+        gate.check_control()  # a person may have taken over while the store was busy
         self._update_permissions(action, resolved, grant)
         watch = self._watch_for(action, resolved, grant)
         return await self._watched(step, gate, watch, lambda: self._act(step, action, resolved))
@@ -217,7 +228,8 @@ class Execution:
     async def _release(self, step: Step, gate: Gate, watch: Watch, grant: Grant) -> Outcome:
         """The person said yes to a request that the action caused. Let it go, and see what follows."""
         gate.check_control()
-        step.audit(grant)
+        await step.audit(grant)
+        gate.check_control()  # a person may have taken over while the store was busy
         held = watch.held.pop(0)
         if held.verdict.action_class == "irreversible":
             self._run.admit(held.request.url)
@@ -298,9 +310,14 @@ class Execution:
             error = ActionFailed(_CRASHED + " This action may have taken effect." * step.executing)
         if (scrubbed := self._computer.vault.scrub(str(error))) != str(error):
             error = (type(error) if type(error).__module__ == AciError.__module__ else ActionFailed)(scrubbed)
-        try:
-            step.fail("failed", str(error))
-        except StoreError as unwritten:
-            error = error if isinstance(error, StoreError) else unwritten
+        if isinstance(error, StoreError):
+            error = StoreError(f"{_progress(step)} {error}")
+            self._run.approvals.withdraw(step, "the store could not record the question")
+        step.fail("failed", str(error))
         step.abandon()
+        if not isinstance(error, StoreError):
+            try:
+                await step.saved()
+            except StoreError as unwritten:
+                return StoreError(f"{_progress(step)} {error} {unwritten}")
         return error

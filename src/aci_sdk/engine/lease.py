@@ -1,13 +1,12 @@
 """Who has control of a computer. The epoch rises whenever that changes hands."""
 
 import asyncio
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from aci_sdk.backend import Lease
 from aci_sdk.engine.glances import Glances
 from aci_sdk.engine.run import LiveRun
-from aci_sdk.errors import ControlledElsewhere, StaleEpoch, StoreError
+from aci_sdk.errors import ControlledElsewhere, StaleEpoch
 
 LEASE_SECONDS = 120.0
 
@@ -57,8 +56,7 @@ class Control:
         self.epoch += 1
         self.glances.update(taken=self.taken, **({"blocked_hosts": ()} if self.taken else {}))
         if self.run:
-            with suppress(StoreError):  # a person can take over even when the disk is full
-                self.run.pause(taken_over=self.taken)
+            self.run.pause(taken_over=self.taken)
 
     def check_held(self, run: LiveRun) -> None:
         """The person's own screen takes input only from whoever holds the lease."""

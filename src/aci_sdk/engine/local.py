@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -35,7 +36,6 @@ from aci_sdk.errors import (
     NotFound,
     RunEnded,
     RunInProgress,
-    StoreError,
 )
 from aci_sdk.protocol import BrowserProvider
 from aci_sdk.protocol.runs import EventType
@@ -43,7 +43,6 @@ from aci_sdk.providers.interface import Folders
 from aci_sdk.providers.registry import open_provider
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.sites import Sites
-from aci_sdk.store import queries
 from aci_sdk.toolset.coordinates import fit
 
 _CLOSED = Ending(state="cancelled", reason="closed", error="Its computer was closed.", error_type="RunCancelled")
@@ -59,20 +58,22 @@ class Engine(StoredRuns):
         self._runs: dict[str, LiveRun] = {}
 
     def _computer(self, computer_id: str) -> OpenComputer:
+        self._check_process()
         if computer_id not in self._computers:
             raise ComputerClosed("This computer is closed. Start another with aci.Computer().")
         return self._computers[computer_id]
 
-    def _live(self, run_id: str) -> LiveRun:
+    async def _live(self, run_id: str) -> LiveRun:
+        self._check_process()
         if run_id in self._runs:
             return self._runs[run_id]
-        if ending := self._info(run_id).ending:
+        if ending := (await self._info(run_id)).ending:
             raise ending.refusal()
         raise ControlledElsewhere("That run belongs to another process. Control it from there.")
 
     async def open(self, spec: ComputerSpec, driver: BrowserProvider | None = None) -> ComputerInfo:
         """A `driver` of the user's own can't cross the seam, so only this backend takes one."""
-        self._reap()
+        await self._reap()
         if spec.allowed_sites is not None:
             spec = spec.model_copy(update={"allowed_sites": Sites.parse(spec.allowed_sites).names})
         if spec.strict_sites and not spec.allowed_sites:
@@ -105,6 +106,7 @@ class Engine(StoredRuns):
             await self._close(other.id, _CLOSED)
 
     async def close(self, computer_id: str, ending: Ending = _CLOSED) -> None:
+        self._check_process()
         if (computer := self._computers.get(computer_id)) and ending is _CLOSED and not computer.turn.locked():
             await self._catch_up(computer, computer.warden.last_to_act)
         has_profile = computer_id in self._computers and self._computers[computer_id].spec.profile
@@ -127,25 +129,25 @@ class Engine(StoredRuns):
             computer.next_action.set()
             computer.control.glances.update()
             for run in [run for run in self._runs.values() if run.computer_id == computer_id]:
-                with suppress(StoreError):
-                    run.end(ending if run is computer.control.run else Ending(state="completed", reason="closed"))
+                run.end(ending if run is computer.control.run else Ending(state="completed", reason="closed"))
             computer.control.release()  # or the lease's timer would keep its last screen for minutes
             await computer.provider.close()
+            await self._journal.flush()
 
-    def _acting_run(self, computer_id: str, run_id: str | None) -> LiveRun:
+    async def _acting_run(self, computer_id: str, run_id: str | None) -> LiveRun:
         if run_id is None:
             computer = self._computer(computer_id)
             computer.direct = computer.direct or self._begin(
                 computer, RunSpec(goal="Direct calls", actor="person", allowed_sites=computer.spec.allowed_sites)
             )
             return computer.direct
-        run = self._live(run_id)
+        run = await self._live(run_id)
         if run.computer_id != computer_id:
             raise NotFound(f"{run_id} does not belong to this computer.")
         return run
 
     async def act(self, computer_id: str, request: Request) -> Outcome:
-        run = self._acting_run(computer_id, request.run_id)
+        run = await self._acting_run(computer_id, request.run_id)
         try:
             return await run.do(Execution(self._computer(computer_id), run, request).outcome())
         except RunEnded:
@@ -176,8 +178,9 @@ class Engine(StoredRuns):
     def _begin(self, computer: OpenComputer, spec: RunSpec) -> LiveRun:
         def ended(run: LiveRun) -> None:
             del self._runs[run.id]
-            if run.ending and not run.recorded:
+            if run.ending:
                 self._unrecorded[run.id] = run.ending
+                run.when_saved(partial(self._unrecorded.pop, run.id, None))
             if computer.control.run is run:
                 computer.control.give(None)
             if computer.direct is run:
@@ -218,55 +221,66 @@ class Engine(StoredRuns):
         run = self._begin(computer, computer.settle_options(spec))
         if spec.recording and spec.actor == "person":
             computer.direct = run
-        if spec.actor == "agent":
-            try:
+        try:
+            if spec.actor == "agent":
                 computer.control.give(run)
                 await computer.guard()
-            except BaseException:  # the caller never gets the run, and so can't stop it
-                run.end(Ending.stopped("The run could not start."))
-                raise
-        return self._info(run.id)
+            await run.saved()
+            return await self._info(run.id)
+        except BaseException:  # the caller never gets the run, and so can't stop it
+            run.end(Ending.stopped("The run could not start."))
+            raise
 
     async def answer(self, run_id: str, answer: Answer) -> None:
         try:
-            run = self._live(run_id)
+            run = await self._live(run_id)
             reason = self._computer(run.computer_id).vault.scrub(answer.reason)
             run.approvals.answer(answer.model_copy(update={"reason": reason}))
         except RunEnded as error:
             raise NotFound(f"That question is no longer open. {error}") from None
+        await self._journal.flush()
 
     async def log(self, computer_id: str, run_id: str | None, usage: Usage) -> None:
-        self._acting_run(computer_id, run_id).log(usage)
+        run = await self._acting_run(computer_id, run_id)
+        run.log(usage)
+        await run.saved()
 
     async def pause(self, run_id: str, paused: bool) -> None:
-        self._live(run_id).pause(paused=paused)
+        run = await self._live(run_id)
+        run.pause(paused=paused)
+        await run.saved()
 
     async def note(self, run_id: str, type: EventType, payload: dict[str, JsonValue]) -> None:
         """For the gateway, and so not a part of the seam."""
-        self._live(run_id).note(type, payload)
+        run = await self._live(run_id)
+        run.note(type, payload)
+        await run.saved()
 
     async def finish(self, run_id: str, ending: Ending) -> None:
         with suppress(RunEnded):
-            run = self._live(run_id)
+            run = await self._live(run_id)
             if ending.state == "completed" and (computer := self._computers.get(run.computer_id)):
                 await self._catch_up(computer, run)
             run.end(ending)
+            await run.saved()
 
-    def _info(self, run_id: str) -> RunInfo:
+    async def _info(self, run_id: str) -> RunInfo:
         if (live := self._runs.get(run_id)) is None:
-            return super()._info(run_id)
-        info = queries.run_info(self._journal, run_id)
+            return await super()._info(run_id)
+        info = await self._stored_info(run_id)
         return info.model_copy(update={"pending": live.approvals.in_full(info.pending)}) if info.pending else info
 
     async def run(self, run_id: str, after: int | None = None) -> RunInfo:
         while True:
-            info = self._info(run_id)
+            live = self._runs.get(run_id)
+            change = live and live.next_change  # taken first, since the run may change during the read
+            info = await self._info(run_id)
             if after is None or info.ending or info.last_sequence > after:
                 return info
-            live = self._runs.get(run_id)
-            await (live.next_change.wait() if live else asyncio.sleep(_OTHER_PROCESS_POLL_SECONDS))
+            await (change.wait() if change else asyncio.sleep(_OTHER_PROCESS_POLL_SECONDS))
 
     async def ending(self, run_id: str) -> Ending:
+        self._check_process()
         while (live := self._runs.get(run_id)) is not None:
             await live.next_change.wait()
         while (info := await self.run(run_id)).ending is None:
@@ -276,3 +290,6 @@ class Engine(StoredRuns):
     async def shut_down(self) -> None:
         for computer_id in list(self._computers):
             await self.close(computer_id, DIED)
+        if self._is_open:
+            await self._journal.flush()
+            await self._write_endings({})

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 
@@ -20,6 +21,7 @@ from aci_sdk.safety.sites import Origin, Sites, origin_of
 from aci_sdk.store import records
 from aci_sdk.store.clock import now
 from aci_sdk.store.journal import Journal
+from aci_sdk.store.transaction import Transaction
 from aci_sdk.toolset.actions import AcceptDialog, Action, DismissDialog, Navigate, Type
 
 T = TypeVar("T")
@@ -70,12 +72,11 @@ class LiveRun:
         self.late: Holder | None = None
         """Has the requests that came after that step had returned, and wait to be asked about."""
         self.ending: Ending | None = None
-        self.recorded = False
-        """Whether the ending reached the journal."""
         self.approvals = Approvals(self.changed)
         self.next_change = asyncio.Event()
         self.trusted = self.approvals.trusted
         self._journal = journal
+        self._latest: Transaction | None = None
         self._vault = vault
         self._recorder = Recorder(journal, vault, computer_id, self.id, spec.actor, take_logs, LastScreen())
         self._on_end = ended
@@ -87,7 +88,7 @@ class LiveRun:
         self._deadline: asyncio.TimerHandle | None = None
         self._seconds_left = spec.timeout
         self._resumed_at = monotonic()
-        with journal.transaction() as tx:
+        with self._writing() as tx:
             tx.insert(
                 "runs",
                 **spec.model_dump(include={"goal", "actor", "agent", "ask"}),
@@ -101,6 +102,23 @@ class LiveRun:
             )
             tx.event(self.id, None, "run.started", objective=spec.goal, provider=provider)
         self.changed()
+
+    @contextmanager
+    def _writing(self) -> Iterator[Transaction]:
+        with self._journal.transaction() as tx:
+            yield tx
+        self._latest = tx
+
+    async def saved(self) -> None:
+        """Wait until the run's latest record, other than a step's, is in the store, or raise `StoreError`."""
+        latest, self._latest = self._latest, None
+        if latest:
+            await latest.committed()
+
+    def when_saved(self, callback: Callable[[], object]) -> None:
+        """Call back, perhaps on the writer thread, if that record is committed."""
+        if self._latest:
+            self._latest.result.add_done_callback(lambda result: result.exception() or callback())
 
     def changed(self) -> None:
         """Wake whoever follows the run, and stop its clock for as long as it waits for a person."""
@@ -197,7 +215,7 @@ class LiveRun:
         usage, spent = self._vault.scrub(usage), self._cost
         self._cost += usage.cost_usd or 0
         if usage.call:
-            with self._journal.transaction() as tx:
+            with self._writing() as tx:
                 records.add_model_call(tx, self.id, self._steps + 1, usage, usage.call)
         self._usage = _added(self._usage, usage)
         if self.spec.max_cost and spent >= self.spec.max_cost:
@@ -212,7 +230,7 @@ class LiveRun:
             if taken_over:
                 self.approvals.deny_held_requests("a person took control")
             if (after := self._paused or self._taken_over) != before:
-                with self._journal.transaction() as tx:
+                with self._writing() as tx:
                     tx.event(self.id, None, "run.paused" if after else "run.resumed", takenOver=self._taken_over)
                     tx.update("runs", {"run_id": self.id}, paused=after)
                     records.refresh_state(tx, self.id)
@@ -221,7 +239,7 @@ class LiveRun:
 
     def note(self, type: EventType, payload: dict[str, Any]) -> None:
         """Record an event that belongs to no step."""
-        with self._journal.transaction() as tx:
+        with self._writing() as tx:
             tx.event(self.id, None, type, **self._vault.scrub(payload))
         self.changed()
 
@@ -237,13 +255,12 @@ class LiveRun:
             update=self._vault.scrub(ending.model_dump(include={"answer", "error"}))
         )
         try:
-            with self._journal.transaction() as tx:
+            with self._writing() as tx:
                 if self.last_input:
                     self.last_input.record_logs(tx)
                 if last_words := self._usage.model_dump(exclude_none=True):
                     records.add_closing_log(tx, self.id, self._steps + 1, self.spec.actor, last_words)
                 records.end_run(tx, self.id, self._with_effects(ending))
-            self.recorded = True
         finally:
             self.approvals.close()
             if self.late:

@@ -20,6 +20,7 @@ from aci_sdk.backend import (
 )
 from aci_sdk.engine import documents
 from aci_sdk.engine.marks import LastScreen
+from aci_sdk.errors import StoreError
 from aci_sdk.protocol.actions import ReceiptOutcome
 from aci_sdk.safety import grants
 from aci_sdk.safety.grants import Grant
@@ -29,7 +30,8 @@ from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.summaries import summarise, target_of
 from aci_sdk.store import records
 from aci_sdk.store.clock import moment, now
-from aci_sdk.store.journal import Journal, Writer, to_json
+from aci_sdk.store.journal import Journal
+from aci_sdk.store.transaction import Transaction, to_json
 from aci_sdk.toolset.actions import Action
 from aci_sdk.toolset.coordinates import Size
 
@@ -77,7 +79,7 @@ class Step:
         self.questions = 0
         self.waited = 0.0
         """Seconds spent waiting for a person."""
-        self.executing = self.written = False
+        self.executing = self.written = self.committed = False
         self._action = action
         self._started_at = now()
         self._clock = perf_counter()
@@ -85,6 +87,7 @@ class Step:
         self._ended = False
         self._late_changes = 0
         self._seen = ""
+        self._latest: Transaction | None = None
 
     @property
     def action(self) -> Action:
@@ -152,17 +155,23 @@ class Step:
         }
 
     @contextmanager
-    def _writing(self) -> Iterator[Writer]:
-        with self._journal.transaction() as tx:
+    def _writing(self, *, retry: bool = True) -> Iterator[Transaction]:
+        with self._journal.transaction(retry=retry) as tx:
             if not self.written:
                 self._plan(tx)
             yield tx
-        self.written = True
+        self.written, self._latest = True, tx
 
-    def _move(self, tx: Writer, state: str, **details: Any) -> None:
+    async def saved(self) -> None:
+        """Wait until what has been recorded of the step is in the store, or raise `StoreError`."""
+        latest, self._latest = self._latest, None
+        if latest:
+            await latest.committed()
+
+    def _move(self, tx: Transaction, state: str, **details: Any) -> None:
         records.move_action(tx, self.run_id, self.number, state, **details)
 
-    def _plan(self, tx: Writer) -> None:
+    def _plan(self, tx: Transaction) -> None:
         action = self.action
         arguments = {
             name: value for name, value in action.arguments().items() if name != "target" or not isinstance(value, str)
@@ -180,7 +189,7 @@ class Step:
         reason, target = self.usage.reasoning or self.summary, self.target if self.element else None
         self._move(tx, "planned", action=documents.intent(self._place, action, reason, target))
 
-    def _checked(self, tx: Writer, status: str, **columns: object) -> None:
+    def _checked(self, tx: Transaction, status: str, **columns: object) -> None:
         assert self.verdict
         element = self._vault.scrub(self.element)
         found = (
@@ -195,7 +204,7 @@ class Step:
         tx.update("steps", self._key, status=status, **self._columns(), **columns)
 
     def _audit(
-        self, tx: Writer, decision: str, by: str, rule: str, reason: str | None, approval_id: str | None
+        self, tx: Transaction, decision: str, by: str, rule: str, reason: str | None, approval_id: str | None
     ) -> None:
         tx.insert(
             "audit",
@@ -220,8 +229,8 @@ class Step:
         assert self.verdict
         question = self.recorded(question)
         self.questions += 1
-        screenshot = question.picture and self._journal.artifacts.put(question.picture)
         with self._writing() as tx:
+            screenshot = question.picture and tx.screenshot(question.picture)
             self._checked(tx, "approval_pending")
             self._move(tx, "approval_pending")
             tx.insert(
@@ -251,11 +260,11 @@ class Step:
         if refusal:
             self.abandon()
 
-    def audit(self, grant: Grant | None) -> None:
+    async def audit(self, grant: Grant | None) -> None:
         """Commit the row that says the action is about to run. If that fails, it does not run."""
         assert self.verdict
-        policy = self.verdict.policy
-        with self._writing() as tx:
+        policy, was_written = self.verdict.policy, self.written
+        with self._writing(retry=False) as tx:
             if grant:
                 tx.update("steps", self._key, status="executing", decision="approved")
                 self._audit(tx, "allowed", grant.by, policy.policy_id, grant.reason, grant.approval_id)
@@ -263,6 +272,11 @@ class Step:
                 self._checked(tx, "executing", decision="allowed")
                 self._audit(tx, "allowed", "policy", policy.policy_id, policy.reason, None)
             self._move(tx, "executing")
+        try:
+            await self.saved()
+        except StoreError:
+            self.written = was_written
+            raise
         self.executing = True
 
     def refuse(self, rule: str, reason: str) -> None:
@@ -281,11 +295,11 @@ class Step:
             self.abandon()
 
     def commit(self, page: Observation | None) -> None:
-        screenshot = self._journal.artifacts.put(page.picture) if page and page.picture else None
-        evidence = [documents.screenshot(screenshot, page.picture)] if screenshot and page and page.picture else []
-        if page:
-            evidence += [documents.download(self._place, d) for d in page.downloads if d.state == "completed"]
         with self._writing() as tx:
+            screenshot = tx.screenshot(page.picture) if page and page.picture else None
+            evidence = [documents.screenshot(screenshot, page.picture)] if screenshot and page and page.picture else []
+            if page:
+                evidence += [documents.download(self._place, d) for d in page.downloads if d.state == "completed"]
             for artifact in evidence:
                 tx.event(self.run_id, self.number, "artifact.created", artifact=artifact)
             if page:
@@ -301,7 +315,7 @@ class Step:
                 screenshot=screenshot,
                 url_after=page.url if page else self._vault.scrub(self.url),
             )
-        self._seen = page.text if page else ""
+        self.committed, self._seen = True, page.text if page else ""
         if page and self.space:
             self._screen.saw(page, self.space)
         self.abandon()
@@ -322,7 +336,7 @@ class Step:
             seen = {"observation": observation, **details}
             tx.event(self.run_id, self.number, "observation.created", actionId=self._place.action_id, **seen)
 
-    def record_logs(self, tx: Writer) -> None:
+    def record_logs(self, tx: Transaction) -> None:
         """Each request and console message goes to the latest input before it, however late it came."""
         network, console = self._vault.scrub(self._take_logs())
         if self.earlier_input:
@@ -334,7 +348,7 @@ class Step:
 
     def _end(
         self,
-        tx: Writer,
+        tx: Transaction,
         outcome: ReceiptOutcome,
         error: str | None,
         evidence: list[dict[str, Any]] | None = None,

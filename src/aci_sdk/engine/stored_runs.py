@@ -1,9 +1,11 @@
 """The part of the local `Backend` that needs only the store, and no open computer."""
 
 import asyncio
+import os
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
 from urllib.parse import urlsplit
 
 from aci_sdk.backend import (
@@ -27,6 +29,10 @@ from aci_sdk.store.journal import Journal
 from aci_sdk.store.labels import set_label
 from aci_sdk.store.owners import Owners
 from aci_sdk.store.pruning import prune
+from aci_sdk.threads import in_thread, wait_for
+
+T = TypeVar("T")
+P = ParamSpec("P")
 
 DIED = Ending(
     state="failed",
@@ -36,42 +42,75 @@ DIED = Ending(
 )
 
 
+def _dead_runs(journal: Journal, owners: Owners) -> list[str]:
+    others = journal.select("SELECT run_id, owner FROM runs WHERE ended_at IS NULL AND owner != ?", owners.me)
+    dead = {owner for owner in {owner for _, owner in others} if not owners.is_alive(owner)}
+    return [run_id for run_id, owner in others if owner in dead]
+
+
 class StoredRuns:
+    _journal: Journal
+    _owners: Owners
+
     def __init__(self, home: Path) -> None:
         self.home = home
+        self._process = os.getpid()
+        self._opening = asyncio.Lock()
+        self._is_open = False
         self._unrecorded: dict[str, Ending] = {}
-        """Endings that the journal could not take, as on a full disk."""
+        """Endings that the journal has not taken yet, as on a full disk."""
 
-    @cached_property
-    def _journal(self) -> Journal:
-        return Journal(self.home)
+    def _check_process(self) -> None:
+        if self._process != os.getpid():
+            raise StoreError(
+                "This computer, run or history was opened before the process forked, and belongs to the parent. "
+                "Call aci.Computer() or aci.history() again in the child."
+            )
 
-    @cached_property
-    def _owners(self) -> Owners:
-        return Owners(self._journal.home)
+    async def _open_store(self) -> Journal:
+        self._check_process()
+        async with self._opening:
+            if not self._is_open:
+                opening = in_thread(lambda: (Journal(self.home), Owners(self.home)), "aci-store-open")
+                self._journal, self._owners = await wait_for(opening)
+                self._is_open = True
+        return self._journal
 
-    def _reap(self) -> None:
-        """End the runs whose process has died, and those whose ending we could not write before."""
-        journal, owners = self._journal, self._owners
-        others = journal.select("SELECT run_id, owner FROM runs WHERE ended_at IS NULL AND owner != ?", owners.me)
-        dead = {owner for owner in {owner for _, owner in others} if not owners.is_alive(owner)}
-        if endings := {run_id: DIED for run_id, owner in others if owner in dead} | self._unrecorded:
+    async def _with_store(self, work: Callable[Concatenate[Journal, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Do `work` after the writes so far, on a thread of its own, since a locked store could fill a shared pool."""
+        journal = await self._open_store()
+        await journal.flush()
+        return await wait_for(in_thread(lambda: work(journal, *args, **kwargs), "aci-store-read"))
+
+    async def _reap(self) -> None:
+        """End the runs whose process has died, and write what the store could not take before."""
+        dead = await self._with_store(lambda journal: _dead_runs(journal, self._owners))
+        await self._write_endings(dict.fromkeys(dead, DIED))
+
+    async def _write_endings(self, endings: dict[str, Ending]) -> None:
+        if (endings := endings | self._unrecorded) or self._journal.has_backlog:
+            with self._journal.transaction(retry=False) as tx:
+                for run_id, ending in endings.items():
+                    records.end_run(tx, run_id, ending)
             with suppress(StoreError):
-                with journal.transaction() as tx:
-                    for run_id, ending in endings.items():
-                        records.end_run(tx, run_id, ending)
-                self._unrecorded.clear()
+                await tx.committed()
+                for run_id in endings:
+                    self._unrecorded.pop(run_id, None)
 
-    def _info(self, run_id: str) -> RunInfo:
-        self._reap()
-        info = queries.run_info(self._journal, run_id)
-        if ending := self._unrecorded.get(run_id):
+    async def _info(self, run_id: str) -> RunInfo:
+        await self._reap()
+        return await self._stored_info(run_id)
+
+    async def _stored_info(self, run_id: str) -> RunInfo:
+        ending = self._unrecorded.get(run_id)
+        info = await self._with_store(queries.run_info, run_id)
+        if ending and not info.ending:
             return info.model_copy(update={"state": RunState(ending.state), "ending": ending, "pending": None})
         return info
 
     async def events(self, run_id: str, after: int = 0, limit: int = -1) -> list[BrowserEvent]:
-        self._info(run_id)
-        return await asyncio.to_thread(queries.events, self._journal, run_id, after, limit)
+        await self._info(run_id)
+        return await self._with_store(queries.events, run_id, after, limit)
 
     async def downloads(self, run_id: str) -> list[str]:
         from urllib.request import url2pathname
@@ -80,29 +119,29 @@ class StoredRuns:
         return [url2pathname(urlsplit(a["uri"]).path) for a in made if a["kind"] == "download"]
 
     async def export_run(self, run_id: str) -> Bundle:
-        self._reap()
-        return await asyncio.to_thread(bundles.pack, self._journal, run_id)
+        await self._reap()
+        return await self._with_store(bundles.pack, run_id)
 
     async def import_run(self, bundle: Bundle) -> RunInfo:
-        await asyncio.to_thread(bundles.unpack, self._journal, bundle)
-        return self._info(bundle.run_id)
+        await self._with_store(bundles.unpack, bundle)
+        return await self._info(bundle.run_id)
 
     async def prune(self, pruning: Pruning) -> Freed:
-        self._reap()
-        return await asyncio.to_thread(prune, self._journal, pruning)
+        await self._reap()
+        return await self._with_store(prune, pruning)
 
     async def table(self, name: TableName, run_id: str | None = None, last: int | None = None) -> Table:
-        self._reap()
-        return await asyncio.to_thread(queries.table, self._journal, name, run_id, last)
+        await self._reap()
+        return await self._with_store(queries.table, name, run_id, last)
 
     async def rows(self, name: TableName, steps: list[StepKey]) -> Table:
-        return await asyncio.to_thread(queries.rows, self._journal, name, steps)
+        return await self._with_store(queries.rows, name, steps)
 
     async def step(self, run_id: str, step: int) -> StepDetail:
-        return await asyncio.to_thread(step_detail, self._journal, run_id, step)
+        return await self._with_store(step_detail, run_id, step)
 
     async def label(self, run_id: str, label: Label, present: bool = True) -> None:
-        set_label(self._journal, run_id, label, present)
+        await set_label(await self._open_store(), run_id, label, present)
 
     async def artifact(self, name: str) -> Picture:
-        return self._journal.artifacts.get(name)
+        return await self._with_store(lambda journal: journal.artifacts.get(name))

@@ -13,22 +13,8 @@ class Artifacts:
     def __init__(self, home: Path) -> None:
         self._home = home
         self.folder = private_folder(home / "artifacts")
-        self._unnamed: dict[str, Picture] = {}
-        """Those that are stored, and that no row may name yet."""
 
-    def put(self, picture: Picture) -> str:
-        """Store the picture for the next transaction to name, and return the name: its SHA-256 and an extension."""
-        name = picture.name
-        self._write(name, picture)
-        self._unnamed[name] = picture
-        return name
-
-    def confirm(self) -> None:
-        """Under the journal's lock, put back any that another process has pruned since `put` found it here."""
-        while self._unnamed:
-            self._write(*self._unnamed.popitem())
-
-    def _write(self, name: str, picture: Picture) -> None:
+    def put(self, name: str, picture: Picture) -> None:
         with store_errors(self._home):
             if not (self.folder / name).exists():
                 write_private(self.folder / name, picture.data)

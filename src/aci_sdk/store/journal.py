@@ -1,109 +1,63 @@
-"""The SQLite file that holds every run."""
+"""The store in one folder: its database, its screenshots, and the thread that writes them."""
 
-import json
 import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
-from importlib.resources import files
+import weakref
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-from filelock import FileLock
-
-from aci_sdk.errors import StoreError
 from aci_sdk.files import private_folder
-from aci_sdk.protocol.runs import EventType
 from aci_sdk.store.artifacts import Artifacts
-from aci_sdk.store.clock import now
+from aci_sdk.store.database import Database, SharedConnection
 from aci_sdk.store.home import store_errors
-from aci_sdk.surrogates import whole
-
-FORMAT_VERSION = 1
-_BUSY_SECONDS = 30
-
-to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-
-
-def _storable(value: object) -> object:
-    return whole(value) if isinstance(value, str) else value
-
-
-class Writer:
-    """One open transaction. Table and column names come from our code, never from a caller."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self.db = db
-
-    def insert(self, table: str, **row: object) -> None:
-        marks = ", ".join("?" * len(row))
-        self.db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", [*map(_storable, row.values())])
-
-    def update(self, table: str, key: Mapping[str, object], **changes: object) -> None:
-        settings = ", ".join(f"{name} = ?" for name in changes)
-        where = " AND ".join(f"{name} = ?" for name in key)
-        self.db.execute(
-            f"UPDATE {table} SET {settings} WHERE {where}", (*map(_storable, changes.values()), *key.values())
-        )
-
-    def event(self, run_id: str, step: int | None, type: EventType, /, **payload: Any) -> None:
-        self.db.execute(
-            "INSERT INTO events SELECT :run, coalesce(max(sequence), 0) + 1, :at, :type, :step, :payload "
-            "FROM events WHERE run_id = :run",
-            {"run": run_id, "at": now(), "type": type, "step": step, "payload": whole(to_json(payload))},
-        )
+from aci_sdk.store.transaction import Transaction
+from aci_sdk.store.writer import Writer
 
 
 class Journal:
-    """The store in one folder. It belongs to the thread that opened it, but for `reader`."""
+    """Opening it and reading it can block, so neither is for the engine's loop. Writing never blocks."""
 
     def __init__(self, home: Path) -> None:
         self.home = home
-        self._path = home / "journal.sqlite"
         with store_errors(home):
             self.artifacts = Artifacts(private_folder(home))
-            # Turning on WAL ignores the busy timeout, so processes that start together take turns.
-            with FileLock(home / "journal.lock", timeout=_BUSY_SECONDS, mode=0o600):
-                if not self._path.exists():
-                    self._path.touch(mode=0o600)
-                self._db = self._connect()
-                self._prepare()
-
-    def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(self._path, timeout=_BUSY_SECONDS, isolation_level=None)
-
-    def _prepare(self) -> None:
-        self._db.row_factory = sqlite3.Row
-        (version,) = self._db.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            self._db.close()
-            raise StoreError(
-                f"The store at {self.home} has format {version}, and this aci_sdk reads up to "
-                f"{FORMAT_VERSION}. Upgrade aci_sdk, or set ACI_HOME to another folder."
-            )
-        if version == 0:
-            schema = files(__package__).joinpath("schema.sql").read_text("utf-8")
-            self._db.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
-            self._db.executescript(f"BEGIN; {schema}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT")
-        # A commit survives the death of the process. Only a power cut can take the last few with it.
-        self._db.execute("PRAGMA synchronous = NORMAL")
+        self._database = Database(home)
+        self._short_reads = SharedConnection(self._database)
+        self._writer = Writer(self._database, self.artifacts)
+        self._latest: Transaction | None = None
+        weakref.finalize(self, self._writer.stop).atexit = False
 
     @contextmanager
-    def transaction(self) -> Iterator[Writer]:
-        with store_errors(self.home), self._db:
-            self._db.execute("BEGIN IMMEDIATE")
-            self.artifacts.confirm()
-            yield Writer(self._db)
+    def transaction(self, *, retry: bool = True) -> Iterator[Transaction]:
+        """Compose a transaction, which is queued as the block ends. `await tx.committed()` waits for it.
+
+        One that the store can't take is tried again ahead of the next, since what it records has happened.
+        Pass `retry=False` for the record of something that will happen only if it is committed.
+        """
+        yield (tx := Transaction())
+        self._latest = tx
+        self._writer.submit(tx, retry)
+
+    @property
+    def has_backlog(self) -> bool:
+        return bool(self._writer.backlog)
+
+    async def flush(self) -> None:
+        """Wait until every transaction so far has been committed or has failed."""
+        if self._latest and not self._latest.result.done():
+            with suppress(Exception):  # whoever made it is told
+                await self._latest.committed()
 
     def size(self) -> int:
         """The bytes that the database takes, with its write-ahead log."""
-        return sum(path.stat().st_size for path in self.home.glob(f"{self._path.name}*"))
+        return sum(path.stat().st_size for path in self.home.glob(f"{self._database.path.name}*"))
 
     def select(self, query: str, *parameters: object) -> list[sqlite3.Row]:
-        with store_errors(self.home):
-            return self._db.execute(query, parameters).fetchall()
+        with self._short_reads.use() as db:
+            return db.execute(query, parameters).fetchall()
 
     @contextmanager
     def reader(self) -> Iterator[sqlite3.Connection]:
-        """A connection of its own, for a long read on another thread."""
-        with store_errors(self.home), closing(self._connect()) as db:
+        """A connection of its own, for long work."""
+        with store_errors(self.home), closing(self._database.connect()) as db:
             yield db

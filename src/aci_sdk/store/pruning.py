@@ -7,7 +7,8 @@ from datetime import timedelta
 from aci_sdk.backend import Freed, Pruning
 from aci_sdk.errors import NotFound, RunInProgress
 from aci_sdk.store.clock import now
-from aci_sdk.store.journal import Journal, to_json
+from aci_sdk.store.journal import Journal
+from aci_sdk.store.transaction import to_json
 
 _RUNS_AT_ONCE = 50
 """Short transactions keep other writers moving, and need little room on a disk that is nearly full."""

@@ -9,7 +9,8 @@ from aci_sdk.errors import NotFound
 from aci_sdk.protocol import BrowserEvent
 from aci_sdk.protocol.scalars import timestamp
 from aci_sdk.store.clock import moment
-from aci_sdk.store.journal import Journal, to_json
+from aci_sdk.store.journal import Journal
+from aci_sdk.store.transaction import to_json
 
 _SCREENSHOT = ":artifacts || screenshot AS screenshot"
 _OF_STEPS = "(SELECT {} FROM steps WHERE steps.run_id = runs.run_id)"

@@ -1,5 +1,6 @@
 """Writes that end things: a question, a step, a run. A live run and a dead one's sweeper share them."""
 
+import sqlite3
 from typing import Any
 
 from aci_sdk.backend import ConsoleEntry, Ending, ModelCall, NetworkEntry, Usage
@@ -7,7 +8,7 @@ from aci_sdk.protocol.actions import ReceiptOutcome
 from aci_sdk.protocol.runs import EventType
 from aci_sdk.protocol.scalars import timestamp
 from aci_sdk.store.clock import microseconds, moment, now
-from aci_sdk.store.journal import Writer, to_json
+from aci_sdk.store.transaction import Transaction, to_json
 
 _END_EVENTS: dict[str, EventType] = {
     "completed": "run.completed",
@@ -20,35 +21,39 @@ def action_id(run_id: str, step: int) -> str:
     return f"{run_id}.action_{step}"
 
 
-def move_action(tx: Writer, run_id: str, step: int, state: str, **details: Any) -> None:
+def move_action(tx: Transaction, run_id: str, step: int, state: str, **details: Any) -> None:
     tx.event(run_id, step, "action.state_changed", actionId=action_id(run_id, step), state=state, **details)
 
 
 def _issue_receipt(
-    tx: Writer, run_id: str, step: int | None, outcome: ReceiptOutcome, evidence: list[dict[str, Any]]
+    tx: Transaction, run_id: str, step: int | None, outcome: ReceiptOutcome, evidence: list[dict[str, Any]]
 ) -> str:
     """Each receipt names the one before it, so a gap in a run's record shows."""
-    previous = tx.db.execute(
-        "SELECT json_extract(payload, '$.receipt.receiptId') FROM events "
-        "WHERE run_id = ? AND type = 'receipt.issued' ORDER BY sequence DESC LIMIT 1",
-        (run_id,),
-    ).fetchone()
-    receipt_id = f"{run_id}.receipt_{step or 'end'}"
-    receipt = {
-        "receiptId": receipt_id,
-        "runId": run_id,
-        **({"actionId": action_id(run_id, step)} if step else {}),
-        **({"previousReceiptId": previous[0]} if previous else {}),
-        "outcome": outcome,
-        "evidence": evidence,
-        "issuedAt": timestamp(moment(now())),
-    }
-    tx.event(run_id, step, "receipt.issued", receipt=receipt)
+    receipt_id, issued_at = f"{run_id}.receipt_{step or 'end'}", timestamp(moment(now()))
+
+    def issue(db: sqlite3.Connection, tx: Transaction) -> None:
+        previous = db.execute(
+            "SELECT json_extract(payload, '$.receipt.receiptId') FROM events "
+            "WHERE run_id = ? AND type = 'receipt.issued' ORDER BY sequence DESC LIMIT 1",
+            (run_id,),
+        ).fetchone()
+        receipt = {
+            "receiptId": receipt_id,
+            "runId": run_id,
+            **({"actionId": action_id(run_id, step)} if step else {}),
+            **({"previousReceiptId": previous[0]} if previous else {}),
+            "outcome": outcome,
+            "evidence": evidence,
+            "issuedAt": issued_at,
+        }
+        tx.event(run_id, step, "receipt.issued", receipt=receipt)
+
+    tx.after_reading(issue)
     return receipt_id
 
 
 def end_step(
-    tx: Writer,
+    tx: Transaction,
     run_id: str,
     step: int,
     outcome: ReceiptOutcome,
@@ -66,7 +71,7 @@ def end_step(
 
 
 def end_question(
-    tx: Writer, run_id: str, step: int, approval_id: str, status: str, by: str, reason: str | None
+    tx: Transaction, run_id: str, step: int, approval_id: str, status: str, by: str, reason: str | None
 ) -> None:
     key = {"approval_id": approval_id}
     tx.update("approvals", key, status=status, decided_by=by, reason=reason, resolved_at=now())
@@ -74,15 +79,20 @@ def end_question(
     tx.event(run_id, step, "approval.resolved", approvalId=approval_id, **details)
 
 
-def end_run(tx: Writer, run_id: str, ending: Ending) -> None:
+def end_run(tx: Transaction, run_id: str, ending: Ending) -> None:
     """Close the run, with any question or step that it left open. An ended run stays as it is."""
-    if not tx.db.execute("SELECT 1 FROM runs WHERE run_id = ? AND ended_at IS NULL", (run_id,)).fetchone():
+    ended_at = now()
+    tx.after_reading(lambda db, tx: _end_run(db, tx, run_id, ending, ended_at))
+
+
+def _end_run(db: sqlite3.Connection, tx: Transaction, run_id: str, ending: Ending, ended_at: int) -> None:
+    if not db.execute("SELECT 1 FROM runs WHERE run_id = ? AND ended_at IS NULL", (run_id,)).fetchone():
         return
     questions = "SELECT step, approval_id FROM approvals WHERE run_id = ? AND status = 'pending'"
-    for step, approval_id in tx.db.execute(questions, (run_id,)).fetchall():
+    for step, approval_id in db.execute(questions, (run_id,)).fetchall():
         end_question(tx, run_id, step, approval_id, "cancelled", "nobody", "the run ended")
     steps = "SELECT step, status FROM steps WHERE run_id = ? AND receipt_id IS NULL"
-    for step, status in tx.db.execute(steps, (run_id,)).fetchall():
+    for step, status in db.execute(steps, (run_id,)).fetchall():
         when = "during this action, which may have taken effect" if status == "executing" else "before it ran"
         end_step(tx, run_id, step, "cancelled", f"The run ended {when}.")
     _issue_receipt(tx, run_id, None, "committed" if ending.state == "completed" else ending.state, [])
@@ -95,43 +105,39 @@ def end_run(tx: Writer, run_id: str, ending: Ending) -> None:
         answer=None if ending.answer is None else to_json(ending.answer),
         error=ending.error,
         error_type=ending.error_type,
-        ended_at=now(),
+        ended_at=ended_at,
     )
 
 
-def refresh_state(tx: Writer, run_id: str) -> None:
+def refresh_state(tx: Transaction, run_id: str) -> None:
     """Derive an open run's state from its questions and whether it is paused."""
-    tx.db.execute(
+    tx.execute(
         """UPDATE runs SET state = CASE
-            WHEN EXISTS (SELECT 1 FROM approvals WHERE run_id = :run AND status = 'pending') THEN 'approval_pending'
+            WHEN EXISTS (SELECT 1 FROM approvals WHERE run_id = runs.run_id AND status = 'pending')
+                THEN 'approval_pending'
             WHEN paused THEN 'paused' ELSE 'running' END
-        WHERE run_id = :run AND ended_at IS NULL""",
-        {"run": run_id},
+        WHERE run_id = ? AND ended_at IS NULL""",
+        [run_id],
     )
 
 
-def add_closing_log(tx: Writer, run_id: str, step: int, actor: str, usage: dict[str, Any]) -> None:
+def add_closing_log(tx: Transaction, run_id: str, step: int, actor: str, usage: dict[str, Any]) -> None:
     """What a model thought and spent after its last action. It is a row, but no action, so it has no receipt."""
     row = {"run_id": run_id, "step": step, "started_at": now(), "actor": actor, "kind": "log", "input": "{}"}
     tx.insert("steps", **row, **usage, status="committed", receipt_id="")
 
 
-def add_logs(tx: Writer, run_id: str, step: int, network: list[NetworkEntry], console: list[ConsoleEntry]) -> None:
+def add_logs(tx: Transaction, run_id: str, step: int, network: list[NetworkEntry], console: list[ConsoleEntry]) -> None:
     """The requests that ended, and what pages printed, since the computer's last step."""
-    tx.db.executemany(
-        "INSERT INTO network VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [
-            (run_id, step, microseconds(e.at), e.method, e.url, e.type, e.status, e.media_type, e.duration_ms, e.error)
-            for e in network
-        ],
-    )
-    tx.db.executemany(
-        "INSERT INTO console VALUES (?, ?, ?, ?, ?)",
-        [(run_id, step, microseconds(e.at), e.level, e.text) for e in console],
-    )
+    requests = []
+    for e in network:
+        sent = (microseconds(e.at), e.method, e.url, e.type, e.status, e.media_type, e.duration_ms, e.error)
+        requests.append((run_id, step, *sent))
+    tx.insert_rows("network", requests)
+    tx.insert_rows("console", [(run_id, step, microseconds(e.at), e.level, e.text) for e in console])
 
 
-def add_model_call(tx: Writer, run_id: str, step: int, usage: Usage, call: ModelCall) -> None:
+def add_model_call(tx: Transaction, run_id: str, step: int, usage: Usage, call: ModelCall) -> None:
     tx.insert(
         "model_calls",
         **usage.model_dump(exclude={"reasoning", "call"}),

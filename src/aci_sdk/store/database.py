@@ -1,0 +1,106 @@
+"""Creating the SQLite file, and connecting to it."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.resources import files
+from pathlib import Path
+from weakref import WeakSet
+
+from filelock import FileLock
+
+from aci_sdk.errors import StoreError
+from aci_sdk.store.home import is_on_network, store_errors
+
+FORMAT_VERSION = 1
+_BUSY_SECONDS = 30
+
+
+class Database:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.path = home / "journal.sqlite"
+        # Changing the journal mode ignores the busy timeout, so processes that start together take turns.
+        with store_errors(home), FileLock(home / "journal.lock", timeout=_BUSY_SECONDS, mode=0o600):
+            if not self.path.exists():
+                self.path.touch(mode=0o600)
+            with closing(self.connect()) as db:
+                self._prepare(db, is_on_network(home))
+
+    def connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+
+    def _prepare(self, db: sqlite3.Connection, on_network: bool) -> None:
+        if on_network:
+            # A write-ahead log needs shared memory, which hosts can't share. In this mode SQLite reads one without.
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT_VERSION:
+            raise StoreError(
+                f"The store at {self.home} has format {version}, and this aci_sdk reads up to "
+                f"{FORMAT_VERSION}. Upgrade aci_sdk, or set ACI_HOME to another folder."
+            )
+        if version == 0:
+            db.execute("PRAGMA auto_vacuum = INCREMENTAL")
+        # The mode is kept in the file. A store that has no log is never given one, as another host may mount it.
+        if on_network or version == 0:
+            db.execute(f"PRAGMA journal_mode = {'DELETE' if on_network else 'WAL'}").fetchall()
+        if version == 0:
+            schema = files(__package__).joinpath("schema.sql").read_text("utf-8")
+            db.executescript(f"BEGIN; {schema}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT")
+
+
+class SharedConnection:
+    """A connection that stays open, for one thread at a time."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._db: sqlite3.Connection | None = None
+        self._lock = threading.RLock()
+        with _listing:
+            _shared.add(self)
+
+    @contextmanager
+    def use(self) -> Iterator[sqlite3.Connection]:
+        with self._lock, store_errors(self._database.home):
+            if self._db is None:
+                db = self._database.connect()
+                db.row_factory = sqlite3.Row
+                if db.execute("PRAGMA journal_mode").fetchone()[0] == "wal":
+                    # A commit survives the death of the process. Only a power cut can take the last few with it.
+                    db.execute("PRAGMA synchronous = NORMAL")
+                self._db = db
+            yield self._db
+
+    def close(self) -> None:
+        """The next use opens it again."""
+        with self._lock:
+            if self._db:
+                self._db.close()
+                self._db = None
+
+
+_shared: WeakSet[SharedConnection] = WeakSet()
+_listing = threading.RLock()
+_forking: list[SharedConnection] = []
+
+
+def _before_fork() -> None:
+    """A child that inherits a connection believes that it holds its parent's locks, and can corrupt the file."""
+    _listing.acquire()
+    for connection in list(_shared):
+        connection._lock.acquire()
+        _forking.append(connection)
+        connection.close()
+
+
+def _after_fork() -> None:
+    while _forking:
+        _forking.pop()._lock.release()
+    _listing.release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork)

@@ -1,0 +1,78 @@
+"""The thread that commits a store's transactions in order, so that a slow or locked store holds up no other."""
+
+import sqlite3
+import threading
+from collections import deque
+from queue import SimpleQueue
+
+from aci_sdk.errors import StoreError
+from aci_sdk.store.artifacts import Artifacts
+from aci_sdk.store.database import Database, SharedConnection
+from aci_sdk.store.transaction import Transaction
+
+
+class Writer:
+    def __init__(self, database: Database, artifacts: Artifacts) -> None:
+        self._connection = SharedConnection(database)
+        self._artifacts = artifacts
+        self._queue: SimpleQueue[tuple[Transaction, bool] | None] = SimpleQueue()
+        self.backlog: deque[Transaction] = deque()
+        """Those that the store could not take, as on a full disk. No later one is committed ahead of them."""
+        # A ThreadPoolExecutor would refuse the endings of runs that are written as the interpreter exits.
+        threading.Thread(target=self._serve, name="aci-store", daemon=True).start()
+
+    def submit(self, tx: Transaction, retry: bool) -> None:
+        self._queue.put((tx, retry))
+
+    def stop(self) -> None:
+        self._queue.put(None)
+
+    def _serve(self) -> None:
+        while job := self._queue.get():
+            self._attempt(*job)
+            del job
+        self._connection.close()
+
+    def _attempt(self, tx: Transaction, retry: bool) -> None:
+        try:
+            self._clear_backlog()
+            unstored = self._commit(tx)
+        except Exception as error:
+            if retry and (self.backlog or _may_pass(error)):
+                self.backlog.append(tx)
+            tx.result.set_exception(error)
+        else:
+            tx.result.set_exception(unstored) if unstored else tx.result.set_result(None)
+
+    def _clear_backlog(self) -> None:
+        while self.backlog:
+            try:
+                self._commit(self.backlog[0])
+            except Exception as error:
+                if _may_pass(error):
+                    raise
+            self.backlog.popleft()
+
+    def _commit(self, tx: Transaction) -> StoreError | None:
+        """Rows matter more than a screenshot, so they go in without one that can't be stored. Returns why not."""
+        unstored = None
+        with self._connection.use() as db, db:
+            db.execute("BEGIN IMMEDIATE")
+            tx.apply(db)
+            # The lock is held, so no pruning comes between a file and the row that names it.
+            for name, picture in tx.screenshots.items():
+                try:
+                    self._artifacts.put(name, picture)
+                except StoreError as error:
+                    unstored = error
+                    for table in ("steps", "approvals"):
+                        db.execute(f"UPDATE {table} SET screenshot = NULL WHERE screenshot = ?", (name,))
+        tx.screenshots.clear()
+        return unstored
+
+
+def _may_pass(error: Exception) -> bool:
+    """Whether the fault is the store's. One in the transaction itself would block the backlog for good."""
+    return isinstance(error, StoreError) and not isinstance(
+        error.__cause__, sqlite3.IntegrityError | sqlite3.ProgrammingError | sqlite3.DataError
+    )
