@@ -64,6 +64,10 @@ def test_a_run_fails_at_its_step_limit_without_taking_the_step(computer, site):
 
     run = computer.run("Loop", agent=agent, allowed_sites=site.host, max_steps=2).wait()
     assert (run.state, run.end_reason, site.count("/again")) == ("failed", "max_steps", 2)
+    for same in (run, aci.history().run(run.id)):
+        with pytest.raises(aci.LimitReached) as caught:
+            same.result()
+        assert caught.value.limit == "max_steps"
 
 
 @pytest.mark.parametrize("profile", [None, "work"])

@@ -31,3 +31,10 @@ def test_a_document_survives_a_round_trip_with_every_value(schema):
         assert schema.parse(json.dumps(parsed.to_wire(), ensure_ascii=ascii_only)) == parsed
 
     round_trip()
+
+
+def test_a_null_under_an_unknown_key_of_an_input_schema_is_kept():
+    unknown = {"default": None, "examples": [None, {"a": None}]}
+    tool = protocol.SiteToolDescriptor.parse({"name": "a", "description": "b", "inputSchema": unknown})
+    for wire in (tool.to_wire()["inputSchema"], tool.input_schema.to_wire()):
+        assert wire.items() >= unknown.items()

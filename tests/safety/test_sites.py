@@ -33,7 +33,7 @@ def told(computer, move):
 
 
 @pytest.mark.parametrize(
-    "typed", ["Example.com", "https://example.com/", "*.example.com", " example.com. ", ["example.com", ".EXAMPLE.com"]]
+    "typed", ["Example.com", "http://example.com/", "*.example.com", " example.com. ", ["example.com", ".EXAMPLE.com"]]
 )
 def test_a_list_as_people_type_it_means_the_clean_one(typed):
     assert Sites.parse(typed).names == ("example.com",)
@@ -45,6 +45,27 @@ def test_a_list_as_people_type_it_means_the_clean_one(typed):
 def test_a_bad_list_is_refused_with_its_cause(typed, cause):
     with pytest.raises(aci.InvalidInput, match=cause):
         aci.Computer(allowed_sites=typed)
+
+
+def test_a_site_given_with_https_is_not_allowed_over_http():
+    sites = Sites.parse(["HTTPS://a.example/", "http://b.example"])
+    assert Sites.parse(sites.names) == sites
+    for url in ["https://a.example", "wss://x.a.example:8443", "blob:https://a.example/1", "https://b.example"]:
+        assert sites.allows(url), url
+    for url in ["http://a.example", "ws://a.example", "http://a.example:443", "blob:http://a.example/1"]:
+        assert sites.forbids(url), url
+    assert sites.narrowed(["x.a.example", "b.example"]).names == ("https://x.a.example", "b.example")
+
+
+def test_neither_a_page_nor_a_secret_goes_over_http_to_a_site_given_with_https(site):
+    secure = f"https://{site.host}"
+    with aci.Computer(secrets={"pw": aci.Secret("hunter2hunter2", secure)}) as computer:
+        field = computer.navigate(site.page("<input>")).find("textbox")
+        with pytest.raises(aci.SiteNotAllowed, match=f"is for {secure}, not http://{site.host}"):
+            computer.type("{{pw}}", into=field)
+        with pytest.raises(aci.SiteNotAllowed, match=f"http://{site.host} {REFUSAL}"):
+            computer.as_agent("Open it", allowed_sites=secure).navigate(site.url + "/plain")
+    assert site.count("/plain") == 0
 
 
 def test_hosts_match_by_label_as_the_browser_reads_them():

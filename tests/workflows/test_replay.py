@@ -273,3 +273,20 @@ def test_a_skill_is_published_listed_and_gated_as_a_models_tool(computer, site, 
     assert saved(site) == []
     computer.run("Note", model=agent, approve=yes).result()
     assert saved(site) == ["tool"]
+
+
+def test_a_repairs_question_names_the_workflow_and_not_the_models_vendor(computer, show):
+    def type_a(page):
+        return "type", {"ref": page.find("textbox"), "text": "a"}
+
+    field = show("<input aria-label=Note>").find("textbox")
+    with computer.record("Note") as recording:
+        computer.type("a", into=field)
+    document, asked = recording.to_workflow().spec.to_wire(), []
+    document["safety"]["requiresApprovalFor"] = ["type"]
+    computer.evaluate("document.body.innerHTML = '<textarea aria-label=Other></textarea>'")
+    model = aci.ScriptedModel([type_a, "Done"])
+    computer.replay(document, model=model, patience=0.2, approve=lambda q: not asked.append(q)).wait()
+    assert [q.side_effect.partition(":")[0] for q in asked if q.action == "type"] == [
+        "The workflow asks for your consent"
+    ]

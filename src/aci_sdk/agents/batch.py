@@ -24,11 +24,12 @@ async def _run_call(seat: Seat, call: Call, extras: Extras) -> Result:
     if not call.moves and call.name in extras:
         return Result(call, await extras[call.name](call.arguments))
     outputs: list[ToolResult] = []
+    check = call.confirm and f"The model's vendor asks for your consent: {call.confirm}"
     for action, member, grid in call.moves or [(Wait(seconds=0), ("browser", "wait"), False)]:
         # The check is put with the first move that does something, which is the one that a person can judge.
         first_input = not any(move.action.is_input for move in call.moves[: len(outputs)])
         last = len(outputs) + 1 >= len(call.moves)
-        confirm = call.confirm if first_input and (action.is_input or last) else None
+        confirm = check if first_input and (action.is_input or last) else None
         outputs.append(await seat.perform(action, member, grid=grid, confirm=confirm))
         if outputs[-1].is_error:
             break

@@ -161,7 +161,7 @@ class Request(Value):
     approval_id: str | None = None
     """The question that this action was held for. The call waits for its answer, and spends the grant."""
     confirm: str | None = None
-    """Why the caller wants a person to approve this, whatever its class."""
+    """Who wants a person to approve this whatever its class, and why, as a sentence."""
     literal: bool = False
     """Whether its text is entered as it is, with no secret filled in."""
     review: Review | None = None

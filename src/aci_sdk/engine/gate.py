@@ -92,10 +92,9 @@ class Gate:
         return None
 
     def confirm(self) -> None:
-        """A vendor's safety check asks, whatever the rules and policies have allowed."""
+        """A vendor's safety check or a workflow's own list asks, whatever the rules and policies have allowed."""
         if (reason := self._request.confirm) and (verdict := self._step.verdict):
-            asker = "The model's vendor" if self._request.member else "The workflow"
-            why = self._computer.vault.scrub(f"{asker} asks for your consent: {reason[:1000]}")
+            why = self._computer.vault.scrub(reason)[:1000]
             self._step.verdict = policy.Verdict.of(
                 "require_approval", "safety_check", why, verdict.action_class, f"{why} {verdict.side_effect}"
             )

@@ -102,8 +102,7 @@ class WireModel(BaseModel):
 
     def to_wire(self) -> dict[str, Any]:
         """The document as plain JSON values, with defaults filled in and absent fields left out."""
-        wire = self.model_dump(mode="json", by_alias=True, exclude_none=True)
-        return wire | (self.model_extra or {})
+        return self.model_dump(mode="json", by_alias=True, exclude_none=True)
 
 
 class WireEnum(StrEnum):

@@ -1,8 +1,8 @@
 """Tools that a site offers to agents, and the plug-ins that declare them."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import ConfigDict, Field, StrictBool, StrictStr
+from pydantic import ConfigDict, Field, SerializerFunctionWrapHandler, StrictBool, StrictStr, model_serializer
 
 from aci_sdk.protocol.base import WireModel
 from aci_sdk.protocol.scalars import Count, Duration, FreeForm, Text, Timestamp, Version
@@ -17,6 +17,12 @@ class SiteToolInputSchema(WireModel):
     properties: FreeForm = Field(default={})
     required: list[StrictStr] = Field(default=[])
     additional_properties: StrictBool = False
+
+    @model_serializer(mode="wrap")
+    def _keep_nulls(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A null under an unknown key, such as `default`, is a value and not an absent field."""
+        fields: dict[str, Any] = serialize(self)
+        return fields | {key: None for key, value in (self.model_extra or {}).items() if value is None}
 
 
 class SiteToolDescriptor(WireModel):

@@ -1,6 +1,6 @@
 """What a yes to a batch, or to code, lets its run do unasked."""
 
-from aci_sdk.safety.sites import Sites, origin_of
+from aci_sdk.safety.sites import Site, Sites, origin_of
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.batch_moves import moves
 
@@ -15,7 +15,7 @@ class Mandate:
 
     def __init__(self, plan: act.Plan, url: str) -> None:
         here = origin_of(url)
-        self._sites = Sites.parse(plan.sites) if plan.sites else Sites((here,) if here and plan.steps else ())
+        self._sites = Sites.parse(plan.sites) if plan.sites else Sites((Site(here),) if here and plan.steps else ())
         self._is_code = not plan.steps
         self._code_actions = MAX_CODE_ACTIONS if self._is_code else 0
         self._steps = list(plan.steps)

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from aci_sdk.backend import Secret
 from aci_sdk.errors import ActionDenied, SiteNotAllowed
-from aci_sdk.safety.sites import Sites, site_name
+from aci_sdk.safety.sites import Sites
 
 T = TypeVar("T")
 
@@ -92,8 +92,9 @@ class Vault:
 
     def check(self, names: set[str], *urls: str) -> None:
         for name in sorted(names):
-            if elsewhere := [url for url in urls if not self._sites[name].allows(url)]:
-                raise SiteNotAllowed(f"The secret {name!r} is for {self._sites[name]}, not {site_name(elsewhere[0])}.")
+            sites = self._sites[name]
+            if elsewhere := [url for url in urls if not sites.allows(url)]:
+                raise SiteNotAllowed(f"The secret {name!r} is for {sites}, not {sites.name_of_refused(elsewhere[0])}.")
 
     def check_first(self, text: str) -> None:
         """After a tab or a line break, the focus may be on a site that nobody has checked."""

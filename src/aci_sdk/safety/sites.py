@@ -21,9 +21,20 @@ class Origin(NamedTuple):
     def __str__(self) -> str:
         return self.host if self.port is None else f"{self.host}:{self.port}"
 
-    def covers(self, other: "Origin") -> bool:
+
+class Site(NamedTuple):
+    """An entry in a list of sites."""
+
+    origin: Origin
+    https_only: bool = False
+    """An entry with `http://` allows https too, as in a content security policy, since most sites redirect to it."""
+
+    def __str__(self) -> str:
+        return "https://" * self.https_only + str(self.origin)
+
+    def covers(self, other: Origin) -> bool:
         """A host covers its subdomains, label by label, and with no port it covers every port."""
-        return f".{other.host}".endswith(f".{self.host}") and self.port in (None, other.port)
+        return f".{other.host}".endswith(f".{self.origin.host}") and self.origin.port in (None, other.port)
 
 
 def origin_of(url: str) -> Origin | None:
@@ -34,7 +45,11 @@ def origin_of(url: str) -> Origin | None:
     return Origin(parsed.hostname.rstrip("."), int(parsed.port or _DEFAULT_PORTS[parsed.protocol]))
 
 
-def _entry(typed: object) -> Origin:
+def _is_encrypted(url: str) -> bool:
+    return ada_url.URL(url.removeprefix("blob:")).protocol in ("https:", "wss:")
+
+
+def _entry(typed: object) -> Site:
     if not isinstance(typed, str):
         raise InvalidInput(f"A site is a host name such as 'example.com', not {typed!r}.")
     address = re.sub(r"^(https?://)?(\*?\.)?", "", typed.strip(), flags=re.IGNORECASE)
@@ -44,12 +59,13 @@ def _entry(typed: object) -> Origin:
     origin = None if re.search(r"[*@\s,;]", authority) else origin_of(f"http://{authority}")
     if origin is None or not origin.host:
         raise InvalidInput(f"{typed!r} is not a site. Give a host, such as 'example.com' or 'localhost:3000'.")
-    return origin if re.search(r":\d+$", authority) else Origin(origin.host, None)
+    port = origin.port if re.search(r":\d+$", authority) else None
+    return Site(Origin(origin.host, port), https_only=typed.strip().lower().startswith("https://"))
 
 
 @dataclass(frozen=True)
 class Sites:
-    entries: tuple[Origin, ...]
+    entries: tuple[Site, ...]
 
     @classmethod
     def parse(cls, typed: str | Iterable[str]) -> "Sites":
@@ -62,28 +78,33 @@ class Sites:
     def names(self) -> tuple[str, ...]:
         return tuple(map(str, self.entries))
 
-    def covers(self, origin: Origin) -> bool:
-        return any(entry.covers(origin) for entry in self.entries)
+    def _covering(self, origin: Origin | None) -> list[Site]:
+        return [entry for entry in self.entries if origin and entry.covers(origin)]
 
     def allows(self, url: str) -> bool:
-        origin = origin_of(url)
-        return origin is not None and self.covers(origin)
+        return any(not entry.https_only or _is_encrypted(url) for entry in self._covering(origin_of(url)))
 
     def forbids(self, url: str) -> bool:
         """Whether the address is on another site. One on no site, such as `about:blank`, is not."""
-        origin = origin_of(url)
-        return origin is not None and not self.covers(origin)
+        return not self.allows(url) and origin_of(url) is not None
 
     def narrowed(self, typed: Iterable[str]) -> "Sites":
-        narrower = Sites.parse(typed)
-        if wider := [str(entry) for entry in narrower.entries if not self.covers(entry)]:
-            raise InvalidInput(
-                f"A run can only narrow its computer's sites ({self}), and {wider[0]} is not among them."
-            )
-        return narrower
+        """A site that this list allows only over https stays so."""
+        entries = []
+        for entry in Sites.parse(typed).entries:
+            if not (wider := self._covering(entry.origin)):
+                raise InvalidInput(
+                    f"A run can only narrow its computer's sites ({self}), and {entry} is not among them."
+                )
+            entries.append(Site(entry.origin, entry.https_only or all(site.https_only for site in wider)))
+        return Sites(tuple(entries))
+
+    def name_of_refused(self, url: str) -> str:
+        """With its scheme, if that is all that is wrong with it."""
+        return "http://" * bool(self._covering(origin_of(url))) + site_name(url)
 
     def refusal(self, url: str) -> str:
-        return f"{site_name(url)} is not among the allowed sites ({self})."
+        return f"{self.name_of_refused(url)} is not among the allowed sites ({self})."
 
     def __str__(self) -> str:
         return ", ".join(self.names)

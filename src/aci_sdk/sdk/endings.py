@@ -6,7 +6,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from aci_sdk.backend import Ending
-from aci_sdk.errors import AciError, ActionDenied, LimitReached
+from aci_sdk.errors import AciError, ActionDenied, LimitReached, RunFailed
 
 
 def _as_json(answer: object) -> Any:
@@ -29,6 +29,12 @@ def _reason(error: BaseException) -> str:
     if isinstance(error, LimitReached):
         return error.limit
     return "denied" if isinstance(error, ActionDenied) else "error"
+
+
+def error_of(ending: Ending) -> AciError:
+    """What to raise for a run that failed or was cancelled."""
+    kind, message = AciError.named(ending.error_type, RunFailed), ending.error or ending.reason
+    return LimitReached(message, ending.reason) if kind is LimitReached else kind(message)
 
 
 def failed(error: BaseException) -> Ending:

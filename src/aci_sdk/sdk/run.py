@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self, SupportsIndex, TypeVar, ge
 from aci_sdk import notebook
 from aci_sdk.analysis.trajectory import to_trajectory
 from aci_sdk.backend import Answer, Backend, Ending, Label, Question, RunInfo, TableName
-from aci_sdk.errors import AciError, InvalidInput, NotFound, RunFailed, StaleLease, StillRunning
+from aci_sdk.errors import InvalidInput, NotFound, StaleLease, StillRunning
 from aci_sdk.protocol import BrowserEvent, BrowserTrajectory, RunState
-from aci_sdk.sdk import approvers, models
+from aci_sdk.sdk import approvers, endings, models
 from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.display import Displayed
 from aci_sdk.sdk.exporting import Exportable
@@ -186,7 +186,7 @@ class Run(Displayed, Exportable, Compilable):
             return self.answer
         if self._returned and self._returned[0] == ending and isinstance(self._returned[1], Exception):
             raise self._returned[1]
-        raise AciError.named(ending.error_type, RunFailed)(ending.error or ending.reason)
+        raise endings.error_of(ending)
 
     async def wait_async(self, timeout: float | None = None) -> Self:
         """`await run` with a timeout. Cancelling the wait, as `asyncio.wait_for` does, would stop the run."""

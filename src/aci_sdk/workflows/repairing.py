@@ -24,7 +24,8 @@ Do that one step as the page is now, and stop: the replay does the rest. If noth
 def consent(spec: BrowserWorkflowSpec, action: Action) -> str | None:
     """Why the workflow wants this approved, whatever the run's own rules say."""
     kind = action.exports_as
-    return f"it lists each {kind} step." if kind in spec.safety.requires_approval_for else None
+    is_listed = kind in spec.safety.requires_approval_for
+    return f"The workflow asks for your consent: it lists each {kind} step." if is_listed else None
 
 
 class _RepairSeat:

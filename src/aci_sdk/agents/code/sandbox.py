@@ -55,7 +55,7 @@ class Sandbox:
         except TimeoutError:
             raise self._late() from None
         except ValueError:
-            raise LimitReached(f"The code sent a value of more than {MAX_MESSAGE_BYTES:,} bytes.") from None
+            raise LimitReached(f"The code sent a value of more than {MAX_MESSAGE_BYTES:,} bytes.", "size") from None
         self.charge(monotonic() - began)
         if not line:
             raise RunFailed("The code ran out of memory or stack, or waits for a promise that nothing will settle.")

@@ -89,7 +89,8 @@ class Tunnel:
         await browser.reader.readexactly((await browser.reader.readexactly(2))[1])
         browser.writer.write(b"\x05\x00")
         _, host, port = await _socks_address(browser.reader)
-        url = self._open[browser.writer] = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+        scheme = "http" if port == 80 else "https"  # only the port is known before the connection is made
+        url = self._open[browser.writer] = f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}/"
         if self._permits and not await self._permits(url):
             return browser.writer.write(_REFUSED)
 
