@@ -30,7 +30,7 @@ AciError
 ├── StillRunning             `run.wait(timeout=)` gave up; the run goes on (also a TimeoutError)
 └── RunEnded                 the run is over
     ├── RunFailed
-    │   └── LimitReached     it ran out of steps, money or time
+    │   └── LimitReached     it ran out of steps, money, tokens or time
     ├── StaleLease           it was handed to another surface, and goes on there
     └── RunCancelled
 
@@ -200,7 +200,7 @@ class RunFailed(RunEnded):
 
 
 class LimitReached(RunFailed):
-    """The run ran out of steps, money or time, or its model was stuck."""
+    """The run ran out of steps, money, tokens or time, or its model was stuck."""
 
     def __init__(self, message: str, limit: str = "error") -> None:
         super().__init__(message)

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic_core import to_jsonable_python
 
+from aci_sdk.agents.prices import Price, Tokens as Tokens, listed_cost
 from aci_sdk.backend import Observation, Picture
 from aci_sdk.errors import ModelError
 from aci_sdk.surrogates import well_formed
@@ -80,15 +81,6 @@ class Result:
     """A person approved the call's safety check."""
 
 
-class Tokens(NamedTuple):
-    """`input` includes what was read from or written to the cache, and `output` includes reasoning."""
-
-    input: int
-    output: int
-    cache_read: int = 0
-    cache_write: int = 0
-
-
 @dataclass(frozen=True)
 class Reply:
     messages: list[Json]
@@ -112,6 +104,10 @@ class Adapter(ABC):
     most_characters: ClassVar[int] = 300_000
     """Past either, the model writes itself a note and the conversation starts again from that."""
     takes_notes: ClassVar[bool] = True
+    is_billed: ClassVar[bool] = True
+    """False for a stand-in, which keeps any cost limit."""
+    price: Price | None = None
+    """The user's own, in place of the price table's."""
 
     def __init__(
         self, model: str, *, client: Any = None, base_url: str | None = None, settings: Mapping[str, Any] | None = None
@@ -129,8 +125,16 @@ class Adapter(ABC):
 
     @property
     def seller(self) -> str | None:
-        """Whose prices apply, by their id in the price table."""
+        """Whose prices apply, by their id in the price table, unless the table knows the server's address."""
         return self.vendor
+
+    def cost(self, tokens: Tokens | None) -> float | None:
+        """In US dollars, or None if it is unknown."""
+        if self.price:
+            return self.price.cost(tokens)
+        client = self._given_client or vars(self).get("client")  # a loop of the user's own needs none of ours
+        url = getattr(client, "base_url", None) or self.base_url
+        return listed_cost(tokens, self.model, url and str(url), self.seller) if tokens else None
 
     @property
     def storable_settings(self) -> Json:

@@ -10,14 +10,13 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from aci_sdk.agents.adapter import Adapter, Json, Kit, Reply, Result, Tokens, arguments_of
+from aci_sdk.agents.adapter import Adapter, Json, Kit, Reply, Result, arguments_of
 from aci_sdk.agents.batch import run_calls
 from aci_sdk.agents.python_tools import ANSWER, AnswerTool, PythonTool
 from aci_sdk.agents.seat import Seat
 from aci_sdk.agents.transcript import Transcript
 from aci_sdk.backend import ModelCall, Observation, Usage
 from aci_sdk.errors import ActionDenied, ActionFailed, LimitReached, ModelError
-from aci_sdk.extras import is_installed
 from aci_sdk.surrogates import well_formed
 
 _TOLD_AFTER, _STOPPED_AFTER = 3, 5
@@ -25,6 +24,8 @@ _MOST_REMINDERS = 2
 _LOG_LINES = 40
 _MOST_BYTES = 13_000_000
 """These and one more turn's stay under the APIs' limits on a request's size."""
+_CHARACTERS_PER_TOKEN, _TOKENS_PER_IMAGE, _TOKENS_OF_TOOLS = 4, 1200, 2000
+"""Rough figures, by which a model that reports no usage still meets its run's limit on tokens."""
 _REPEATING = "You have now done this several times, with the same result each time. Do something else, or stop."
 _MOST_LATE_CHANGES = 2
 """A page that never stops changing must not keep a model from answering."""
@@ -36,29 +37,13 @@ _HAND_OVER = (
 )
 
 
-def _price(adapter: Adapter, tokens: Tokens) -> float | None:
-    """In US dollars. An unknown price is missing, not zero."""
-    if adapter.seller is None or not is_installed("genai_prices"):
-        return None
-    import genai_prices
-
-    usage = genai_prices.Usage(
-        input_tokens=tokens.input,
-        output_tokens=tokens.output,
-        cache_read_tokens=tokens.cache_read,
-        cache_write_tokens=tokens.cache_write,
-    )
-    try:
-        return float(genai_prices.calc_price(usage, adapter.model, provider_id=adapter.seller).total_price)
-    except LookupError:
-        return None
-
-
 def usage_of(adapter: Adapter, reply: Reply) -> Usage:
     reasoning = "\n\n".join(filter(None, [reply.reasoning, reply.text if reply.calls else ""])) or None
-    if (tokens := reply.tokens) is None:
-        return Usage(reasoning=reasoning)
-    cost = _price(adapter, tokens)
+    # A server that counts nothing may still send zeros.
+    tokens = reply.tokens if reply.tokens and (reply.tokens.input or reply.tokens.output) else None
+    cost = adapter.cost(tokens)
+    if tokens is None:
+        return Usage(reasoning=reasoning, cost_usd=cost)
     return Usage(reasoning=reasoning, input_tokens=tokens.input, output_tokens=tokens.output, cost_usd=cost)
 
 
@@ -88,7 +73,7 @@ class Conversation:
         self._extras = {tool.function.name: tool.run for tool in tools} | ({ANSWER: answer.run} if answer else {})
         self._transcript = Transcript()
         self._history: list[Json] = []
-        self._images = self._bytes = self._characters = self._late_changes = 0
+        self._images = self._bytes = self._characters = self._opening = self._late_changes = 0
         self._log: deque[str] = deque(maxlen=_LOG_LINES)
         self._recent: deque[int] = deque(maxlen=2 * _STOPPED_AFTER)
 
@@ -160,6 +145,7 @@ class Conversation:
     def _begin(self, text: str, page: Observation) -> None:
         self._history = self._adapter.user(self._kit, text, page)
         self._images, self._bytes, self._characters = 1, 0, 0
+        self._opening = len(text) + len(page.text)
         self._transcript.showing([page.picture] if page.picture else [], afresh=True)
 
     def _say(self, text: str) -> None:
@@ -189,6 +175,10 @@ class Conversation:
         bare.settings = settings
         return bare.request(self._kit, self._system, self._history)
 
+    def _estimated_tokens(self, reply: Reply) -> int:
+        characters = self._opening + self._characters + len(self._system) + len(reply.text) + len(reply.reasoning)
+        return characters // _CHARACTERS_PER_TOKEN + self._images * _TOKENS_PER_IMAGE + _TOKENS_OF_TOOLS
+
     async def _ask(self, ended: asyncio.Future[None]) -> Reply:
         adapter, started_at, clock = self._adapter, datetime.now(UTC), perf_counter()
         request = adapter.request(self._kit, self._system, self._history)
@@ -209,6 +199,7 @@ class Conversation:
             raise
         finally:
             sending.cancel()
+        call["estimated_tokens"] = self._estimated_tokens(reply)
         timing = {"model_ms": (perf_counter() - clock) * 1000, "call": ModelCall(**call, error=reply.problem)}
         await self._seat._log(usage_of(adapter, reply).model_copy(update=timing))
         if reply.problem or not (reply.calls or reply.text.strip()):

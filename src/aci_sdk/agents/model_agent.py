@@ -1,6 +1,7 @@
 """An agent that a model drives."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from importlib.resources import files
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,6 +10,7 @@ from aci_sdk.agents.adapter import Adapter, Json, Kit
 from aci_sdk.agents.adapters import adapter_for
 from aci_sdk.agents.functions import page_block
 from aci_sdk.agents.loop import Conversation
+from aci_sdk.agents.prices import Price, Tokens
 from aci_sdk.agents.python_tools import ANSWER, AnswerTool, PythonTool, python_tools
 from aci_sdk.agents.seat import Seat, Situation
 from aci_sdk.backend import Observation
@@ -43,6 +45,7 @@ class ModelAgent:
         vision: False sends no screenshots, for a model that reads only text.
         enable: browser toolset members that are off by default, such as `"read_console"`.
         settings: more fields for each request, such as `{"max_tokens": 8000}`.
+        price: US dollars for a million tokens, as `(input, output)` or `(input, output, cache_read, cache_write)`.
 
     Example:
         agent = aci.ModelAgent("openai:gpt-6.1-sol", system="Prices are in euros.", output=Invoice)
@@ -60,6 +63,7 @@ class ModelAgent:
         vision: bool = True,
         enable: Iterable[str] = (),
         settings: Mapping[str, Any] | None = None,
+        price: Sequence[float] | None = None,
     ) -> None:
         if isinstance(model, str):
             model = adapter_for(model, client=client, base_url=base_url, settings=settings)
@@ -67,6 +71,9 @@ class ModelAgent:
             raise InvalidInput(
                 "model is a name such as 'anthropic:<id>', or an Adapter that has its own client and settings."
             )
+        if price is not None:
+            model = copy(model)
+            model.price = Price.parse(price)
         self.adapter = model
         self.__name__ = model.name
         self._system = system
@@ -93,7 +100,18 @@ class ModelAgent:
             "enable": list(self._enable),
             "settings": adapter.storable_settings,
         }
-        return described
+        return described | ({"price": adapter.price.model_dump(exclude_none=True)} if adapter.price else {})
+
+    def check_price(self) -> bool:
+        """Whether its calls can cost anything. Raises `InvalidInput` if their price is unknown."""
+        _ = self.adapter.client  # its address says whose prices apply
+        if self.adapter.is_billed and self.adapter.cost(Tokens(1, 1)) is None:
+            raise InvalidInput(
+                f"The cost limit can't be kept, since the price of {self.__name__} is unknown. Give the US dollars for "
+                "a million tokens of input and of output, as in aci.ModelAgent(..., price=(3, 15)) or --price 3,15, or "
+                "limit the run by max_tokens instead."
+            )
+        return self.adapter.is_billed
 
     async def __call__(self, computer: Seat, goal: str) -> Any:
         situation, answer = computer.situation, AnswerTool(self._output) if self._output else None

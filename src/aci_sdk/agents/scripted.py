@@ -27,6 +27,7 @@ class ScriptedModel(ChatAdapter):
 
     takes_notes = False
     """It has no turn to spare for a note to itself."""
+    is_billed = False
 
     def __init__(self, turns: Iterable[Turn | Callable[[Observation], Turn]]) -> None:
         super().__init__("scripted")

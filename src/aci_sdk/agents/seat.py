@@ -1,7 +1,7 @@
 """What the loop needs from the handle that it is given."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from aci_sdk.backend import Observation, Usage
 from aci_sdk.errors import InvalidInput
@@ -38,6 +38,14 @@ class Seat(Protocol):
 
     async def _ended(self) -> None:
         """Wait for the run to end, and raise."""
+
+
+@runtime_checkable
+class Metered(Protocol):
+    """An agent that knows which model it will call."""
+
+    def check_price(self) -> bool:
+        """Whether its calls can cost anything. Raises `InvalidInput` if their price is unknown."""
 
 
 def seat_of(agent: Any) -> Seat:

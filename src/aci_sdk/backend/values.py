@@ -109,6 +109,9 @@ class RunSpec(Value):
     """The names of the user's policies. With any, each action needs their `Review`."""
     max_steps: int | None = Field(default=None, ge=1)
     max_cost: float | None = Field(default=None, gt=0)
+    requires_cost: bool = False
+    """Whether a model call of unknown cost fails the run, as it does under a `max_cost` that the user set."""
+    max_tokens: int | None = Field(default=None, ge=1)
     timeout: Duration | None = None
     approval_timeout: Duration = 600
 
@@ -121,6 +124,8 @@ class ModelCall(Value):
     request: JsonValue
     response: JsonValue = None
     error: str | None = None
+    estimated_tokens: int = Field(default=0, ge=0)
+    """Counts towards `max_tokens` if the model reports no usage."""
 
 
 class Usage(Value):

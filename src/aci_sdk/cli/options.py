@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from aci_sdk import backend
+from aci_sdk.agents import prices
 from aci_sdk.errors import InvalidInput
 from aci_sdk.safety.sites import Sites
 
@@ -33,6 +34,17 @@ Secrets = Annotated[
 Profile = Annotated[str | None, typer.Option("--profile", help="A name under which logins are kept for next time.")]
 Headed = Annotated[bool, typer.Option("--headed", help="Show the browser's window.")]
 NoVision = Annotated[bool, typer.Option("--no-vision", help="Send no screenshots, for a model that reads only text.")]
+MaxCost = Annotated[
+    float | None, typer.Option(help="Fail a run after this many US dollars. By default 5, if the price is known.")
+]
+MaxTokens = Annotated[int, typer.Option(min=1, help="Fail a run after this many tokens, of input and output together.")]
+Price = Annotated[str | None, typer.Option(metavar="INPUT,OUTPUT", help="The model's US dollars for a million tokens.")]
+
+
+def read_price(option: str | None) -> tuple[float, ...] | None:
+    return (
+        None if option is None else tuple(prices.Price.parse(option.split(",")).model_dump(exclude_none=True).values())
+    )
 
 
 def _read_secrets(options: list[str]) -> dict[str, backend.Secret]:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from aci_sdk.cli import options, progress
+from aci_sdk.sdk import limits
 from aci_sdk.sdk.approvers import Decision, can_ask
 from aci_sdk.sdk.computer import Computer
 
@@ -26,21 +27,33 @@ def run(
     profile: options.Profile = None,
     headed: options.Headed = False,
     max_steps: Annotated[int, typer.Option(help="Fail after this many steps.")] = 500,
-    max_cost: Annotated[float, typer.Option(help="Fail after this many US dollars, if the price is known.")] = 5.0,
+    max_cost: options.MaxCost = None,
+    max_tokens: options.MaxTokens = limits.MAX_TOKENS,
+    price: options.Price = None,
     timeout: Annotated[float, typer.Option(help="Fail after this many seconds, not counting waits for you.")] = 1800,
 ) -> None:
     """Have a model carry out a goal in a browser. Its answer goes to stdout, and the rest to stderr."""
     from aci_sdk.agents.model_agent import ModelAgent
 
     chosen = options.computer_options(ask, sites, secrets, profile, headed)
-    agent = ModelAgent(model, base_url=base_url, vision=not no_vision)
+    agent = ModelAgent(model, base_url=base_url, vision=not no_vision, price=options.read_price(price))
     agent.prepare()
+    limits.requires_cost(agent, max_cost)
+    max_cost = limits.MAX_COST if max_cost is None else max_cost
     # A prompt must be seen even when the answer is piped away.
     with redirect_stdout(sys.stderr), Computer(**chosen) as computer:
         if url:
             computer.navigate(url)
         approve = None if can_ask() else lambda _: _NOBODY
-        run = computer.run(goal, model=agent, approve=approve, max_steps=max_steps, max_cost=max_cost, timeout=timeout)
+        run = computer.run(
+            goal,
+            model=agent,
+            approve=approve,
+            max_steps=max_steps,
+            max_cost=max_cost,
+            max_tokens=max_tokens,
+            timeout=timeout,
+        )
         try:
             progress.follow(run)
         except KeyboardInterrupt:

@@ -1,5 +1,6 @@
 """`aci serve`"""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +20,9 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = Settings.port,
     model: Annotated[str | None, typer.Option(help="For runs on /api/aci/run that name none.")] = None,
     base_url: Annotated[str | None, typer.Option(help="An OpenAI-compatible server, ending in /v1.")] = None,
+    price: options.Price = None,
+    max_cost: options.MaxCost = None,
+    max_tokens: options.MaxTokens = Settings.max_tokens,
     ask: Annotated[backend.Ask, typer.Option(help="The loosest that an agent token may choose.")] = Settings.ask,
     sites: options.AllowedSites = None,
     names: Annotated[
@@ -43,6 +47,14 @@ def serve(
 
     if key and not certificate:
         raise InvalidInput("--key goes with --certificate.")
+    if price and not model:
+        raise InvalidInput("--price goes with --model.")
+    if max_cost is not None and not 0 < max_cost < math.inf:
+        raise InvalidInput("--max-cost must be more than 0.")
+    if model and max_cost:
+        from aci_sdk.agents.model_agent import ModelAgent
+
+        ModelAgent(model, base_url=base_url, price=options.read_price(price)).check_price()
     serving.serve(
         Settings(
             home=find_home(),
@@ -50,6 +62,9 @@ def serve(
             port=port,
             model=model,
             base_url=base_url,
+            price=options.read_price(price),
+            max_cost=max_cost or Settings.max_cost,
+            max_tokens=max_tokens,
             ask=ask,
             allowed_sites=Sites.parse(sites).names if sites else None,
             names=tuple(names or ()),

@@ -12,6 +12,7 @@ from aci_sdk.engine.approvals import Approvals
 from aci_sdk.engine.effects import RecordedEnding, effects_of
 from aci_sdk.engine.ids import new_id
 from aci_sdk.engine.marks import LastScreen
+from aci_sdk.engine.spending import COST_UNKNOWN, Spending
 from aci_sdk.engine.step import Holder, Recorder, Step, TakeLogs
 from aci_sdk.protocol.runs import EventType
 from aci_sdk.providers.traffic import Traffic
@@ -81,7 +82,7 @@ class LiveRun:
         self._recorder = Recorder(journal, vault, computer_id, self.id, spec.actor, take_logs, LastScreen())
         self._on_end = ended
         self._steps = 0
-        self._cost = 0.0
+        self._spending = Spending(spec)
         self._usage = Usage()
         self._paused = self._taken_over = False
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -135,7 +136,7 @@ class LiveRun:
             self._deadline = asyncio.get_running_loop().call_later(self._seconds_left, self._exceed, "timeout")
 
     def _exceed(self, limit: str) -> None:
-        error = f"The run reached its limit of {limit}={getattr(self.spec, limit):g}. Raise it to go further."
+        error = f"The run reached its limit of {limit}={getattr(self.spec, limit):.10g}. Raise it to go further."
         self.end(Ending(state="failed", reason=limit, error=error, error_type="LimitReached"))
 
     def admit(self, url: str) -> None:
@@ -163,8 +164,10 @@ class LiveRun:
     def next_step(self, action: Action) -> Step:
         if self.spec.max_steps and self._steps >= self.spec.max_steps:
             self._exceed("max_steps")
-        elif self.spec.max_cost and self._cost >= self.spec.max_cost:
-            self._exceed("max_cost")
+        elif limit := self._spending.reached:
+            self._exceed(limit)
+        elif self._spending.is_uncounted(self._usage):
+            self.end(COST_UNKNOWN)
         self.check_open()
         self._steps += 1
         usage, self._usage = self._usage, Usage()
@@ -212,14 +215,16 @@ class LiveRun:
             self._steps, self._usage = step.number - 1, step.usage
 
     def log(self, usage: Usage) -> None:
-        usage, spent = self._vault.scrub(usage), self._cost
-        self._cost += usage.cost_usd or 0
+        usage, reached_before = self._vault.scrub(usage), self._spending.reached
+        self._spending.add(usage)
         if usage.call:
             with self._writing() as tx:
                 records.add_model_call(tx, self.id, self._steps + 1, usage, usage.call)
         self._usage = _added(self._usage, usage)
-        if self.spec.max_cost and spent >= self.spec.max_cost:
-            self._exceed("max_cost")
+        if reached_before:
+            self._exceed(reached_before)
+        elif usage.call and self._spending.is_uncounted(usage):
+            self.end(COST_UNKNOWN)
 
     def pause(self, *, paused: bool | None = None, taken_over: bool | None = None) -> None:
         """A paused run does nothing. One that a person has taken over from may still look."""

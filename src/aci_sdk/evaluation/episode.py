@@ -77,6 +77,7 @@ class Job:
     timeout: float
     max_steps: int | None
     max_cost: float | None
+    max_tokens: int | None
     computer: Mapping[str, Any]
 
     def ended(self, outcome: Verdict, **facts: Any) -> Episode:
@@ -137,6 +138,7 @@ class _Attempt:
             allowed_sites=variant.allowed_sites,
             max_steps=job.max_steps,
             max_cost=job.max_cost,
+            max_tokens=job.max_tokens,
             timeout=job.timeout,
         )
         self._facts["run_id"] = run.id

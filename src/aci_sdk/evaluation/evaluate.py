@@ -15,7 +15,7 @@ from pydantic_core import to_jsonable_python
 from tqdm.auto import tqdm
 
 from aci_sdk.backend import Ask
-from aci_sdk.errors import InvalidInput
+from aci_sdk.errors import InvalidInput, SetupError
 from aci_sdk.evaluation.contexts import Contexts
 from aci_sdk.evaluation.episode import Job, Key, play
 from aci_sdk.evaluation.fingerprints import fingerprint
@@ -30,6 +30,7 @@ from aci_sdk.sdk.agent import AgentFunction
 from aci_sdk.sdk.approvers import Approver, Decision
 from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.computer import Computer
+from aci_sdk.sdk.limits import MAX_COST, MAX_TOKENS, is_chosen, requires_cost
 from aci_sdk.sdk.policies import name_of
 from aci_sdk.sdk.workflow import Workflow
 from aci_sdk.toolset.value import Value
@@ -52,6 +53,7 @@ class _Options(Value):
     timeout: float = Field(gt=0, le=1e6)
     max_steps: int | None = Field(ge=1)
     max_cost: float | None = Field(gt=0)
+    max_tokens: int | None = Field(default=MAX_TOKENS, ge=1)
 
 
 def _named_agents(agents: Any) -> dict[str, AgentFunction]:
@@ -137,7 +139,7 @@ def _manifest(name: str, agents: dict[str, AgentFunction], tasks: list[Task], op
         name=name,
         agents={name: fingerprint(agent) for name, agent in agents.items()},
         tasks={task.id: of_task(task) for task in tasks},
-        settings=options.model_dump(exclude={"repeats", "concurrency", "max_total_cost"}),
+        settings=options.model_dump(exclude={"repeats", "concurrency", "max_total_cost"}, exclude_defaults=True),
         metadata={task.id: _metadata(task) for task in tasks},
         repeats=options.repeats,
     )
@@ -169,7 +171,8 @@ def evaluate(
     seed: int = 0,
     timeout: float = 300,
     max_steps: int | None = 500,
-    max_cost: float | None = 5.0,
+    max_cost: float | None = MAX_COST,
+    max_tokens: int | None = MAX_TOKENS,
     storage_state: storage_states.StorageState | None = None,
     allowed_sites: str | Sequence[str] | None = None,
     computer: Mapping[str, Any] | None = None,
@@ -191,7 +194,7 @@ def evaluate(
             With `ask` alone, whatever asks is denied.
         max_total_cost: in US dollars, over all episodes, counting those of earlier calls with this name.
         seed: repeat number `n` of every task gets `seed + n`, whichever the agent.
-        timeout, max_steps, max_cost: the limits of each episode.
+        timeout, max_steps, max_cost, max_tokens: the limits of each episode.
         storage_state: logins that each episode starts with, from `computer.storage_state()`.
         allowed_sites: the hosts whose pages may be opened.
         computer: more options for each `aci.Computer`, such as `{"secrets": ...}`.
@@ -202,7 +205,12 @@ def evaluate(
         results = aci.evaluate({"mine": agent}, aci.suites.shop(), name="v1", repeats=3, concurrency=4)
     """
     person_only("start an evaluation")
-    limits: dict[str, Any] = {"timeout": timeout, "max_steps": max_steps, "max_cost": max_cost}
+    limits: dict[str, Any] = {
+        "timeout": timeout,
+        "max_steps": max_steps,
+        "max_cost": max_cost,
+        "max_tokens": max_tokens,
+    }
     options = _Options.checked(
         "evaluate",
         repeats=repeats,
@@ -215,6 +223,8 @@ def evaluate(
     named, listed = _named_agents(agents), _listed_tasks(tasks)
     if len(named) * len(listed) * options.repeats > _MOST_EPISODES:
         raise InvalidInput(f"An evaluation has at most {_MOST_EPISODES:,} episodes. Split it up.")
+    for agent in named.values():
+        requires_cost(agent, options.max_total_cost or max_cost)
     approver = approvers.checked(approve) or _unattended(listed, ask)
     logins = None if storage_state is None else storage_states.read(storage_state)
     opening = _computer_options(computer or {}, storage_state=logins, allowed_sites=allowed_sites)
@@ -235,6 +245,7 @@ def evaluate(
     elif opening:
         Computer(**opening).close()  # a bad option fails once, here, and not in every episode
     limits = options.model_dump(include=set(limits)) | {"ask": ask or ("risky" if approve else "irreversible")}
+    limits["max_cost"] = options.max_cost if is_chosen(max_cost) else max_cost
     # Agents take turns, so that an evaluation that is cut short still compares them on the same episodes.
     jobs = [
         Job(
@@ -250,12 +261,14 @@ def evaluate(
         for label in named
     ]
     with ledger.opened(manifest), closing(contexts):
-        cause = "Reached max_total_cost"
+        cause, schedule = "Reached max_total_cost", Schedule(ledger, jobs, approver, options.max_total_cost)
         try:
-            _run(Schedule(ledger, jobs, approver, options.max_total_cost), player, at_once, ledger.name, progress)
+            _run(schedule, player, at_once, ledger.name, progress)
         except KeyboardInterrupt:
             cause = "Interrupted"
         results = Results(ledger)
+    if schedule.cost_unknown:
+        raise SetupError(schedule.cost_unknown)
     if len(results) < len(jobs):
         again = f"Call again with name={ledger.name!r} to go on."
         print(f"{cause} after {len(results)} of {len(jobs)} episodes. {again}", file=sys.stderr)

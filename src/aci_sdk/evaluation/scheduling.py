@@ -30,6 +30,8 @@ class Schedule:
         self._jobs = {job.key: job for job in jobs}
         self._approve = approve
         self._budget = budget
+        self.cost_unknown: str | None = None
+        """Why the limits on cost can't be kept, once an episode has found that out. No other starts then."""
         self._stop = threading.Event()
         self._running: dict[Future[Episode], Job] = {}
         self._tries: Counter[Key] = Counter()
@@ -67,7 +69,7 @@ class Schedule:
 
     def _next(self) -> Job | None:
         """Each episode under way holds its whole `max_cost`, so that together they can't pass the budget."""
-        if not self.waiting:
+        if not self.waiting or self.cost_unknown:
             return None
         if self._budget is None:
             return self.waiting.popleft()
@@ -75,7 +77,7 @@ class Schedule:
         wanted = self.waiting[0].max_cost or self._budget
         if free < 1e-9 or (free < wanted and self._running):
             return None
-        return replace(self.waiting.popleft(), max_cost=min(free, wanted))
+        return replace(self.waiting.popleft(), max_cost=float(min(free, wanted)))
 
     def _rule(self, job: Job, question: Question) -> Decision:
         answer = block_on(consult(self._approve, question))
@@ -97,6 +99,8 @@ class Schedule:
         if episode.end_reason == "max_cost" and job.max_cost != self._jobs[job.key].max_cost:
             cut = {"outcome": "interrupted", "score": None, "error": "max_total_cost ran out."}
             episode = episode if episode.outcome == "success" else episode.model_copy(update=cut)
+        if episode.end_reason == "cost_unknown":
+            self.cost_unknown = f"The evaluation stopped at the agent {job.key.agent!r}. {episode.error}"
         self._tries[job.key] += 1
         self._record(episode)
         del self._running[future]

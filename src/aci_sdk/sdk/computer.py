@@ -25,7 +25,7 @@ from aci_sdk.errors import InvalidInput, NotPermitted
 from aci_sdk.files import AnyPath, absolute, all_absolute
 from aci_sdk.protocol import BrowserProvider, ProviderCapabilities
 from aci_sdk.safety.sites import Sites
-from aci_sdk.sdk import approvers, lifetime, models, storage_states
+from aci_sdk.sdk import approvers, lifetime, limits, models, storage_states
 from aci_sdk.sdk.agent import AgentFunction, AsyncAgentHandle, AsyncSteppedAgent, SteppedAgent
 from aci_sdk.sdk.agent_thread import start_agent
 from aci_sdk.sdk.approvers import Approver
@@ -254,7 +254,8 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
         allowed_sites: str | Sequence[str] | None = None,
         policies: Policy | Iterable[Policy] = (),
         max_steps: int | None = 500,
-        max_cost: float | None = 5.0,
+        max_cost: float | None = limits.MAX_COST,
+        max_tokens: int | None = limits.MAX_TOKENS,
         timeout: float | None = 1800,
         approval_timeout: float = 600,
     ) -> Run:
@@ -271,7 +272,9 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
             allowed_sites: narrows the computer's own list.
             policies: rules to add to the computer's own.
             max_steps: the run fails if it needs more.
-            max_cost: the same in US dollars, by the model's price or as reported through `log`.
+            max_cost: the same in US dollars, by the model's price or as reported through `log`. If you give one, a
+                model whose cost is unknown is refused.
+            max_tokens: the same in tokens, of input and output together.
             timeout: the same in seconds, not counting time spent waiting for you.
             approval_timeout: a question with no answer after this many seconds is denied.
 
@@ -300,6 +303,8 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
             ask=ask,
             max_steps=max_steps,
             max_cost=max_cost,
+            requires_cost=limits.requires_cost(agent, max_cost),
+            max_tokens=max_tokens,
             timeout=timeout,
             approval_timeout=approval_timeout,
         )

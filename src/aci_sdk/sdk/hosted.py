@@ -20,7 +20,7 @@ from aci_sdk.threads import block_on, on_engine, submit
 
 _CAUGHT_UP_SECONDS = 0.1
 """A question in a replay is followed at once by its answer. One that is followed by quiet is open."""
-_LIMITS = ("max_steps", "max_cost", "timeout")
+_LIMITS = ("max_steps", "max_cost", "max_tokens", "timeout")
 _ENDINGS: dict[str, type[AciError]] = {"cancelled": RunCancelled, "needs_approval": ActionDenied}
 
 

@@ -15,6 +15,7 @@ from aci_sdk.errors import AciError, NotFound, Unsupported
 from aci_sdk.safety.sites import Sites
 from aci_sdk.sdk.agent import AsyncAgentHandle
 from aci_sdk.sdk.agent_thread import start_agent
+from aci_sdk.sdk.limits import requires_cost
 from aci_sdk.sdk.policies import Opinion, name_of
 from aci_sdk.sdk.run import Run
 from aci_sdk.server.access import AnyCaller, Shared
@@ -32,7 +33,7 @@ from aci_sdk.toolset.actions import MAX_TEXT
 
 router = APIRouter(prefix="/api/aci", tags=["runs"])
 
-_LIMITS = {"max_steps": 500, "max_cost": 5.0, "timeout": 1800}
+_LIMITS = {"max_steps": 500, "timeout": 1800}
 _RECORDED = {"open_links_in_browser", "auto_verify", "session_persistence", "bot_id", "thread_id", "rerun_of"}
 
 
@@ -66,12 +67,15 @@ def sites_chosen_by_an_agent(proposal: Proposal) -> Opinion:
     return "ask" if proposal.action in ("navigate", "tab.open", "download") else None
 
 
-def _agent(settings: Settings, model: str | None) -> tuple[ModelAgent, Json]:
+def _agent(settings: Settings, model: str | None) -> tuple[ModelAgent, Json, Json]:
+    """The agent, its settings for the record, and its run's limits."""
     if not (name := model or settings.model):
         raise Refusal(400, "model is required", "Name a model, or start aci serve --model.", error_type="InvalidInput")
     try:
-        agent = ModelAgent(name, base_url=settings.base_url if name == settings.model else None)
-        return agent, agent.prepare()
+        is_own = name == settings.model
+        agent = ModelAgent(name, base_url=settings.base_url, price=settings.price) if is_own else ModelAgent(name)
+        spending: Json = {"max_cost": settings.max_cost, "max_tokens": settings.max_tokens}
+        return agent, agent.prepare(), _LIMITS | spending | {"requires_cost": requires_cost(agent, settings.max_cost)}
     except AciError as error:
         offer = f" Leave it out to use {settings.model}." if settings.model and name != settings.model else ""
         message = f"The gateway can't use the model {name!r}. {error}{offer}"
@@ -89,7 +93,7 @@ def _check(body: NewRun) -> None:
 
 
 async def _host(state: State, api: Published, caller: Caller, body: NewRun) -> str:
-    agent, described = await asyncio.to_thread(_agent, state.settings, body.model)
+    agent, described, limits = await asyncio.to_thread(_agent, state.settings, body.model)
     sites = Sites.parse(body.allowed_sites).names if body.allowed_sites else None
     policies = (sites_chosen_by_an_agent,) * bool(sites and not (caller.is_owner or state.settings.allowed_sites))
     spec = RunSpec.checked(
@@ -99,7 +103,7 @@ async def _host(state: State, api: Published, caller: Caller, body: NewRun) -> s
         agent_settings=described | body.model_dump(mode="json", include=_RECORDED, by_alias=True, exclude_none=True),
         ask="writes" if body.auto_verify and caller.is_owner else None,
         policies=tuple(map(name_of, policies)),
-        **_LIMITS,
+        **limits,
     )
     keep = body.session_persistence and body.session_persistence != "dont-keep"
     wanted = ComputerSpec(allowed_sites=sites, ask=state.settings.ask, profile=f"gateway-{caller.id}" if keep else None)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aci_sdk.backend import Ask
+from aci_sdk.sdk import limits
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,11 @@ class Settings:
     port: int = 8013
     model: str | None = None
     base_url: str | None = None
+    price: tuple[float, ...] | None = None
+    """Of `model`."""
+    max_cost: float = limits.MAX_COST
+    max_tokens: int = limits.MAX_TOKENS
+    """Of each run whose model loop is on the gateway."""
     ask: Ask = "risky"
     """The loosest that an agent token may choose."""
     allowed_sites: tuple[str, ...] | None = None

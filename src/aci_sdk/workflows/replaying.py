@@ -80,6 +80,9 @@ class Replay:
     def goal(self) -> str:
         return fill(self.spec.title, self.inputs.shown)
 
+    def check_price(self) -> bool:
+        return self._model is not None and self._model.check_price()
+
     async def __call__(self, computer: Handle, goal: str = "") -> Any:
         values: dict[str, Any] = {}
         for step in self._steps:
