@@ -114,7 +114,7 @@ APPS := build/apps
 APPS_PYTHON := streamlit==1.69.0 gradio==6.34.0 mlflow==3.19.0
 APPS_GITEA := gitea=1.25.5
 
-.PHONY: check-apps check-jobs
+.PHONY: check-apps check-jobs check-classes
 
 check-apps: setup $(APPS)/python/ready $(APPS)/gitea/ready $(APPS)/npm/ready build/browser-use/ready
 	$(BIN)/python -m checks.apps $(ARGS)
@@ -123,6 +123,10 @@ check-apps: setup $(APPS)/python/ready $(APPS)/gitea/ready $(APPS)/npm/ready bui
 # Its second half alone: a recorded job on each app, mapped over a sheet while the server is slow.
 check-jobs: setup $(APPS)/python/ready $(APPS)/gitea/ready
 	$(BIN)/python -m checks.apps.jobs $(ARGS)
+
+# The action classes of these apps' own controls. See docs/classes.md.
+check-classes: setup $(APPS)/python/ready $(APPS)/gitea/ready
+	$(BIN)/python -m checks.classes $(ARGS)
 
 $(APPS)/python/ready: checks.mk
 	@test -x $(@D)/bin/pip || sh scripts/make-venv.sh $(@D)
