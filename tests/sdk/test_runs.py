@@ -204,7 +204,9 @@ def test_a_computer_has_one_run_and_refuses_other_input_meanwhile(computer, show
     assert site.count("/clicked") == 1
 
 
-@pytest.mark.parametrize("way", ["click", "approve", "run", "as_agent", "capability", "thread"])
+@pytest.mark.parametrize(
+    "way", ["click", "approve", "run", "as_agent", "capability", "thread", "close", "await close", "stop", "profile"]
+)
 def test_an_agent_cannot_use_the_owners_powers(computer, show, site, way):
     button = show(BUTTON).find("button")
     ways = {
@@ -212,6 +214,10 @@ def test_an_agent_cannot_use_the_owners_powers(computer, show, site, way):
         "thread": lambda: ThreadPoolExecutor().submit(lambda: aci.Computer().navigate(site.url + "/clicked")).result(),
         "approve": lambda: eventually(lambda: computer.current_run).approve("any"),
         "run": lambda: aci.Computer().run("Looser", agent=click_go, ask="irreversible"),
+        "close": computer.close,
+        "await close": lambda: asyncio.run(computer._twin.close()),
+        "stop": lambda: eventually(lambda: computer.current_run).stop(),
+        "profile": lambda: aci.Computer(profile="work"),
         "as_agent": lambda: computer.as_agent("Looser", ask="irreversible"),
         "capability": lambda: (
             aci.ComputerUseCapability(computer, approve=lambda q: True).get_tool().execute({"action": "left_click"})
@@ -220,6 +226,17 @@ def test_an_agent_cannot_use_the_owners_powers(computer, show, site, way):
     run = computer.run("Cheat", agent=lambda c, g: ways[way]()).wait()
     assert "An agent can't" in (run.error or run.answer)
     assert site.count("/clicked") == 0
+    assert computer.observe().find("button")
+
+
+def test_an_agent_closes_a_computer_of_its_own_but_not_the_owners_on_a_gateway(gateway):
+    def agent(me, goal):
+        aci.Computer().close()
+        owners.close()
+
+    with aci.Gateway(gateway.url, gateway.token).computer() as owners:
+        assert "can't close the owner's computer" in owners.run("Cheat", agent=agent).wait().error
+        assert owners.observe().url == "about:blank"
 
 
 def test_stepping_by_hand_is_gated_and_recorded(computer, show, site):

@@ -152,7 +152,7 @@ class Execution:
         gate.check_control()  # a person may have taken over while the store was busy
         self._update_permissions(action, resolved, grant)
         watch = self._watch_for(action, resolved, grant)
-        return await self._watched(step, gate, watch, lambda: self._act(step, action, resolved))
+        return await self._watched(step, gate, watch, lambda: self._act(step, action, gate.limited(resolved)))
 
     async def _repeat(self, step: Step) -> Outcome | None:
         """The outcome for a request whose idempotency key has acted already."""

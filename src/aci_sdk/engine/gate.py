@@ -1,9 +1,10 @@
 """The executor's questions about one action: who has control, what the rules say, and what to ask."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from aci_sdk.backend import Picture, Proposal, Question, Request
+from aci_sdk.backend import Element, Picture, Proposal, Question, Request
 from aci_sdk.engine.computer import OpenComputer
 from aci_sdk.engine.ids import new_id
 from aci_sdk.engine.run import LiveRun
@@ -11,7 +12,7 @@ from aci_sdk.engine.step import Step
 from aci_sdk.engine.warden import Held
 from aci_sdk.errors import ActionDenied, ActionFailed, InvalidInput
 from aci_sdk.providers.interface import Resolved
-from aci_sdk.safety import masking, policy
+from aci_sdk.safety import masking, page_classes, policy
 from aci_sdk.safety.secrets import PLACEHOLDER
 from aci_sdk.safety.sites import origin_of
 from aci_sdk.toolset import actions as act, keys
@@ -19,6 +20,14 @@ from aci_sdk.toolset import actions as act, keys
 _MOST_REPEATS = 5
 _COPIES = {"Control+c", "Meta+c", "Control+x", "Meta+x", "Control+Insert", "Shift+Delete"}
 _SELECTS = {"Control+a", "Meta+a"}
+
+
+def _objection(action: act.Action, element: Element) -> str | None:
+    action_class, side_effect = page_classes.judge(action, element)
+    if action_class != "irreversible":
+        return None
+    needed = f"a click on {element.label}" if isinstance(action, act.Click) else "Enter"
+    return f"that takes {needed}, which needs an approval of its own. {side_effect} Do that as a separate step"
 
 
 class Gate:
@@ -55,6 +64,7 @@ class Gate:
             element=resolved.element,
             onto=resolved.onto,
             dialog=resolved.dialog,
+            links=resolved.links,
             sites=run.sites,
             sites_trusted=run.spec.sites_trusted,
             uploads=computer.spec.uploads,
@@ -64,10 +74,18 @@ class Gate:
             own_screen=computer.spec.screen == "own",
             blind=not computer.provider.resolves_targets,
         )
-        self._step.verdict = policy.decide(case)
+        verdict = policy.decide(case)
+        self._step.verdict = replace(verdict, side_effect=computer.vault.scrub(verdict.side_effect))
         self._raise_if_denied()
         if isinstance(action, act.Upload) and (missing := [p for p in action.paths if not Path(p).is_file()]):
             raise InvalidInput(f"There is no file {missing[0]} to upload.")
+
+    def limited(self, resolved: Resolved) -> Resolved:
+        """Have the provider put each click and key inside the action to the same rules, as it finds their targets."""
+        verdict = self._step.verdict
+        if self._run.spec.actor == "person" or (verdict and verdict.action_class == "irreversible"):
+            return resolved
+        return replace(resolved, objection=_objection)
 
     def _raise_if_denied(self) -> None:
         verdict = self._step.verdict

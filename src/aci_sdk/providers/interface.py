@@ -16,6 +16,7 @@ from aci_sdk.backend import (
     NetworkEntry,
     Observation,
     Picture,
+    Ref,
     WebRequest,
 )
 from aci_sdk.errors import Unsupported
@@ -31,6 +32,13 @@ Reach = Literal["latest", "overdue", "due"]
 """What to wait for: the latest action's work; also the requests and busy signs that earlier ones gave up on; or only
 the requests and timers, of any action, that could yet lead to a write."""
 
+Objection = Callable[[Action, Element], str | None]
+"""Why this input to this element would go beyond what the gate allowed, or None if it would not."""
+
+
+def no_objection(action: Action, element: Element) -> None:
+    return None
+
 
 @dataclass(frozen=True)
 class Resolved:
@@ -44,6 +52,10 @@ class Resolved:
     dialog: Dialog | None = None
     clipboard: str = field(default="", repr=False)
     """What a paste would enter."""
+    links: tuple[Ref, ...] = ()
+    """Those on the page that lead to the address which the action opens."""
+    objection: Objection = field(default=no_objection, repr=False)
+    """Set by the engine, for each click or key inside the action whose target could not be seen beforehand."""
 
 
 class Fence(NamedTuple):

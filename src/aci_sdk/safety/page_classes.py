@@ -4,13 +4,14 @@ This is a guess from the page's words. It does not see what a script does, so a 
 """
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from aci_sdk.backend import Dialog, Element
-from aci_sdk.backend.choices import Chooser, truth_of
+from aci_sdk.backend import Dialog, Element, Ref
+from aci_sdk.backend.choices import Choice, Inspected, keyed_of, truth_of
 from aci_sdk.backend.page import Form
 from aci_sdk.safety.gestures import Gesture, gestures, is_multiline
-from aci_sdk.safety.vocabulary import Phrase, Reading, meaning_of_address, read
+from aci_sdk.safety.vocabulary import Phrase, Reading, folded, meaning_of_address, read
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.actions import ActionClass
 from aci_sdk.toolset.classify import classify, strictest
@@ -33,7 +34,7 @@ _USUAL: dict[ActionClass, str] = {
     "irreversible": "It may do something that can't be undone.",
 }
 _TOGGLES = ("checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio")
-_CHOOSERS = ("combobox", "listbox", "radiogroup", "group")
+_GROUPS = ("listbox", "radiogroup", "group")
 _AS_OPTION = {"role": "option", "tag": "", "editable": False, "submits": False, "href": None, "form": None}
 _LONGEST_COMMAND = 40
 """Longer text on something other than a button is prose, unless it starts with the verb."""
@@ -45,7 +46,12 @@ class Judgement(NamedTuple):
 
 
 def judge(
-    action: act.Action, element: Element | None, *, dialog: Dialog | None = None, onto: Element | None = None
+    action: act.Action,
+    element: Element | None,
+    *,
+    dialog: Dialog | None = None,
+    onto: Element | None = None,
+    links: Sequence[Ref] = (),
 ) -> Judgement:
     """The action's class on this page. It is never lower than its class by input alone.
 
@@ -53,22 +59,31 @@ def judge(
         element: its real target, or None if the provider can't see targets.
         dialog: the open dialog, for `dialog.accept`.
         onto: where a drag ends.
+        links: those on the page that lead to the address which the action opens.
     """
     done = gestures(action, element)
     kinds = {_of_action(action, dialog), _of_drop(onto) if onto else None, "blind" if "blind" in done else None}
-    if element:
-        kinds |= {_of_gesture(gesture, action, element) for gesture in done}
-    kind = _gravest(kinds)
+    kinds |= {_of_click(Element(**dict(link), url="")) for link in links}
+    by_gesture = {gesture: _of_gesture(gesture, action, element) for gesture in done} if element else {}
+    kind = _gravest({*kinds, *by_gesture.values()})
     action_class = "irreversible" if kind else strictest(classify(action), "risky" if done else "reversible")
     if isinstance(action, act.AcceptDialog):
         return Judgement(action_class, f"{_ACCEPTING} {CONSEQUENCES[kind]}" if kind else _ACCEPTING)
-    return Judgement(action_class, CONSEQUENCES[kind] if kind else _USUAL[action_class])
+    chosen = [gesture for gesture, its in by_gesture.items() if isinstance(gesture, Choice) and its == kind]
+    return Judgement(action_class, _naming(chosen) + (CONSEQUENCES[kind] if kind else _USUAL[action_class]))
+
+
+def _naming(choices: list[Choice]) -> str:
+    """A key's own name does not tell the person what it would choose."""
+    names = sorted({"".join(filter(str.isprintable, choice.name)) for choice in choices})
+    quoted = [f'"{name}"' for name in names[:3]] + ["another"] * (len(names) > 3)
+    return f"It may choose {' or '.join(quoted)}. " if names else ""
 
 
 def needs_context(element: Element) -> bool:
     """Whether its label leaves open what it acts on, as "OK" and "Delete" do."""
     label = read(element.name)
-    return not element.editable and (label.is_only("assent") or label.is_only("deleting"))
+    return not element.editable and any(map(label.is_only, ("assent", "plain", "deleting")))
 
 
 def _gravest(kinds: set[str | None]) -> str | None:
@@ -81,6 +96,8 @@ def _of_action(action: act.Action, dialog: Dialog | None) -> str | None:
             return "uploading"
         case act.Evaluate():
             return "scripting"
+        case act.Navigate(url=url) | act.OpenTab(url=str(url)) | act.Download(url=str(url)):
+            return _of_address(url)
         case act.AcceptDialog() if dialog and dialog.type in ("confirm", "prompt"):
             return _said(read(dialog.message))
     return None
@@ -88,6 +105,13 @@ def _of_action(action: act.Action, dialog: Dialog | None) -> str | None:
 
 def _of_gesture(gesture: Gesture, action: act.Action, element: Element) -> str | None:
     match gesture:
+        case Choice():
+            return _of_keyed_choice(gesture, element)
+        case "line break":
+            # However it is put in, a chat box may take it for Enter.
+            return "sending" if _of_enter(element) == "sending" else None
+        case "click" if (keyed := keyed_of(element)) and keyed.active and element.role != "combobox":
+            return None  # it is the active choice that is operated, and a menu's own text is that of all its items
         case "click":
             return _of_click(element)
         case "drop":
@@ -97,7 +121,7 @@ def _of_gesture(gesture: Gesture, action: act.Action, element: Element) -> str |
         case "enter":
             return _of_enter(element)
         case "ctrl+enter":
-            submitted = _of_form(element.form, element.context) if element.form else None
+            submitted = _of_form(element.form, element) if element.form else None
             return submitted or ("sending" if element.tag != "input" else _of_enter(element))
         case "delete" if element.tag != "input" or element.role in _TOGGLES:
             return "deleting"
@@ -115,26 +139,54 @@ def _said(text: Reading) -> str | None:
     return _gravest({phrase.meaning for phrase in text.phrases if phrase.meaning in CONSEQUENCES and stands(phrase)})
 
 
+def _of_address(url: str) -> str | None:
+    """An address such as `/pay` or `/reply` only shows a form."""
+    return kind if (kind := meaning_of_address(url)) in ("deleting", "granting") else None
+
+
 def _of_click(element: Element) -> str | None:
     if element.editable or element.role in ("page", "tab") or element.tag in ("select", "summary"):
-        return None
+        return _of_address(element.href) if element.href else None
     label = read(element.name)
     if element.role in _TOGGLES:
         return _of_toggle(label)
     if element.submits and element.form:
-        return _of_form(element.form.model_copy(update={"submit": element.name}), element.context)
-    if element.href and (kind := meaning_of_address(element.href)) in ("deleting", "granting"):
+        return _of_form(element.form.model_copy(update={"submit": element.name}), element) or _of_description(element)
+    if element.href and (kind := _of_address(element.href)):
         return kind
-    leads = any(phrase.start == 0 and phrase.meaning in CONSEQUENCES for phrase in label.phrases)
-    if element.role in ("link", "clickable") and len(element.name) > _LONGEST_COMMAND and not leads:
+    if element.role in ("link", "clickable") and len(element.name) > _LONGEST_COMMAND and not _leading(label):
         return None
-    if kind := _said(label):
+    if kind := _said(label) or _of_description(element):
         return kind
     if label.has("bin") and element.role == "button":
         return "deleting"
-    if not _assents(label):
+    return (_of_fields(element.form) if element.form and _assents(label) else None) or _of_context(label, element)
+
+
+def _leading(text: Reading) -> bool:
+    return any(phrase.start == 0 and phrase.meaning in CONSEQUENCES for phrase in text.phrases)
+
+
+def _of_description(element: Element) -> str | None:
+    """A tooltip or a description counts if it is a command or a warning, and not if it only mentions a verb."""
+    text = read(element.description if isinstance(element, Inspected) else "")
+    is_command = bool(text.phrases) and text.phrases[0][:2] == ("deleting", 0)
+    return _said(text) if (is_command or text.has("final")) and not read(element.name).has("retreat") else None
+
+
+def _of_context(label: Reading, element: Element) -> str | None:
+    """What the row, card or dialog says, for a label that leaves it to them."""
+    is_plain = label.is_only("plain")
+    if not (is_plain or _assents(label)):
         return None
-    return (_of_fields(element.form) if element.form else None) or _said(read(element.context))
+    prose = element.prose if isinstance(element, Inspected) else element.context
+    text = read(prose)
+    kind = _said(text)
+    if _assents(label) and kind:
+        return kind
+    # A row's text is data too, as in "Order 7, send by Friday". Only the start of a line says what the button does.
+    commands = {_said(line) for line in map(read, prose.split(", ")) if _leading(line)}
+    return _gravest({*commands, kind if text.has("deleting") or text.has("final") else None})
 
 
 def _assents(label: Reading) -> bool:
@@ -142,15 +194,17 @@ def _assents(label: Reading) -> bool:
     return label.is_only("assent") or (label.has("assent") and label.phrases[0].start == 0 and label.length > 2)
 
 
-def _of_form(form: Form, context: str) -> str | None:
+def _of_form(form: Form, element: Element) -> str | None:
     label = read(form.submit)
     kind = _said(label) or ("deleting" if label.has("bin") else None)
     if kind == "deleting" and re.search(r"/(cart|basket)\b", form.action):
         return None
     if kind or label.has("retreat"):
         return kind
-    asked = _said(read(context)) if _assents(label) else None
-    return _of_fields(form) or meaning_of_address(form.action) or asked
+    by_fields = _of_fields(form)
+    if by_fields == "sending" and label.has("saving") and not label.has("message"):
+        by_fields = None
+    return by_fields or meaning_of_address(form.action) or _of_context(label, element)
 
 
 def _of_fields(form: Form) -> str | None:
@@ -164,7 +218,7 @@ def _of_fields(form: Form) -> str | None:
 
 def _of_enter(field: Element) -> str | None:
     label = read(field.name)
-    if field.form and not is_multiline(field) and (kind := _of_form(field.form, field.context)):
+    if field.form and not is_multiline(field) and (kind := _of_form(field.form, field)):
         return kind
     if field.role == "searchbox" or label.has("trifle"):
         return None
@@ -184,24 +238,40 @@ def _of_choice(action: act.Action, element: Element) -> str | None:
     """As a click on the control would be judged, and one on each option that would be chosen."""
     value = action.value if isinstance(action, act.Select) else getattr(action, "text", "")
     if element.role == "slider":
-        return None
+        return _of_click(element)
+    if isinstance(action, act.Press) or (isinstance(action, act.Type) and element.tag != "select"):
+        return _of_option("", element) if element.tag == "select" else None  # each choice is judged by itself
     if element.editable and not _offers_options(element):
         # A plain field may turn out to offer the text as an option, which is then clicked.
-        option = element.model_copy(update={**_AS_OPTION, "name": str(value)})
-        return _of_click(option) if element.input_type in ("text", "search") else None
+        return _of_click(_as_option(element, name=str(value))) if element.input_type in ("text", "search") else None
     names = [str(name) for name in (value if isinstance(value, tuple) else [value])]
-    if isinstance(element, Chooser):
+    if isinstance(element, Inspected):
         names += [label for key, label in element.labels if key in names]
+        if isinstance(action, act.Type):  # which may give only the start of a label
+            labels, typed = [label for _, label in element.labels], folded(names[0].strip())
+            exact = [label for label in labels if folded(label) == typed]
+            names += exact or [label for label in labels if folded(label).startswith(typed)]
     if element.tag == "select":
         return _gravest({_of_option(name, element) for name in names})
     as_toggle = _of_toggle(read(element.name)) if truth_of(value) is not None else None
     if element.role in _TOGGLES and isinstance(value, bool):
         return as_toggle
-    # A radio stands for its group, and the words on a list are its value: neither says what the choice does.
-    opening = None if element.role in (*_TOGGLES, *_CHOOSERS) else _of_click(element)
-    options = [element.model_copy(update={**_AS_OPTION, "name": name}) for name in names]
+    # A radio stands for its group, and neither is clicked to open it.
+    opening = None if element.role in (*_TOGGLES, *_GROUPS) else _of_click(element)
+    options = [_as_option(element, name=name) for name in names]
     control = element.model_copy(update={"name": ""}) if element.role in _TOGGLES else element
     return _gravest({as_toggle, opening, *map(_of_click, options), *(_of_option(name, control) for name in names)})
+
+
+def _as_option(control: Element, **own: object) -> Element:
+    return control.model_copy(update={**_AS_OPTION, **own})
+
+
+def _of_keyed_choice(choice: Choice, control: Element) -> str | None:
+    if control.tag == "select":
+        return _of_option(choice.name, control)
+    clicked = _of_click(_as_option(control, **dict(choice)))
+    return clicked or (_of_option(choice.name, control) if choice.role == "option" else None)
 
 
 def _offers_options(field: Element) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from aci_sdk.backend import Actor, Ask, Dialog, Element
+from aci_sdk.backend import Actor, Ask, Dialog, Element, Ref
 from aci_sdk.errors import ActionDenied, SiteNotAllowed
 from aci_sdk.protocol import PolicyDecision
 from aci_sdk.safety.mandates import Mandate
@@ -64,6 +64,7 @@ class Case:
     element: Element | None = None
     onto: Element | None = None
     dialog: Dialog | None = None
+    links: Sequence[Ref] = ()
     sites: Sites | None = None
     sites_trusted: bool = True
     uploads: Sequence[str] = ()
@@ -131,7 +132,7 @@ def _default(case: Case, action_class: ActionClass) -> tuple[Ruling, str, str]:
 
 def decide(case: Case) -> Verdict:
     """The verdict of the built-in rules."""
-    action_class, side_effect = judge(case.action, case.element, dialog=case.dialog, onto=case.onto)
+    action_class, side_effect = judge(case.action, case.element, dialog=case.dialog, onto=case.onto, links=case.links)
     if isinstance(case.action, act.Plan) and case.action.needs_grant:
         side_effect = _PLAN_EFFECT
     if case.url.startswith("desktop://") and action_class == "risky":

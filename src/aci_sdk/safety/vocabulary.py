@@ -6,6 +6,7 @@ from collections import defaultdict
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
+from urllib.parse import unquote
 
 _LONGEST_TEXT = 2000
 _KEY_LENGTH = 3
@@ -54,13 +55,17 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     return re.compile(f"[{accents}{invisible}]"), re.compile(word)
 
 
-def words(text: str) -> list[str]:
-    """Without case, accents, digits or invisible characters. A comma counts as a word, since it parts phrases."""
-    ignored, word = _patterns()
+def folded(text: str) -> str:
+    """Without case, accents or invisible characters."""
     text = unicodedata.normalize("NFKD", text[:_LONGEST_TEXT]).casefold()
     for letter, plain in _PLAIN_LETTERS.items():
         text = text.replace(letter, plain)
-    return word.findall(unicodedata.normalize("NFC", ignored.sub("", text)))
+    return unicodedata.normalize("NFC", _patterns()[0].sub("", text))
+
+
+def words(text: str) -> list[str]:
+    """Folded, and without digits. A comma counts as a word, since it parts phrases."""
+    return _patterns()[1].findall(folded(text))
 
 
 @cache
@@ -86,9 +91,10 @@ def read(text: str) -> Reading:
     filler, entries, _ = _vocabulary()
     parts = [word for word in words(text) if word not in filler]
     line, offset, end, phrases = " ".join(parts) + " ", 0, 0, []
+    is_count = bool(re.match(r"\d[\d.,]*k? ", text))  # as in "1 Commit"
     for start, word in enumerate(parts):
         for entry in entries.get(word[:_KEY_LENGTH], ()) if start >= end else ():
-            if line.startswith(entry.text, offset) and not (entry.only_first and start):
+            if line.startswith(entry.text, offset) and not (entry.only_first and (start or is_count)):
                 end = start + entry.length
                 phrases.append(Phrase(entry.meaning, start, end))
                 break
@@ -97,8 +103,22 @@ def read(text: str) -> Reading:
 
 
 def meaning_of_address(url: str) -> str | None:
-    """What the end of the path, or a value in the query, says: `/posts/7/delete` and `?do=delete` are deleting."""
-    path, _, query = url.partition("#")[0].lower().partition("?")
-    last = "".join(path.rstrip("/").split("/")[3:][-1:]).partition(".")[0]
-    verbs = re.findall(r"(?:^|&)(?:action|do|op|cmd|_method)=(\w+)", query)
-    return next(filter(None, map(_vocabulary().paths.get, [last, *verbs])), None)
+    """What the end of the path, or a verb in the query, says.
+
+    `/posts/7/delete`, `/delete/7`, `/delete_post.php?id=7`, `#/posts/7/delete` and `?do=delete` are all deleting.
+    """
+    address, _, fragment = url.partition("#")
+    places = [re.sub(r"^[^/]*//[^/?]*", "", address), *re.findall(r"^!?(/.*)", fragment)]
+    return next(filter(None, (_vocabulary().paths.get(verb) for place in places for verb in _verbs_in(place))), None)
+
+
+def _verbs_in(place: str) -> list[str]:
+    path, _, query = place.partition("?")
+    parts = [part.partition(".")[0].partition(";")[0] for part in unquote(path).split("/") if part]
+    has_id = bool(parts and re.fullmatch(r"\d+|[\da-f-]{16,}", parts[-1], re.IGNORECASE))
+    named = parts[-1 - has_id :][:1]
+    given = re.findall(r"(?:^|&)(?:action|act|do|op|cmd|_method)=([\w-]+)", unquote(query), re.IGNORECASE)
+    # With nothing to act on, "delete-your-account" is an article's title.
+    compounds = given + named * bool(has_id or re.search(r"(?:^|&)\w*id=|/\d+/", f"{query}&{path}", re.IGNORECASE))
+    firsts = [re.split(r"[-_]|(?<=[a-z])(?=[A-Z])", name.lstrip("_"))[0] for name in compounds]
+    return [verb.lower() for verb in named + firsts]

@@ -54,6 +54,10 @@ def acting_as_agent(agent: bool) -> Iterator[None]:
         _role.reset(token)
 
 
+def is_agent() -> bool:
+    return bool((role := _current()) and role.agent)
+
+
 def person_only(what: str) -> None:
-    if (role := _current()) and role.agent:
+    if is_agent():
         raise ControlledElsewhere(f"An agent can't {what}. It acts only through the handle that it was given.")

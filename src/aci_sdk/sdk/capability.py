@@ -160,6 +160,7 @@ class AsyncComputerTool:
         return result.text
 
     async def _close(self) -> None:
+        person_only("close a capability")
         if self._starting:
             run = await wait_for(self._starting)
             await on_engine(run._backend.finish(run.id, _DONE))

@@ -29,7 +29,7 @@ from aci_sdk.sdk import approvers, lifetime, limits, models, storage_states
 from aci_sdk.sdk.agent import AgentFunction, AsyncAgentHandle, AsyncSteppedAgent, SteppedAgent
 from aci_sdk.sdk.agent_thread import start_agent
 from aci_sdk.sdk.approvers import Approver
-from aci_sdk.sdk.authority import person_only
+from aci_sdk.sdk.authority import is_agent, person_only
 from aci_sdk.sdk.control import AsyncTakeOver, TakeOver
 from aci_sdk.sdk.display import Displayed
 from aci_sdk.sdk.login import sign_in
@@ -120,6 +120,8 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
             settle: the most seconds that an action waits for the app to finish.
             home: the folder of the store; by default `ACI_HOME`, else your data folder.
         """
+        if profile:
+            person_only("open a profile, which has the owner's logins and closes the computer that uses it")
         if profile and storage_state is not None:
             raise InvalidInput("A profile keeps its own logins, so give either profile= or storage_state=.")
         display = {k: v for k, v in {"viewport": viewport, "device_scale": device_scale}.items() if v is not None}
@@ -159,6 +161,7 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
     ) -> None:
         self._spec, self._policies, self._backend, self._opening = spec, policies, backend, opening
         self._current: Run | None = None
+        self._opened_by_agent = is_agent()
         self._taking_profile = spec.profile is not None
         lifetime.track(self)
 
@@ -396,6 +399,8 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
 
     async def close(self) -> None:
         """Stop any run, and close the computer. What it recorded stays in `aci.history()`."""
+        if not self._opened_by_agent:
+            person_only("close the owner's computer")
         if lifetime.forget(self):
             await on_engine(self._backend.close((await self._opened()).id))
 

@@ -209,6 +209,7 @@ class HostedRun:
 
     def stop(self) -> None:
         """End the run at once."""
+        person_only("stop a run")
         block_on(self._api.call("POST", path_to("/api/aci/stop", self.id)))
 
     def __repr__(self) -> str:

@@ -114,4 +114,5 @@ class PublishedGateway:
 
         It does all that this token may, unasked, so make it from a `Gateway` with an agent token.
         """
+        person_only("make a tool that manages computers")
         return computers_tool(self._api)

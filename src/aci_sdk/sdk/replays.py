@@ -106,6 +106,7 @@ class AsyncRecording:
         return await self.__aenter__()
 
     async def __aexit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        person_only("end a recording")
         run = await self.__aenter__()
         failed = Ending(state="failed", reason="error", error=ascii(error), error_type=type(error).__name__)
         await on_engine(run._backend.finish(run.id, failed if error else Ending(state="completed", reason="done")))

@@ -267,6 +267,7 @@ class Run(Displayed, Exportable, Compilable):
 
     def stop(self) -> None:
         """End the run at once. The agent can do nothing more."""
+        person_only("stop a run")
         _now(self._backend.finish(self.id, Ending.stopped()))
 
     def _subject(self) -> tuple[Backend, str, str | None, str]:

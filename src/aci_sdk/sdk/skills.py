@@ -13,6 +13,7 @@ from aci_sdk.exports.writing import as_json, write
 from aci_sdk.files import AnyPath, absolute, naming, private_folder, read_json
 from aci_sdk.protocol import BrowserSkillManifest
 from aci_sdk.protocol.scalars import timestamp
+from aci_sdk.sdk.authority import person_only
 from aci_sdk.sdk.workflow import Workflow
 from aci_sdk.store.home import find_home, store_errors
 from aci_sdk.workflows.skill_tool import SkillTool
@@ -82,6 +83,7 @@ class Skills:
         tags: Iterable[str] = (),
     ) -> Skill:
         """Add a skill, or a new version of one: 1.0.0, then 2.0.0, unless you say. No version is overwritten."""
+        person_only("publish a skill")
         if not isinstance(workflow, Workflow):
             raise InvalidInput("publish takes a workflow, as from run.to_workflow(), and a name.")
         taken = {skill.manifest.version for skill in self._versions() if skill.manifest.name == name}

@@ -5,12 +5,14 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from itertools import groupby
 
+from aci_sdk.backend import Element
 from aci_sdk.providers.cdp import keyboard, targets
 from aci_sdk.providers.cdp.mouse import Mouse
 from aci_sdk.providers.cdp.session import CdpError, Params
 from aci_sdk.providers.cdp.tab import HANG_SECONDS, Tab
 from aci_sdk.providers.cdp.targets import Aimed
 from aci_sdk.providers.cdp.world import Refused, World
+from aci_sdk.providers.interface import Objection, no_objection
 from aci_sdk.toolset import actions as act, keys
 from aci_sdk.toolset.coordinates import Size
 
@@ -22,10 +24,18 @@ _CLICK_TRIES = 4
 class Hands:
     """The mouse and keyboard in one tab. `note` takes what the next observation should mention."""
 
-    def __init__(self, tab: Tab, mouse: Mouse, note: Callable[[str], None]) -> None:
+    def __init__(
+        self, tab: Tab, mouse: Mouse, note: Callable[[str], None], objection: Objection = no_objection
+    ) -> None:
         self.tab = tab
         self.mouse = mouse
         self.note = note
+        self._objection = objection
+
+    def check(self, action: act.Action, element: Element) -> None:
+        """Refuse a part of an action that is graver than the whole was judged to be."""
+        if objection := self._objection(action, element):
+            raise Refused(objection)
 
     async def aim(self, action: act.Action) -> Aimed | None:
         tab, target = self.tab, action.aim

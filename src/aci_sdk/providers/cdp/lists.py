@@ -324,9 +324,9 @@ class CustomList:
         chip = next((chip for chip in self._view.shown if chip.text == text), None)
         self._changed = True
         if chip and chip.remover and not (option and (option.on or option.marked)):
-            await control.click(chip.remover)
+            await control.click(chip.remover, unchooses=True)
         elif chip and text not in self._seen and self._view.search is not None:
-            await control.click(chip.id)
+            await control.click(chip.id, unchooses=True)
             await control.press("Delete")
             await control.settle()
         else:

@@ -54,10 +54,18 @@ class Control:
     async def call(self, method: str, *arguments: object) -> Any:
         return await self.hands.tab.guarded(self.world.call(method, *arguments))
 
-    async def click(self, id: int) -> None:
+    async def click(self, id: int, *, unchooses: bool = False) -> None:
+        """With `unchooses` it is a chip or its cross, whose "Remove" or "Delete" means only that choice."""
         tab = self.hands.tab
         ref = tab.refs.name(self.world, id)
-        await self.hands.click(act.Click(target=ref), await tab.guarded(targets.aim(tab, ref, "click", guard=True)))
+        click, aimed = act.Click(target=ref), await tab.guarded(targets.aim(tab, ref, "click", guard=True))
+        unworded = {"name": "", "description": "", "prose": ""} if unchooses else {}
+        try:
+            self.hands.check(click, aimed.element.model_copy(update=unworded))
+        except Refused:
+            await self.call("arm")  # no press is coming
+            raise
+        await self.hands.click(click, aimed)
 
     async def click_at(self, point: targets.Point) -> None:
         """A point of the control's own document."""

@@ -38,7 +38,7 @@ from aci_sdk.providers.cdp.tabs import Tabs
 from aci_sdk.providers.cdp.targets import Aimed
 from aci_sdk.providers.cdp.text_entry import type_text
 from aci_sdk.providers.cdp.world import Refused, explained
-from aci_sdk.providers.interface import Cause, Fence, Reach, Resolved
+from aci_sdk.providers.interface import Cause, Fence, Reach, Resolved, no_objection
 from aci_sdk.providers.traffic import Alert, Alerts, Traffic
 from aci_sdk.threads import spawn
 from aci_sdk.toolset import actions as act
@@ -116,6 +116,12 @@ class CdpProvider(ABC):
 
     async def resolve(self, action: act.Action) -> Resolved:
         tab = await self._tab(action.tab)
+        resolved = await self._resolve(tab, action)
+        if (url := getattr(action, "url", None)) and action.is_input and tab.last_seen:
+            return replace(resolved, links=tuple(ref for ref in tab.last_seen.refs if ref.href == url))
+        return resolved
+
+    async def _resolve(self, tab: Tab, action: act.Action) -> Resolved:
         if isinstance(action, act.AcceptDialog | act.DismissDialog) and not tab.dialog:
             raise ActionFailed("No dialog is open.")
         if isinstance(action, act.OpenTab) and len(self.tabs.open) >= MAX_TABS:
@@ -182,7 +188,7 @@ class CdpProvider(ABC):
         return None
 
     async def _act(self, tab: Tab, action: act.Action, aimed: Aimed | None) -> JsonValue:
-        hands = Hands(tab, self._mouse, self.tabs.note)
+        hands = Hands(tab, self._mouse, self.tabs.note, aimed.objection if aimed else no_objection)
         match action:
             case act.Navigate():
                 await navigate(tab, action.url)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from aci_sdk.backend import Element
-from aci_sdk.backend.choices import Chooser
+from aci_sdk.backend.choices import Inspected
 from aci_sdk.errors import ActionFailed, ElementNotFound, InvalidInput
 from aci_sdk.providers.cdp.outline import Document
 from aci_sdk.providers.cdp.reading import origin_of
@@ -97,6 +97,6 @@ async def _aimed(tab: Tab, world: World, found: Params, point: Point | None) -> 
     if world.owner:
         await (await tab.main_world()).call("arm")
     fields |= {"ref": tab.refs.name(world, id), "frame": world.frame_id if world.owner else None}
-    element = Chooser(labels=labels, **fields) if (labels := fields.pop("labels")) else Element(**fields)
+    element = Inspected(**fields)
     spot = (point[0], point[1]) if point else None
     return Aimed(url=tab.url, element=element, point=spot, world=world, id=id, inner_point=found.get("point"))

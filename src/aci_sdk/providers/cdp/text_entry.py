@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 
+from aci_sdk.backend.choices import keyed_of
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp import keyboard, targets
 from aci_sdk.providers.cdp.acting import Hands
@@ -11,7 +12,9 @@ from aci_sdk.providers.cdp.session import CdpError, Params
 from aci_sdk.providers.cdp.tab import HANG_SECONDS, Interrupted
 from aci_sdk.providers.cdp.targets import Aimed
 from aci_sdk.providers.cdp.world import Gone, Refused
+from aci_sdk.toolset import actions as act
 
+_OFFERS = {"collapsed", "expanded", "suggests"}
 _EDITOR_MILLISECONDS = 1500
 """How long a grid may take to open a cell's editor, whose code it may first have to load."""
 
@@ -58,6 +61,8 @@ async def _type_line(hands: Hands, text: str, aimed: Aimed, replace: bool, at_on
     await Filling(hands, world, field, line, replace, at_once, more=bool(enter)).run()
     if enter:
         try:
+            if element.role == "combobox" or not element.editable or _OFFERS & set(element.states):
+                await _check_suggestion(hands)
             await tab.guarded(keyboard.tap(tab.session, "Enter"))
             await tab.settle(world)
         except Interrupted:
@@ -66,6 +71,13 @@ async def _type_line(hands: Hands, text: str, aimed: Aimed, replace: bool, at_on
         if cell_text is not None:
             await _check_cell(hands, aimed, cell_text, line)
     return rest
+
+
+async def _check_suggestion(hands: Hands) -> None:
+    """Enter takes the suggestion that the typing has highlighted, which the gate could not see beforehand."""
+    focus = (await hands.tab.guarded(targets.aim(hands.tab, None, "element"))).element
+    if (keyed := keyed_of(focus)) and keyed.active:
+        hands.check(act.Press(keys="Enter"), focus)
 
 
 async def _send_keys(hands: Hands, text: str, aimed: Aimed) -> str:

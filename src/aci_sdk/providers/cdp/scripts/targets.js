@@ -39,17 +39,6 @@ function describeForm(form, el) {
   };
 }
 
-/** The text of the largest box around the element that is still small: its row, card or dialog. */
-function surroundings(el) {
-  let box = el;
-  for (let up = parentOf(el); up && !isPageBox(up) && up.childElementCount < 50; up = parentOf(up)) {
-    if (plainTextOf(up).length > 3000) break;
-    box = up;
-    if (matches(up, "tr, li, form, dialog, article, [role=row], [role=dialog], [role=alertdialog]")) break;
-  }
-  return squash(textOf(box));
-}
-
 function hash(text) {
   let sum = 0x811c9dc5;
   for (let i = 0; i < text.length; i++) sum = Math.imul(sum ^ text.charCodeAt(i), 0x01000193);
@@ -70,7 +59,8 @@ function describe(el) {
     tag: tagOf(el), input_type: el instanceof HTMLInputElement ? el.type : "",
     field: cut(attr(el, "name") ?? "", 200), editable: isEditable(el), secret: isSecret(el),
     submits: isSubmit(el) && !!form, form: form && describeForm(form, el), context: cut(context, 400),
-    labels: labelsByValue(el),
+    labels: labelsByValue(el), description: descriptionOf(el),
+    prose: role === "page" || (whole && !form) ? "" : cut(proseAround(el), 1000),
     // A countdown beside the button must not void every approval.
     digest: hash(JSON.stringify([context.replace(/\d+:\d\d(:\d\d)?/g, ""), values])),
   };
@@ -185,7 +175,7 @@ function aimAtFocus() {
   const el = focused() ?? document.documentElement;
   if (isFrame(el)) return { frame: idOf(el) };
   suspectHost(el, tagOf(el));
-  return { element: describe(el), hosts: unaskedHosts.length };
+  return { element: { ...describe(el), keyed: describeKeyed(el) }, hosts: unaskedHosts.length };
 }
 
 /** Take a point in an iframe out to this document, scrolling until the iframe shows it. */

@@ -1,0 +1,45 @@
+"""Where keys may lead among a control's choices."""
+
+from aci_sdk.backend.choices import Choice, Keyed
+from aci_sdk.safety.vocabulary import folded
+
+MOVES = ("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End", "PageUp", "PageDown")
+_SELECTED_BY_MOVING = ("radio", "option", "tab", "treeitem")
+
+
+class Cursor:
+    """Every place where a control's highlight may be. Controls differ, as in whether they wrap at the ends."""
+
+    def __init__(self, keyed: Keyed, *, wraps: bool) -> None:
+        self.choices = keyed.choices
+        self.selects = all(choice.role in _SELECTED_BY_MOVING for choice in self.choices)
+        """Whether moving to a choice may make it. A menu's item waits for Enter."""
+        self._mirrored, self._wraps = keyed.mirrored, wraps
+        self._lost = keyed.current is None
+        self._places = set(range(len(self.choices))) if self._lost else {keyed.current or 0}
+
+    def here(self) -> list[Choice]:
+        return [self.choices[place] for place in self._places if place >= 0]
+
+    def press(self, key: str) -> list[Choice]:
+        """Move by a key, and return the choices that it may have moved to."""
+        if self._lost or not self.choices:
+            return self.here()
+        before, last = self._places, len(self.choices) - 1
+        if key.startswith("Arrow"):
+            sideways = key in ("ArrowLeft", "ArrowRight")
+            step = (1 if key in ("ArrowDown", "ArrowRight") else -1) * (-1 if sideways and self._mirrored else 1)
+            beyond = {last if place < 0 > step else place + step for place in before}
+            reached = {place % (last + 1) for place in beyond if self._wraps or 0 <= place <= last}
+            # At an end it may stay, and so it may for an arrow across its direction.
+            stays = before if sideways else before & {last if step > 0 else 0}
+        elif key in ("Home", "End"):
+            reached, stays = {0 if key == "Home" else last}, set()
+        elif key in ("PageUp", "PageDown"):
+            reached, stays = set(range(max(before)) if key == "PageUp" else range(min(before) + 1, last + 1)), before
+        else:
+            letter = folded(key)
+            reached = {place for place, choice in enumerate(self.choices) if folded(choice.name[:1]) == letter}
+            stays = before
+        self._places = reached | stays
+        return [self.choices[place] for place in reached]
