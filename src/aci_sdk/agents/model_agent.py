@@ -113,6 +113,10 @@ class ModelAgent:
             )
         return self.adapter.is_billed
 
+    def user_code(self) -> list[object]:
+        """What may be the user's own, and so must stay the same for an evaluation to resume."""
+        return [self.adapter, *(vars(tool).get("_call") for tool in self._tools)]
+
     async def __call__(self, computer: Seat, goal: str) -> Any:
         situation, answer = computer.situation, AnswerTool(self._output) if self._output else None
         extras = (*(tool.function for tool in self._tools), *([answer.function] if answer else []))

@@ -18,8 +18,9 @@ from aci_sdk.backend import Ask
 from aci_sdk.errors import InvalidInput, SetupError
 from aci_sdk.evaluation.contexts import Contexts
 from aci_sdk.evaluation.episode import Job, Key, play
-from aci_sdk.evaluation.fingerprints import fingerprint
-from aci_sdk.evaluation.ledger import Ledger, Manifest
+from aci_sdk.evaluation.fingerprints import digest
+from aci_sdk.evaluation.ledger import Ledger
+from aci_sdk.evaluation.manifest import Manifest
 from aci_sdk.evaluation.results import Results
 from aci_sdk.evaluation.scheduling import Player, Schedule
 from aci_sdk.evaluation.tasks import Task
@@ -42,6 +43,7 @@ _COMPUTER_OPTIONS = {
     *("viewport", "device_scale", "headless", "uploads", "proxy", "strict_sites", "secrets", "policies", "settle"),
     *("http_auth", "certificate", "locale", "timezone", "geolocation", "device"),
 }
+_CREDENTIALS = {"secrets", "http_auth", "proxy", "storage_state"}
 
 
 class _Options(Value):
@@ -54,6 +56,7 @@ class _Options(Value):
     max_steps: int | None = Field(ge=1)
     max_cost: float | None = Field(gt=0)
     max_tokens: int | None = Field(default=MAX_TOKENS, ge=1)
+    version: str | None = Field(min_length=1)
 
 
 def _named_agents(agents: Any) -> dict[str, AgentFunction]:
@@ -131,18 +134,30 @@ def _metadata(task: Task) -> dict[str, JsonValue]:
 
 
 def _manifest(name: str, agents: dict[str, AgentFunction], tasks: list[Task], options: _Options) -> Manifest:
-    def of_task(task: Task) -> str:
-        hooks = [fingerprint(hook, containers=False) for hook in (task.check, task.setup)]
-        return fingerprint((task.goal, task.url, hooks, _metadata(task)))
-
     return Manifest(
         name=name,
-        agents={name: fingerprint(agent) for name, agent in agents.items()},
-        tasks={task.id: of_task(task) for task in tasks},
-        settings=options.model_dump(exclude={"repeats", "concurrency", "max_total_cost"}, exclude_defaults=True),
+        agents={name: digest(agent.prepare() if hasattr(agent, "prepare") else None) for name, agent in agents.items()},
+        tasks={task.id: digest((task.goal, task.url, _metadata(task))) for task in tasks},
+        settings=options.model_dump(
+            exclude={"repeats", "concurrency", "max_total_cost", "version"}, exclude_defaults=True
+        ),
         metadata={task.id: _metadata(task) for task in tasks},
         repeats=options.repeats,
+        version=options.version,
     )
+
+
+def _code(
+    agents: dict[str, AgentFunction], tasks: list[Task], approve: Approver | None, opening: dict[str, Any]
+) -> dict[str, tuple[object, ...]]:
+    """All else that decides an episode's outcome. Logins may be renewed."""
+    options = [item for item in sorted(opening.items()) if item[0] not in _CREDENTIALS]
+    return {
+        **{f"the agent {name!r}": (agent,) for name, agent in agents.items()},
+        **{f"the task {task.id!r}": (task.check, task.setup) for task in tasks},
+        "approve=": (approve,),
+        "computer= or allowed_sites=": (options,),
+    }
 
 
 def _run(schedule: Schedule, player: Player, concurrency: int, name: str, progress: bool) -> None:
@@ -163,6 +178,7 @@ def evaluate(
     tasks: Iterable[Task] | Task | pd.DataFrame,
     *,
     name: str | None = None,
+    version: str | None = None,
     repeats: int = 1,
     concurrency: int | None = None,
     ask: Ask | None = None,
@@ -188,6 +204,7 @@ def evaluate(
             from each task's metadata.
         tasks: `aci.Task`s, a suite such as `aci.suites.shop()`, or a DataFrame with a `check` column.
         name: call again with the same one to resume. Changed agents or tasks are refused.
+        version: your own name for this version of the code. With it, that name is compared instead of the code.
         repeats: how many episodes each agent gets on each task.
         concurrency: how many run at once: 1, or with `client` as many as the cluster has threads.
         ask, approve: the approval policy, as for `computer.run`. Outside the bundled suites, give at least one.
@@ -217,6 +234,7 @@ def evaluate(
         concurrency=concurrency,
         max_total_cost=max_total_cost,
         seed=seed,
+        version=version,
         ask=ask,
         **limits,
     )
@@ -260,7 +278,7 @@ def evaluate(
         for task in listed
         for label in named
     ]
-    with ledger.opened(manifest), closing(contexts):
+    with ledger.opened(manifest, _code(named, listed, approve, opening)), closing(contexts):
         cause, schedule = "Reached max_total_cost", Schedule(ledger, jobs, approver, options.max_total_cost)
         try:
             _run(schedule, player, at_once, ledger.name, progress)

@@ -1,53 +1,63 @@
 """Telling whether an agent or a check is still the same, in another cell or after a restart.
 
-A function is its code, its defaults, and the values and same-module functions that it names. File names, line
-numbers and comments are no part of it. Neither is state: what the code itself changes as it runs.
+A fingerprint has a hash for each part: the source of each of the user's modules that it uses, and each function
+and value that it names. Functions are hashed as they were loaded, since a file may have been edited since.
 """
 
 import dis
 import hashlib
-import inspect
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 from enum import Enum
-from functools import partial
+from functools import cached_property, partial
 from numbers import Number
 from pathlib import PurePath
 from string import Template
-from types import CodeType, FunctionType, MethodType, SimpleNamespace
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from aci_sdk.evaluation.sources import Namespace, Sources
 from aci_sdk.evaluation.tasks import Sandbox
+from aci_sdk.evaluation.workflow_agent import WorkflowAgent
 
 _PLAIN = (str, bytes, Number, type(None), PurePath, date, time, timedelta, Enum, range, np.generic)
-_MUTABLE = (list, dict, set, np.ndarray, pd.DataFrame, pd.Series)
-_MUTATORS = {"append", "extend", "insert", "add", "update", "setdefault", "pop", "remove", "discard", "clear"}
-_REBINDS = {"STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR"}
+_READ_AS_ATTRIBUTES = (Sandbox, WorkflowAgent, SimpleNamespace, Template)
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    for instruction in dis.get_instructions(code):
-        yield instruction
-        if isinstance(instruction.argval, CodeType):
-            yield from _instructions(instruction.argval)
+def digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()
 
 
-def _line(instruction: dis.Instruction) -> int | None:
-    return instruction.positions.lineno if instruction.positions else None
+@dataclass
+class Fingerprint:
+    modules: dict[str, str] = field(default_factory=dict)
+    values: dict[str, str] = field(default_factory=dict)
+    """By a path of names, such as `__main__/agent/patience`."""
+
+    def state_since(self, earlier: "Fingerprint") -> set[str]:
+        """The values that have changed. Across an evaluation they are what the code keeps as it runs."""
+        changed = {path for path in self.values | earlier.values if self.values.get(path) != earlier.values.get(path)}
+        return {path for path in changed if not any(path[:at] in changed for at, c in enumerate(path) if c == "/")}
+
+    def without(self, state: Iterable[str]) -> dict[str, str]:
+        """What is stored, by the words for it. The values share one hash, from which no password can be guessed."""
+        within = tuple(f"{path}/" for path in state)
+        kept = sorted(item for item in self.values.items() if not f"{item[0]}/".startswith(within))
+        modules = {f"the module {name}": source for name, source in sorted(self.modules.items())}
+        return modules | {"its code, or a value that it names": digest(kept)}
 
 
-def _named_by(function: FunctionType, code: list[dis.Instruction]) -> dict[str, Any]:
-    scope = function.__globals__
-    named = {i.argval: scope[i.argval] for i in code if i.opname == "LOAD_GLOBAL" and i.argval in scope}
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):  # not assigned yet
-            named[name] = cell.cell_contents
-    return named
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
 
 
 def _contents(value: object) -> object:
@@ -62,73 +72,101 @@ def _contents(value: object) -> object:
 
 
 class _Reader:
-    def __init__(self, module: str | None, containers: bool) -> None:
-        self._module = module
-        self._containers = containers
-        self._seen: set[int] = set()
-        self._rebound: set[str] = set()
-        self._mutated: set[str] = set()
+    def __init__(self, sources: Sources) -> None:
+        self.values: dict[str, str] = {}
+        self.modules: set[str] = set()
+        self._sources = sources
+        self._seen: dict[int, object] = {}
+        """They are kept, so that no other takes the same id."""
 
-    def settled(self, value: object) -> object:
-        """The first reading finds out what is state, and the second leaves that out."""
-        self._read(value)
-        self._seen.clear()
-        return self._read(value)
+    def add(self, path: str, value: object) -> None:
+        if path not in self.values:
+            self.values[path] = ""  # it may name itself
+            self.values[path] = digest(self._describe(path, value))
 
-    def _read(self, value: Any) -> object:
+    def _add_global(self, namespace: Namespace, name: str, attributes: set[str]) -> None:
+        path, value = f"{namespace.get('__name__')}/{name}", namespace[name]
+        if path not in self.values:
+            seen, self._seen = self._seen, {}  # the same, by whichever way it is reached
+            self.add(path, value)
+            self._seen = seen
+            self.add(f"definition of {path}", self._sources.definition(namespace, name))
+        if isinstance(value, ModuleType) and self._sources.is_own(value.__name__):
+            for attribute in sorted(attributes & vars(value).keys()):
+                self._add_global(vars(value), attribute, attributes - {attribute})
+
+    def _describe(self, path: str, value: Any) -> object:
         if isinstance(value, _PLAIN):
             return repr(value)
         if (contents := _contents(value)) is not None:
             return contents
-        if isinstance(value, set | frozenset):
-            return sorted(repr(self._read(item)) for item in value)
-        if isinstance(value, tuple):
-            return [self._read(item) for item in value]
-        if isinstance(value, MethodType):
-            return [self._read(value.__func__), self._read(value.__self__)]
-        if id(value) in self._seen:
+        if id(value) in self._seen and not isinstance(value, tuple | frozenset):
             return "again"
-        self._seen.add(id(value))
-        if isinstance(value, list | dict):
-            return [self._read(item) for item in (value.items() if isinstance(value, dict) else value)]
-        if isinstance(value, partial):
-            return self._read((value.func, value.args, value.keywords))
+        self._seen[id(value)] = value
+        return self._composite(path, value)
+
+    def _composite(self, path: str, value: Any) -> object:
+        if isinstance(value, set | frozenset):
+            return sorted(ascii(self._describe(path, item)) for item in value if isinstance(item, (*_PLAIN, tuple)))
+        if isinstance(value, tuple | list | dict):
+            items = value.items() if isinstance(value, dict) else value
+            return [self._describe(f"{path}/{n}", item) for n, item in enumerate(items)]
         if isinstance(value, FunctionType):
-            return self._function(value)
-        if callable(value) and not isinstance(value, type) and hasattr(value, "prepare"):
-            return repr(value.prepare())
+            return self._function(path, value)
+        if isinstance(value, ModuleType):
+            self.modules.add(value.__name__)
+            return value.__name__
         kind = value if isinstance(value, type) else type(value)
-        if kind.__module__ != self._module and not isinstance(value, Sandbox | SimpleNamespace | Template):
-            return kind.__qualname__
-        members = {k: v for base in kind.__mro__[-2::-1] for k, v in vars(base).items() if k[:2] != "__" or callable(v)}
-        return self._variables(members | ({} if value is kind else getattr(value, "__dict__", {})))
+        for name, part in self._parts(value, kind).items():
+            self.add(f"{path}/{name}", part)
+        return kind.__qualname__
 
-    def _function(self, function: FunctionType) -> object:
-        if function.__module__ != self._module and not function.__closure__:
+    def _parts(self, value: Any, kind: type) -> Mapping[str, object]:
+        if isinstance(value, MethodType):
+            return {"function": value.__func__, "self": value.__self__}
+        if isinstance(value, partial):
+            return {"function": value.func, "arguments": value.args, **value.keywords}
+        if isinstance(value, property | cached_property):
+            return {"function": value.fget if isinstance(value, property) else value.func}
+        attributes = {} if value is kind else dict(getattr(value, "__dict__", {}))
+        if own := [base for base in reversed(kind.__mro__) if self._sources.is_own(base.__module__)]:
+            self.modules.update(base.__module__ for base in own)
+            members = {k: v for base in own for k, v in vars(base).items() if k[:2] != "__" or callable(v)}
+            slots = {name: getattr(value, name, None) for base in own for name in vars(base).get("__slots__", ())}
+            return members | ({} if value is kind else slots) | attributes
+        if isinstance(value, _READ_AS_ATTRIBUTES):
+            return attributes
+        if value is not kind and hasattr(kind, "user_code"):
+            return {"settings": value.prepare(), "user code": value.user_code()}
+        if isinstance(value, staticmethod | classmethod):
+            return {"function": value.__func__}
+        return {"function": attributes["__wrapped__"]} if "__wrapped__" in attributes else {}
+
+    def _function(self, path: str, function: FunctionType) -> object:
+        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+            with suppress(ValueError):  # not assigned yet
+                self.add(f"{path}/{name}", cell.cell_contents)
+        namespace = function.__globals__
+        if not self._sources.is_own(namespace.get("__name__"), namespace.get("__file__")):
+            self.add(f"{path}/wrapped", vars(function).get("__wrapped__"))
             return function.__qualname__
-        code = list(_instructions(function.__code__))
-        writing = {_line(i) for i in code if i.opname == "STORE_SUBSCR" or i.argrepr.split(" ")[0] in _MUTATORS}
-        self._mutated |= {i.argval for i in code if _line(i) in writing and isinstance(i.argval, str)}
-        if function.__name__ != "__init__":
-            local = function.__code__.co_cellvars
-            self._rebound |= {i.argval for i in code if i.opname in _REBINDS and i.argval not in local}
-        steps = [(i.opname, None if inspect.iscode(i.argval) else self._read(i.argval)) for i in code]
-        defaults = self._read((function.__defaults__, function.__kwdefaults__))
-        return [steps, defaults, self._variables(_named_by(function, code))]
-
-    def _variables(self, named: Mapping[str, Any]) -> object:
-        return [(name, self._read(value)) for name, value in sorted(named.items()) if not self._is_state(name, value)]
-
-    def _is_state(self, name: str, value: object) -> bool:
-        return name in self._rebound or (
-            isinstance(value, _MUTABLE) and (name in self._mutated or not self._containers)
-        )
+        self.modules.update([str(namespace.get("__name__")), *self._sources.imported_by(function)])
+        self.add(f"{path}/defaults", (function.__defaults__, function.__kwdefaults__))
+        blocks = list(_nested(function.__code__))
+        attributes = {name for code in blocks for name in code.co_names}
+        named = {i.argval for code in blocks for i in dis.get_instructions(code) if i.opname == "LOAD_GLOBAL"}
+        for name in sorted(named & namespace.keys()):
+            self._add_global(namespace, name, attributes)
+        return [(code.co_code, code.co_names, self._describe(f"{path}/constants", code.co_consts)) for code in blocks]
 
 
-def fingerprint(value: object, *, containers: bool = True) -> str:
-    """Without `containers`, the lists, dicts and sets that it names are taken as state, as a check's often are."""
-    inner = value
-    while isinstance(inner, partial):
-        inner = inner.func
-    reading = _Reader(getattr(inner, "__module__", None), containers).settled(value)
-    return hashlib.sha256(ascii(reading).encode()).hexdigest()
+def package_of(function: object) -> str:
+    while isinstance(function, partial):
+        function = function.func
+    return str(getattr(function, "__module__", "")).partition(".")[0]
+
+
+def fingerprint(value: object, sources: Sources) -> Fingerprint:
+    reader = _Reader(sources)
+    reader.add("", value)
+    return Fingerprint({name: digest(text) for name, text in sources.of_modules(reader.modules).items()}, reader.values)

@@ -3,40 +3,22 @@
 import hashlib
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock, Timeout
-from pydantic import JsonValue, ValidationError
+from pydantic import ValidationError
 
 from aci_sdk.errors import InvalidInput, NotFound, RunInProgress, StoreError
 from aci_sdk.evaluation.episode import Episode, Key
+from aci_sdk.evaluation.manifest import Manifest, fingerprints
 from aci_sdk.files import private_folder, write_private
 from aci_sdk.store.home import find_home, store_errors
 from aci_sdk.toolset.value import Value
 
 V = TypeVar("V", bound=Value)
-
-
-class Manifest(Value):
-    """What an evaluation is of. Agents and tasks are fingerprints, by name."""
-
-    name: str
-    agents: dict[str, str]
-    tasks: dict[str, str]
-    settings: dict[str, JsonValue]
-    metadata: dict[str, dict[str, JsonValue]]
-    repeats: int
-
-    def changes_from(self, old: "Manifest") -> Iterator[str]:
-        for kind in ("agent", "task", "setting"):
-            before, now = getattr(old, f"{kind}s"), getattr(self, f"{kind}s")
-            for name in before | now:
-                if before.get(name) != now.get(name):
-                    what = "is new" if name not in before else "has changed" if name in now else "is missing"
-                    yield f"the {kind} {name!r} {what}"
 
 
 class Commitment(Value):
@@ -58,7 +40,7 @@ class Ledger:
         self._manifest = self._folder / "manifest.json"
 
     @contextmanager
-    def opened(self, manifest: Manifest) -> Iterator[None]:
+    def opened(self, manifest: Manifest, code: Mapping[str, tuple[object, ...]]) -> Iterator[None]:
         """Begin or resume the evaluation, and keep everyone else from doing so meanwhile."""
         with store_errors(self.home):
             lock = FileLock(private_folder(self._folder) / "lock", timeout=0)
@@ -67,16 +49,15 @@ class Ledger:
             except Timeout:
                 raise RunInProgress(f"The evaluation {self.name!r} is running elsewhere. Wait for it.") from None
         try:
-            if self._manifest.exists():
-                old = self.manifest()
-                if changes := list(manifest.changes_from(old)):
-                    raise InvalidInput(
-                        f"Can't resume the evaluation {self.name!r}: {'; '.join(changes[:5])}. Give another name=, "
-                        f"or read what it has with aci.Results.load({self.name!r})."
-                    )
-                manifest = manifest.model_copy(update={"repeats": max(old.repeats, manifest.repeats)})
+            before, is_new = fingerprints(code), not self._manifest.exists()
+            manifest = manifest.with_code(before, {}) if is_new else manifest.resuming(self.manifest(), before)
             self._write(self._manifest, manifest)
-            yield
+            try:
+                yield
+            finally:
+                # An episode that is still ending may be changing what is read, and that must not cost the results.
+                with suppress(RuntimeError, StoreError):
+                    self._write(self._manifest, manifest.after_running(before, fingerprints(code)))
         finally:
             lock.release()
 
