@@ -239,6 +239,35 @@ def test_an_agent_closes_a_computer_of_its_own_but_not_the_owners_on_a_gateway(g
         assert owners.observe().url == "about:blank"
 
 
+def test_threads_keep_the_role_of_whoever_started_them_and_nothing_is_patched(computer):
+    started, may_end, refused = threading.Event(), threading.Event(), []
+
+    def as_owner():
+        try:
+            computer.storage_state()
+        except aci.ControlledElsewhere:
+            refused.append(threading.current_thread().name)
+
+    def in_new_thread(work, name):
+        (thread := threading.Thread(target=work, name=name, daemon=True)).start()
+        thread.join()
+
+    def agent(me, goal):
+        in_new_thread(lambda: in_new_thread(as_owner, "grandchild"), "child")
+        pool.submit(started.set)
+        may_end.wait(20)
+
+    with ThreadPoolExecutor(1) as pool:
+        run = computer.run("Wait", agent=agent)
+        started.wait(20)
+        in_new_thread(as_owner, "the person's")
+        may_end.set()
+        run.wait()
+        pool.submit(as_owner).result()
+    assert refused == ["grandchild"]
+    assert threading.Thread.start.__code__.co_filename == threading.__file__
+
+
 def test_stepping_by_hand_is_gated_and_recorded(computer, show, site):
     show(BUTTON)
     replies = iter([False, True])

@@ -3,59 +3,65 @@
 It stops an agent that reaches for the notebook's globals. It is no sandbox for hostile Python.
 """
 
-import functools
+import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
-from weakref import WeakKeyDictionary
+from dataclasses import dataclass, field
+from weakref import WeakSet
 
 from aci_sdk.errors import ControlledElsewhere
 
 
-@dataclass
+@dataclass(eq=False)
 class _Role:
     agent: bool
+    older_threads: WeakSet[threading.Thread] = field(default_factory=lambda: WeakSet(threading.enumerate()))
 
 
 _role: ContextVar[_Role | None] = ContextVar("aci_role", default=None)
-_inherited: WeakKeyDictionary[threading.Thread, _Role] = WeakKeyDictionary()
+_agents: set[_Role] = set()
+
+# A new thread gets no context variables, and Python keeps no note of which thread started it. It does inherit the
+# signal mask, so an agent's thread blocks SIGURG, which is ignored by default anyway. Windows has no such mask.
 
 
-def _current() -> _Role | None:
-    return _role.get() or _inherited.get(threading.current_thread())
+def _mark_thread(agent: bool) -> None:
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK if agent else signal.SIG_UNBLOCK, [signal.SIGURG])
 
 
-@functools.cache
-def _follow_threads() -> None:
-    """A new thread gets no context variables, and Python keeps no note of which thread started it."""
-    start = threading.Thread.start
+def _is_marked() -> bool:
+    if sys.platform == "win32":
+        return False
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [])
+    return signal.SIGURG in blocked and signal.SIGWINCH not in blocked  # some libraries' threads block every signal
 
-    @functools.wraps(start)
-    def start_in_role(thread: threading.Thread) -> None:
-        if role := _current():
-            _inherited[thread] = role
-        start(thread)
 
-    threading.Thread.start = start_in_role  # type: ignore[assignment, method-assign]
+def is_agent() -> bool:
+    if role := _role.get():
+        return role.agent
+    thread = threading.current_thread()
+    return any(thread not in role.older_threads for role in list(_agents)) and _is_marked()
 
 
 @contextmanager
 def acting_as_agent(agent: bool) -> Iterator[None]:
     """Threads started meanwhile share the role until the block ends, after which a pool's may serve anyone."""
-    _follow_threads()
-    role = _Role(agent)
+    was_agent, role = is_agent(), _Role(True) if agent else _Role(False, WeakSet())
     token = _role.set(role)
+    if agent:
+        _agents.add(role)
+    _mark_thread(agent)
     try:
         yield
     finally:
         role.agent = False
+        _agents.discard(role)
         _role.reset(token)
-
-
-def is_agent() -> bool:
-    return bool((role := _current()) and role.agent)
+        _mark_thread(was_agent)
 
 
 def person_only(what: str) -> None:
