@@ -86,3 +86,26 @@ def test_a_store_that_cannot_grow_stops_actions_clearly_and_works_again_once_it_
     errors, states, audited = json.loads(run_python(FULL, url))
     assert ["Check that the disk has space" in error for error in errors] == [True, True]
     assert (states, audited, site.count("/clicked")) == (["running", "completed"], ["navigate", "click"], 1)
+
+
+def test_a_dead_driver_is_replaced_for_new_computers_and_open_ones(site, other_site):
+    code = """
+        import sys, psutil, aci_sdk as aci
+        url, host = sys.argv[1:]
+        idle, closing = aci.Computer(), aci.Computer(profile="work")
+        [driver] = psutil.Process().children()
+        driver.kill()
+        psutil.wait_procs([driver], 20)
+        closing.close()
+        with aci.Computer(profile="work") as new:
+            print(new.navigate(url).url)
+        me = idle.as_agent("Leave", allowed_sites=host, approve=lambda question: True)
+        for _ in range(2):
+            try:
+                me.click(me.navigate(url).find("link"))
+            except aci.AciError as error:
+                print(error)
+    """
+    url = site.page(f"<a href={other_site.url}/>Out</a>")
+    opened, *_, refused = run_python(code, url, site.host).splitlines()
+    assert (opened, "allowed" in refused, other_site.hits) == (url, True, [])

@@ -81,3 +81,12 @@ def test_what_such_a_provider_cannot_honour_is_refused():
         aci.Computer(provider=MyProvider(), proxy="http://127.0.0.1:1")
     with pytest.raises(aci.InvalidInput, match="needs `capabilities`"):
         aci.Computer(provider=object())
+
+
+def test_reset_is_refused_whatever_the_provider_calls_itself():
+    driver = MyProvider()
+    driver.capabilities["provider"] = "local-playwright"
+    with aci.Computer(provider=driver) as computer:
+        computer.observe()
+        with pytest.raises(aci.Unsupported, match="reset"):
+            computer.reset()

@@ -114,10 +114,10 @@ class OpenComputer:
                 yield frame
 
     async def reset(self) -> None:
-        if self.spec.profile or self.spec.cdp_url or self.provider.name != "local-playwright":
+        if not self.provider.can_reset:
             raise Unsupported(
-                "reset() is for a browser that this computer started with no profile, since it would erase "
-                "logins that you keep. Start another aci.Computer() instead."
+                "reset() is for a browser that this computer started with no profile. On any other it would erase "
+                "logins that you keep, or could clear nothing. Start another aci.Computer() instead."
             )
         async with self.turn:
             if run := self.control.run:

@@ -86,6 +86,8 @@ class Provider(Protocol):
     resolves_targets: bool
     """Whether `resolve` finds elements. If not, the gate can't judge by the page."""
 
+    can_reset: bool
+    """Whether `recover` starts afresh, and erases nothing that its user keeps."""
     guards_network: bool
     """Whether `guard` honours its fence."""
 
@@ -164,7 +166,7 @@ class Provider(Protocol):
 class BlindProvider:
     """The answers of a provider that sees no elements, requests or logs, and that can't be started again."""
 
-    resolves_targets = guards_network = lost = False
+    resolves_targets = guards_network = can_reset = lost = False
 
     async def guard(self, fence: Fence | None, secrets: str) -> None:
         """The options that would need this were refused."""

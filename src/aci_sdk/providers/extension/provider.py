@@ -31,7 +31,7 @@ _AGAIN = 'To share a tab again, start another aci.Computer(provider="extension-t
 
 class ExtensionProvider(ReportingProvider):
     name = "extension-tab"
-    guards_network = False
+    guards_network = can_reset = False
     """It sees the tab's own requests, but not those of its popups, its workers or other sites' frames."""
     lost = False
 

@@ -5,6 +5,7 @@ import os
 import shlex
 import warnings
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
@@ -49,17 +50,23 @@ class Launcher:
             raise SetupError(f"Playwright's driver did not start: {error}") from None
 
     async def playwright(self) -> Playwright:
+        """The running driver. One that has died is replaced, and its browsers, which died with it, are forgotten."""
         driver = await self.spawn_driver()
         if not driver.done():
             _warm_up()
+        elif not await _answers(driver.result()):
+            if self._driver is driver:
+                self._driver = None
+                self._browsers.clear()
+            driver = await self.spawn_driver()
         return await asyncio.shield(driver)
 
     async def shared(self, path: str, headless: bool, arguments: tuple[str, ...] = ()) -> Browser:
         key = (path, headless, arguments, os.environ.get("ACI_BROWSER_ARGS"))
         async with self._starting:
+            chromium = (await self.playwright()).chromium
             browser = self._browsers.get(key)
             if browser is None or not browser.is_connected():
-                chromium = (await self.playwright()).chromium
                 browser = self._browsers[key] = await self.launch(chromium.launch, path, headless, arguments)
                 spawn(self._scratch.claim_profile(browser))
             return browser
@@ -93,12 +100,22 @@ class Launcher:
 
     async def stop(self) -> None:
         for browser in self._browsers.values():
-            await browser.close()
+            with suppress(Error):  # its driver has died
+                await browser.close()
         self._browsers.clear()
         if driver := self._driver:
             self._driver = None
             await (await driver).stop()
         self._scratch.remove()
+
+
+async def _answers(driver: Playwright) -> bool:
+    """Playwright has no event for its driver's death, and its browsers still say that they are connected."""
+    try:
+        await (await driver.request.new_context()).dispose()
+    except Error:
+        return False
+    return True
 
 
 def _warm_up() -> None:

@@ -68,6 +68,7 @@ class PlaywrightProvider(ReportingProvider):
             limits=LIMITS,
         )
         every_window.add(self.tabs)
+        self.can_reset = not (spec.profile or spec.cdp_url)
         self._spec = spec
         self._folders = folders
         self._resources = AsyncExitStack()
@@ -139,11 +140,15 @@ class PlaywrightProvider(ReportingProvider):
         self._fence = fence
         if self._tunnel:
             await self._tunnel.recheck()
-        if self._sharing is None and fence and not self.lost:
-            self._sharing = await self._join_interception()
-        if self._sharing:
-            self._sharing[1].fence = fence
-            await self._sharing[0].update()
+        try:
+            if self._sharing is None and fence and not self.lost:
+                self._sharing = await self._join_interception()
+            if self._sharing:
+                self._sharing[1].fence = fence
+                await self._sharing[0].update()
+        except (ActionFailed, Error):
+            if not await self.was_lost():  # if it was, the next action recovers it and guards it again
+                raise
 
     async def _join_interception(self) -> tuple[Interception, Member]:
         tab = await self._tab()
@@ -162,9 +167,11 @@ class PlaywrightProvider(ReportingProvider):
         return bool(self._fence and await self._fence.review(WebRequest("GET", url, "connection")))
 
     async def was_lost(self) -> bool:
-        if not self.lost and self._context:
-            with suppress(Error):  # any round trip brings the news
-                await self._context.cookies("http://localhost")
+        if not self.lost and (context := self._context):
+            try:
+                await context.cookies("http://localhost")  # any round trip brings the news
+            except Error:  # a driver that has died sends none
+                self.lost = self.lost or self._context is context
         return self.lost
 
     async def recover(self) -> None:
