@@ -30,7 +30,9 @@ def assert_whole(run):
 def test_a_released_store_opens_whole_and_takes_new_runs(folder, home):
     shutil.unpack_archive(folder / "store.zip", home)
     history = aci.history()
-    assert_whole(history.run(history.runs().query("goal == 'Add a kettle'").run_id.item()))
+    row = history.runs().query("goal == 'Add a kettle'")
+    assert_whole(history.run(row.run_id.item()))
+    assert row.steps.item() == 3
     with aci.Computer() as computer:
         computer.observe()
     assert len(history.runs()) == 3

@@ -56,8 +56,7 @@ def _turn(step: Step) -> Json:
 def _action(record: Record, step: Step, call: Call, keep: Keep | None) -> Json:
     text = reply_to(step)
     content: str | list[Json] = text
-    if keep and step.row["screenshot"]:
-        picture = record.picture(step.row["screenshot"])
+    if keep and (picture := record.picture(step.row["screenshot"])):
         source = {"media_type": picture.media_type, "path": keep(picture)}
         content = [{"type": "text", "text": text}, {"type": "image", "source": source}]
     return _turn(step) | {

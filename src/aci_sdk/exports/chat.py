@@ -18,9 +18,9 @@ def to_chat(record: Record, images: bool | None) -> Json | None:
     images = aims_by_sight if images is None else images
 
     def screen(step: Step | None) -> list[Json]:
-        if not (images and step and step.page and step.row["screenshot"]):
+        if not (images and step and step.page and (picture := record.picture(step.row["screenshot"]))):
             return []
-        return [{"type": "image_url", "image_url": {"url": record.picture(step.row["screenshot"]).to_data_url()}}]
+        return [{"type": "image_url", "image_url": {"url": picture.to_data_url()}}]
 
     spec = record.info.spec
     system = [files("aci_sdk.agents").joinpath("prompt.md").read_text("utf-8"), spec.agent_settings.get("system")]

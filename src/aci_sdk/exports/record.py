@@ -69,7 +69,8 @@ class Record:
     events: list[BrowserEvent]
     table: Callable[[TableName], Table]
     detail: Callable[[int], StepDetail]
-    picture: Callable[[str], Picture]
+    picture: Callable[[str | None], Picture | None]
+    """The screenshot of that name, unless there is none or it has gone from the store."""
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -92,8 +93,7 @@ class Record:
 
     @property
     def last_screen(self) -> Picture | None:
-        names = [step.row["screenshot"] for step in self.steps if step.row["screenshot"]]
-        return self.picture(names[-1]) if names else None
+        return next(filter(None, (self.picture(step.row["screenshot"]) for step in reversed(self.steps))), None)
 
     def total(self, column: str) -> Any:
         """None if no step has a value."""
@@ -102,9 +102,9 @@ class Record:
 
     def scene(self, step: Step) -> Scene | None:
         detail = self.detail(step.row["step"])
-        if detail.mark and detail.before.screenshot:
-            return Scene(self.picture(detail.before.screenshot), detail.mark.point)
-        return Scene(self.picture(step.row["screenshot"]), None) if step.row["screenshot"] else None
+        if detail.mark and (before := self.picture(detail.before.screenshot)):
+            return Scene(before, detail.mark.point)
+        return Scene(after, None) if (after := self.picture(step.row["screenshot"])) else None
 
 
 def _page(facts: Json) -> Observation | None:

@@ -10,7 +10,7 @@ from aci_sdk.errors import InvalidInput
 from aci_sdk.exports.record import Record
 from aci_sdk.exports.writing import as_json, as_json_lines, write
 from aci_sdk.files import AnyPath, absolute, listed
-from aci_sdk.sdk.origins import backend_of
+from aci_sdk.sdk.origins import backend_of, stored_screenshot
 from aci_sdk.threads import block_on, on_engine
 
 if TYPE_CHECKING:
@@ -138,7 +138,7 @@ def _record(backend: Backend, id: str) -> Record:
         block_on(on_engine(backend.events(id))),
         lambda name: block_on(on_engine(table(name, id))),
         lambda step: block_on(on_engine(backend.step(id, step))),
-        lambda name: block_on(on_engine(backend.artifact(name))),
+        lambda name: stored_screenshot(backend, name),
     )
 
 

@@ -5,10 +5,11 @@ import json
 from typing import TYPE_CHECKING, Any
 
 from aci_sdk.agents.seat import Situation
-from aci_sdk.backend import Backend, Observation, Picture
+from aci_sdk.backend import Backend, Observation
 from aci_sdk.controls import AsyncControls
-from aci_sdk.errors import InvalidInput, NotFound, Unsupported
-from aci_sdk.threads import block_on, in_thread, on_engine, settled, wait_for
+from aci_sdk.errors import InvalidInput, Unsupported
+from aci_sdk.sdk.origins import stored_screenshot
+from aci_sdk.threads import in_thread, on_engine, settled, wait_for
 from aci_sdk.toolcalls import ToolResult
 
 if TYPE_CHECKING:
@@ -75,13 +76,9 @@ async def account_of(backend: Backend, run_id: str) -> str:
 
 
 def with_requests(calls: "pd.DataFrame", backend: Backend, images: bool) -> "pd.DataFrame":
-    def load(name: str) -> Picture | None:
-        try:
-            return block_on(on_engine(backend.artifact(name))) if images else None
-        except NotFound:  # it was pruned
-            return None
-
     from aci_sdk.agents import transcript
 
-    requests: Any = list(transcript.requests(calls["request"], load))
+    requests: Any = list(
+        transcript.requests(calls["request"], lambda name: stored_screenshot(backend, name) if images else None)
+    )
     return calls.assign(request=requests, response=[json.loads(text) for text in calls["response"]])

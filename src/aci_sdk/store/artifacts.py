@@ -16,8 +16,9 @@ class Artifacts:
 
     def put(self, name: str, picture: Picture) -> None:
         with store_errors(self._home):
-            if not (self.folder / name).exists():
-                write_private(self.folder / name, picture.data)
+            path = self.folder / name
+            if not path.exists() or path.stat().st_size != len(picture.data):
+                write_private(path, picture.data)
 
     def _find(self, name: str) -> Path:
         path = self.folder / Path(name).name
@@ -27,7 +28,10 @@ class Artifacts:
 
     def get(self, name: str) -> Picture:
         with store_errors(self._home):
-            return Picture(data=self._find(name).read_bytes())
+            picture = Picture(data=(path := self._find(name)).read_bytes())
+        if picture.name != path.name:  # as after a power cut, which can leave it empty
+            raise NotFound(f"The screenshot {name!r} in the store at {self._home} is damaged.")
+        return picture
 
     def remove(self, name: str) -> int:
         """Delete the file, and return its size."""

@@ -3,10 +3,12 @@
 import json
 import sqlite3
 from collections import Counter
+from collections.abc import Container
+from contextlib import suppress
 from typing import Any
 
 from aci_sdk.backend import Bundle, Ending, Picture, RunSpec, Table
-from aci_sdk.errors import InvalidInput, RunInProgress
+from aci_sdk.errors import InvalidInput, NotFound, RunInProgress
 from aci_sdk.files import write_private
 from aci_sdk.store.journal import Journal
 from aci_sdk.store.pruning import tables_with
@@ -25,8 +27,12 @@ def pack(journal: Journal, run_id: str) -> Bundle:
             raise RunInProgress("The run has not ended, so it can't be saved yet. Wait for it, or stop it.")
         tables = {name: _rows_of(db, name, run_id) for name in tables_with(db, "run_id")}
     tables = {name: table for name, table in tables.items() if table.rows}
-    pictures = tuple(map(journal.artifacts.get, _screenshots(tables)))
-    return Bundle(run_id=run_id, tables=tables, pictures=pictures)
+    pictures = {}
+    for name in _screenshots(tables):
+        with suppress(NotFound):
+            pictures[name] = journal.artifacts.get(name)
+    tables = {name: _naming_only(pictures, table) for name, table in tables.items()}
+    return Bundle(run_id=run_id, tables=tables, pictures=tuple(pictures.values()))
 
 
 def unpack(journal: Journal, bundle: Bundle) -> None:
@@ -54,6 +60,15 @@ def _values(table: Table, column: str) -> list[Any]:
 
 def _screenshots(tables: dict[str, Table]) -> list[str]:
     return list(dict.fromkeys(name for table in tables.values() for name in _values(table, "screenshot") if name))
+
+
+def _naming_only(screenshots: Container[str], table: Table) -> Table:
+    """A row whose screenshot has gone from the store is saved as if that had been pruned."""
+    if "screenshot" not in table.columns:
+        return table
+    at = table.columns.index("screenshot")
+    rows = [row if row[at] in screenshots else (*row[:at], None, *row[at + 1 :]) for row in table.rows]
+    return table.model_copy(update={"rows": rows})
 
 
 def _declared(db: sqlite3.Connection, table: str) -> dict[str, str]:

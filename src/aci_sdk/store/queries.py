@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+from contextlib import suppress
 
 from aci_sdk.backend import Ending, Question, RunInfo, RunSpec, StepKey, Table, TableName
 from aci_sdk.errors import NotFound
@@ -18,7 +19,7 @@ _COLUMNS: dict[TableName, str] = {
     "runs": f"""run_id, computer_id, provider, goal, actor, agent, ask, state, end_reason,
         CASE json_type(answer) WHEN 'text' THEN json_extract(answer, '$') ELSE answer END AS answer,
         error, started_at, ended_at, (ended_at - started_at) / 1000.0 AS duration_ms,
-        {_OF_STEPS.format("count(*)")} AS steps,
+        {_OF_STEPS.format("count(nullif(kind, 'log'))")} AS steps,
         {_OF_STEPS.format("sum(input_tokens)")} AS input_tokens,
         {_OF_STEPS.format("sum(output_tokens)")} AS output_tokens,
         {_OF_STEPS.format("sum(cost_usd)")} AS cost_usd""",
@@ -103,7 +104,9 @@ def run_info(journal: Journal, run_id: str) -> RunInfo:
 def _pending(journal: Journal, run_id: str) -> Question | None:
     query = "SELECT question, screenshot FROM approvals WHERE run_id = ? AND status = 'pending' ORDER BY rowid"
     for stored, screenshot in journal.select(query, run_id):
-        picture = journal.artifacts.get(screenshot) if screenshot else None
+        picture = None
+        with suppress(NotFound):
+            picture = journal.artifacts.get(screenshot) if screenshot else None
         return Question.model_validate_json(stored).model_copy(update={"picture": picture})
     return None
 
