@@ -115,6 +115,9 @@ class Element(Ref):
     """The name under which its form sends it."""
     editable: bool = False
     secret: bool = False
+    """Whether it takes something private, such as a password or a card's number."""
+    near_secret: bool = False
+    """Whether it is a field whose form has such a field."""
     submits: bool = False
     form: Form | None = None
     context: str = ""

@@ -1,7 +1,7 @@
 """The one interface between what users hold and where computers live."""
 
 from collections.abc import AsyncGenerator
-from typing import Literal, Protocol
+from typing import Protocol
 
 from pydantic import JsonValue
 
@@ -15,6 +15,7 @@ from aci_sdk.backend.values import (
     Answer,
     ComputerInfo,
     ComputerSpec,
+    ControlMove,
     Ending,
     Frame,
     Lease,
@@ -56,8 +57,11 @@ class Backend(Protocol):
     async def storage_state(self, computer_id: str) -> dict[str, JsonValue]:
         """Its cookies and site storage, which `ComputerSpec.storage_state` takes."""
 
-    async def control(self, computer_id: str, move: Literal["look", "take", "renew", "release"]) -> Lease:
-        """The person takes control, keeps it or hands it back. Returns the lease as it then stands."""
+    async def control(self, computer_id: str, move: ControlMove) -> Lease:
+        """The person takes control, keeps it or hands it back. Returns the lease as it then stands.
+
+        After `sign_in`, which also takes it, no step has a screenshot until it is handed back.
+        """
 
     async def start_run(self, computer_id: str, spec: RunSpec) -> RunInfo:
         """Begin a run. The caller drives it with `act`, and ends it with `finish`."""

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Ask = Literal["risky", "writes", "irreversible"]
 Actor = Literal["person", "agent", "tool"]
 """A person is never asked. An agent has the computer to itself. A tool is gated but shares it."""
+ControlMove = Literal["look", "take", "sign_in", "renew", "release"]
 EndState = Literal["completed", "failed", "cancelled"]
 TableName = Literal["runs", "steps", "approvals", "events", "audit", "model_calls", "network", "console", "labels"]
 
@@ -174,6 +175,8 @@ class Request(Value):
     """Of the last outcome that the caller saw. Input is refused if control has changed hands since."""
     observe: bool = True
     """False leaves out the observation that follows an input, for a caller that would not look at it."""
+    screenshot: bool = True
+    """False leaves the screenshot out of that observation, and out of the record."""
     check_only: bool = False
     """Go as far as the gate, and act on nothing."""
     catch_up: bool = False

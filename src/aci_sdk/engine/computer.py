@@ -88,7 +88,8 @@ class OpenComputer:
 
     async def guard(self) -> None:
         """Bring the provider up to date with the rules in force, and with the secrets."""
-        wanted = (self.warden.fence(), self.vault.pattern)
+        # No screenshot of a sign-in is kept, so painting need not begin and hide from the person what they type.
+        wanted = (self.warden.fence(), self._guarded[1] if self.control.signing_in else self.vault.pattern)
         if wanted != self._guarded:
             await self.provider.guard(*wanted)
             self._guarded = wanted

@@ -55,6 +55,11 @@ class Gate:
     async def judge(self, action: act.Action, resolved: Resolved) -> None:
         """Give the step the verdict of the built-in rules."""
         computer, run = self._computer, self._run
+        # Even if the action is then refused, its text is in the goal and in the model's call.
+        if news := masking.learn_private_text(
+            action, resolved.element, computer.vault, by_hand=run.spec.actor == "person"
+        ):
+            run.redact(news)
         reached = policy.destination(action) or (resolved.element.url if resolved.element else resolved.url)
         case = policy.Case(
             action,
@@ -137,9 +142,9 @@ class Gate:
                 vault.check_paste(here, resolved.clipboard, alone=chords <= keys.PASTES | _COPIES | _SELECTS)
         except ActionDenied as error:
             raise self._refuse("secrets", error) from None
-        if element and element.secret:
-            vault.learn(entered)
-        elif not names:
+        if element and text:
+            vault.learn_neighbours(element.ref, text, replaces=action.aim is not None)
+        if not (names or (element and element.secret)):
             return action
         filled = masking.with_text(action, vault.fill(text)) if text and not literal else action
         # Key by key, a page that logs or looks up each prefix would spell the secret out.

@@ -17,6 +17,8 @@ class Control:
         self.glances = Glances()
         self.run: LiveRun | None = None
         """The agent's run that has the computer, but for while the person has taken over."""
+        self.signing_in = False
+        """Whether the person took control to sign in, so that the screen may show a password."""
         self._person: tuple[asyncio.TimerHandle, datetime] | None = None
 
     @property
@@ -49,7 +51,7 @@ class Control:
     def release(self) -> None:
         if self._person:
             self._person[0].cancel()
-            self._person = None
+            self._person, self.signing_in = None, False
             self._changed_hands()
 
     def _changed_hands(self) -> None:

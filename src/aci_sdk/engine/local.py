@@ -5,7 +5,6 @@ from collections.abc import AsyncGenerator
 from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from pydantic import JsonValue
 
@@ -14,6 +13,7 @@ from aci_sdk.backend import (
     Answer,
     ComputerInfo,
     ComputerSpec,
+    ControlMove,
     Ending,
     Frame,
     Glance,
@@ -196,11 +196,13 @@ class Engine(StoredRuns):
         self._runs[run.id] = run
         return run
 
-    async def control(self, computer_id: str, move: Literal["look", "take", "renew", "release"]) -> Lease:
+    async def control(self, computer_id: str, move: ControlMove) -> Lease:
         computer = self._computer(computer_id)
         control = computer.control
-        if move == "take" or (move == "renew" and control.taken):
+        if move in ("take", "sign_in") or (move == "renew" and control.taken):
             control.take()
+            if move == "sign_in":
+                control.signing_in = computer.vault.has_private_fields = True
         elif move == "release":
             computer.warden.opened_by_person(computer.provider.url if control.taken else "")
             control.release()
@@ -226,7 +228,10 @@ class Engine(StoredRuns):
                 computer.control.give(run)
                 await computer.guard()
             await run.saved()
-            return await self._info(run.id)
+            info = await self._info(run.id)
+            # The agent needs what the record masks, such as a link's token.
+            goal = computer.vault.with_placeholders(spec.goal)
+            return info.model_copy(update={"spec": info.spec.model_copy(update={"goal": goal})})
         except BaseException:  # the caller never gets the run, and so can't stop it
             run.end(Ending.stopped("The run could not start."))
             raise

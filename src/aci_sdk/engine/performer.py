@@ -67,9 +67,16 @@ class Performer:
         view, epoch = self.view(), self._computer.control.epoch
         return Outcome(page=page, value=value, screen=view.screen, frame=view.frame, epoch=epoch)
 
+    def _unless_signing_in(self, picture: Picture | None) -> Picture | None:
+        """A site's "Show" button puts the password on the screen. Whoever counts on a screenshot gets a blank one."""
+        if picture is None or (self._request.screenshot and not self._computer.control.signing_in):
+            return picture
+        counts_on_one = self._run.spec.actor != "person" or isinstance(self._request.action, act.Screenshot)
+        return Picture.blank(self._computer.image_size) if counts_on_one else None
+
     async def picture_for_question(self) -> Picture | None:
         await self._computer.guard()
-        picture = await self._provider.hold(self._request.action.tab)
+        picture = self._unless_signing_in(await self._provider.hold(self._request.action.tab))
         return picture and await self.view(picture).picture(picture)
 
     async def perform(self, action: act.Action, resolved: Resolved) -> JsonValue:
@@ -151,6 +158,8 @@ class Performer:
         else:
             return None
         page = self._within_bounds(page)
+        if (picture := self._unless_signing_in(page.picture)) is not page.picture:
+            page = page.model_copy(update={"picture": picture})
         if blocked := self._computer.warden.notes:
             page = page.model_copy(update={"notes": (*page.notes, *blocked)})
             blocked.clear()

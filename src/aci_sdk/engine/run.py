@@ -17,17 +17,20 @@ from aci_sdk.engine.step import Holder, Recorder, Step, TakeLogs
 from aci_sdk.protocol.runs import EventType
 from aci_sdk.providers.traffic import Traffic
 from aci_sdk.safety.mandates import Mandate
+from aci_sdk.safety.redaction import Redaction
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.sites import Origin, Sites, origin_of
 from aci_sdk.store import records
 from aci_sdk.store.clock import now
 from aci_sdk.store.journal import Journal
+from aci_sdk.store.rewriting import rewrite
 from aci_sdk.store.transaction import Transaction
 from aci_sdk.toolset.actions import AcceptDialog, Action, DismissDialog, Navigate, Type
 
 T = TypeVar("T")
 
 _MOST_FOLLOWED = 2000
+_WRITTEN_BY_HAND = {"goal", "background", "agent_settings"}
 
 
 class Setting(NamedTuple):
@@ -56,7 +59,7 @@ class LiveRun:
         journal, owner, vault, computer_id, provider, take_logs = setting
         self.id = new_id("run")
         self.computer_id = computer_id
-        self.spec = spec = spec.model_copy(update=vault.scrub(spec.model_dump(include={"goal", "agent_settings"})))
+        self.spec = spec = spec.model_copy(update=vault.redaction.apply(spec.model_dump(include=_WRITTEN_BY_HAND)))
         self.sites = Sites.parse(spec.allowed_sites) if spec.allowed_sites else None
         self.origins: set[Origin] = set()
         """The private origins that the person has approved for this run."""
@@ -215,16 +218,23 @@ class LiveRun:
             self._steps, self._usage = step.number - 1, step.usage
 
     def log(self, usage: Usage) -> None:
-        usage, reached_before = self._vault.scrub(usage), self._spending.reached
+        reached_before = self._spending.reached
         self._spending.add(usage)
         if usage.call:
             with self._writing() as tx:
-                records.add_model_call(tx, self.id, self._steps + 1, usage, usage.call)
+                texts = {"request": usage.call.request, "response": usage.call.response, "error": usage.call.error}
+                call = usage.call.model_copy(update=self._vault.redaction.apply(texts))
+                records.add_model_call(tx, self.id, self._steps + 1, usage, call)
         self._usage = _added(self._usage, usage)
         if reached_before:
             self._exceed(reached_before)
         elif usage.call and self._spending.is_uncounted(usage):
             self.end(COST_UNKNOWN)
+
+    def redact(self, news: Redaction) -> None:
+        """Take values that have only now turned out to be private out of what is stored already."""
+        with self._journal.transaction() as tx:
+            rewrite(tx, self.computer_id, self.id, news.apply)
 
     def pause(self, *, paused: bool | None = None, taken_over: bool | None = None) -> None:
         """A paused run does nothing. One that a person has taken over from may still look."""
@@ -257,13 +267,13 @@ class LiveRun:
         if self.ending:
             return
         self.ending = ending = ending.model_copy(
-            update=self._vault.scrub(ending.model_dump(include={"answer", "error"}))
+            update=self._vault.redaction.apply(self._vault.scrub(ending.model_dump(include={"answer", "error"})))
         )
         try:
             with self._writing() as tx:
                 if self.last_input:
                     self.last_input.record_logs(tx)
-                if last_words := self._usage.model_dump(exclude_none=True):
+                if last_words := self._vault.redaction.apply(self._usage.model_dump(exclude_none=True)):
                     records.add_closing_log(tx, self.id, self._steps + 1, self.spec.actor, last_words)
                 records.end_run(tx, self.id, self._with_effects(ending))
         finally:

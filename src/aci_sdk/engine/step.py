@@ -172,7 +172,7 @@ class Step:
         records.move_action(tx, self.run_id, self.number, state, **details)
 
     def _plan(self, tx: Transaction) -> None:
-        action = self.action
+        action, usage = self.action, self._vault.redaction.apply(self.usage.model_dump(exclude_none=True))
         arguments = {
             name: value for name, value in action.arguments().items() if name != "target" or not isinstance(value, str)
         }
@@ -180,13 +180,13 @@ class Step:
             "steps",
             **self._key,
             **self._columns(),
-            **self.usage.model_dump(exclude_none=True),
+            **usage,
             started_at=self._started_at,
             actor=self._actor,
             input=to_json(arguments),
             status="planned",
         )
-        reason, target = self.usage.reasoning or self.summary, self.target if self.element else None
+        reason, target = usage.get("reasoning") or self.summary, self.target if self.element else None
         self._move(tx, "planned", action=documents.intent(self._place, action, reason, target))
 
     def _checked(self, tx: Transaction, status: str, **columns: object) -> None:

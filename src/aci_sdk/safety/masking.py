@@ -1,13 +1,17 @@
-"""Keeping what is typed into a password field out of the record."""
+"""Keeping what is typed into a password field, or a card's, out of the record."""
 
 import re
 
 from aci_sdk.backend import Element
+from aci_sdk.safety.redaction import Redaction
 from aci_sdk.safety.secrets import MASK, Vault
+from aci_sdk.safety.spellings import SHORTEST_WORD
 from aci_sdk.toolset import actions as act, keys
 from aci_sdk.toolset.batch_steps import BatchStep
 
 _SECRET_FIELD = re.compile(r"passw|passc|passphrase|secret|token|(?<![a-z])(pass|pwd?|pin|otp|cv[cv])(?![a-z])", re.I)
+_LIKE_A_CREDENTIAL = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])(?!.*(://|@.+\.))\S{8,}|(?:[0-9][ -]?){13,19}")
+_NEXT_FIELD = re.compile(r"([\r\n]+)")
 
 
 def entered_text(action: act.Action) -> str | None:
@@ -17,6 +21,27 @@ def entered_text(action: act.Action) -> str | None:
 
 def with_text(action: act.Action, text: str) -> act.Action:
     return action.model_copy(update={"text" if isinstance(action, act.Type) else "value": text})
+
+
+def _may_reach_a_private_field(action: act.Action, element: Element) -> bool:
+    """After Enter, the rest of the text goes to whichever field then has the focus."""
+    return isinstance(action, act.Type) and element.near_secret and element.tag != "textarea"
+
+
+def learn_private_text(action: act.Action, element: Element | None, vault: Vault, *, by_hand: bool) -> Redaction | None:
+    """Have the vault hide what the action enters into a private field. Returns the redaction of whatever is new."""
+    parts = _NEXT_FIELD.split(entered_text(action) or "")[::2]
+    if element is None:  # as on a desktop, where no field can be told from another
+        return vault.learn_typed([], filter(_LIKE_A_CREDENTIAL.fullmatch, "\t".join(parts).split("\t")))
+    later = parts[1:] if _may_reach_a_private_field(action, element) else []
+    private = [*filter(_LIKE_A_CREDENTIAL.fullmatch, later), *parts[:1] * element.secret]
+    if element.secret and isinstance(action, act.Press) and _masked_keys(action.keys).count(MASK[0]):
+        typed = [key for chord in keys.chords(action.keys) for key in chord.keys if len(key) == 1]
+        later = [action.keys, "".join(typed)]
+    vault.has_private_fields |= any(private) or any(later)
+    # A person types a key or two at a time, and wrote none of them in a model's call.
+    shortest = SHORTEST_WORD if by_hand else 1
+    return vault.learn_typed(*([text for text in texts if len(text) >= shortest] for texts in (private, later)))
 
 
 def for_the_approver(action: act.Action, element: Element | None, vault: Vault) -> act.Action:
@@ -37,6 +62,10 @@ def for_the_record(action: act.Action, element: Element | None, vault: Vault) ->
         steps = tuple(_masked_step(step, vault) for step in action.steps)
         return vault.scrub(action.model_copy(update={"steps": steps, "code": action.code and MASK}))
     if element and not element.secret:
+        if _may_reach_a_private_field(action, element):
+            first, *rest = _NEXT_FIELD.split(vault.scrub(entered_text(action) or ""))
+            shown = [part if not part.strip() or vault.is_only_placeholders(part) else MASK for part in rest]
+            action = with_text(action, "".join([first, *shown]))
         return vault.scrub(action)
     if isinstance(action, act.Type | act.Select):
         text = vault.scrub(entered_text(action) or MASK)

@@ -1,91 +1,111 @@
 """Secrets: filled in only on their own sites, and taken out of everything else."""
 
 import base64
-import html
-import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote
 
 from pydantic import BaseModel
 
 from aci_sdk.backend import Secret
 from aci_sdk.errors import ActionDenied, SiteNotAllowed
+from aci_sdk.safety.redaction import Redaction
 from aci_sdk.safety.sites import Sites
+from aci_sdk.safety.spellings import Replacer, is_short
+from aci_sdk.toolset.credentials import MASK as MASK, credentials_in
 
 T = TypeVar("T")
 
-MASK = "••••••••"
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
-_CREDENTIAL = re.compile(r"((access|auth|id)_?)?token|api_?key|(client_?)?secret|password", re.IGNORECASE)
-_SHORTEST_TOKEN = 16
-"""A shorter value, as in `?token=bitcoin`, may be an ordinary word of the page."""
 _SHORTEST_PASSWORD = 6
-_SHORTEST_FRAGMENT = 5
-_SHORTEST_CUT_TEXT = 80
+_LONGEST_PASSWORD = 1000
+_MATCHES_NOTHING = "(?!)"
 _KEPT_FIELDS = {"picture", "ref", "role", "kind", "path", "sha256"}
 
 
-def _literal(text: str) -> str:
-    """An escape that Python and JavaScript read alike."""
-    return "".join(c if c.isalnum() or not c.isascii() else f"\\x{ord(c):02x}" for c in text)
-
-
-def _any_spelling(character: str) -> str:
-    """The character as it is, and as a URL, JSON or HTML would write it."""
-    percent = "".join(f"%(?:25)*{byte:02x}" for byte in character.encode())
-    if character.isspace():
-        return f"(?:\\s|\\x2b|%2b|\\\\+[nrt]|{percent})+"
-    spellings = {_literal(character), _literal(html.escape(character)), percent}
-    if not character.isalnum() or not character.isascii():
-        spellings |= {f"&#0*{ord(character)};", f"&#x0*{ord(character):x};", f"\\\\+u{ord(character):04x}"}
-        spellings |= {f"\\\\+{_literal(character)}", _literal(json.dumps(character)[1:-1]).replace("\\x5c", "\\\\+")}
-    return f"(?:{'|'.join(sorted(spellings, key=len, reverse=True))})"
+def _masks(values: Iterable[str]) -> dict[str, str]:
+    return dict.fromkeys(values, MASK)
 
 
 class Vault:
     def __init__(self, secrets: Mapping[str, Secret]) -> None:
         self._values = {name: secret.value for name, secret in secrets.items()}
         self._sites = {name: Sites.parse(secret.sites) for name, secret in secrets.items()}
-        self._stand_ins = {value: f"{{{{{name}}}}}" for name, value in self._values.items()}
+        self._named = Replacer({value: f"{{{{{name}}}}}" for name, value in self._values.items()})
+        self.redaction = Redaction(self._named, Replacer({}))
+        """Takes every value that is known so far out of a record."""
+        self.has_private_fields = False
+        """Whether a field may hold something private, such as a card's three digits, that no pattern can find."""
         self._copied: set[str] = set()
-        self._compile()
+        self._entry: tuple[str, str] = ("", "")
+        """The field that was last typed into, and the end of its text."""
 
-    def _compile(self) -> None:
-        self._longest_first = sorted(self._stand_ins, key=len, reverse=True)
-        self.pattern = "|".join(f"({''.join(map(_any_spelling, ' '.join(v.split())))})" for v in self._longest_first)
-        """Matches any secret, ignoring case, in Python and in JavaScript. Empty if there are none."""
-        self._regex = re.compile(self.pattern, re.IGNORECASE)
+    @property
+    def pattern(self) -> str:
+        """What pages must paint over, for Python and JavaScript, ignoring case. With any, they paint private fields."""
+        return self.redaction.everywhere.pattern or _MATCHES_NOTHING * self.has_private_fields
+
+    def _add(self, everywhere: Mapping[str, str], in_prose: Mapping[str, str]) -> Redaction | None:
+        """Returns the redaction of those that are new, if any is."""
+        new = [
+            {value: stand_in for value, stand_in in more.items() if value not in known.stand_ins}
+            for known, more in zip(self.redaction, (everywhere, in_prose), strict=True)
+        ]
+        if not any(new):
+            return None
+        pairs = zip(self.redaction, new, strict=True)
+        self.redaction = Redaction(*(Replacer(known.stand_ins | more) if more else known for known, more in pairs))
+        return Redaction(*map(Replacer, new))
+
+    def _unnamed(self, values: Iterable[str]) -> set[str]:
+        return {v for v in map(str.strip, values) if 0 < len(v) <= _LONGEST_PASSWORD and not self.names_in(v)}
+
+    @staticmethod
+    def _is_distinct(password: str) -> bool:
+        """A short password, or the word itself, would blot out the page."""
+        return len(password) >= _SHORTEST_PASSWORD and password.lower() != "password"
 
     def learn(self, password: str) -> None:
-        """Hide a password that was never registered. A short one, or the word itself, would blot out the page."""
-        password = password.strip()
-        worth_hiding = _SHORTEST_PASSWORD <= len(password) <= 1000 and password.lower() != "password"
-        if worth_hiding and password not in self._stand_ins and not self.names_in(password):
-            self._stand_ins[password] = MASK
-            self._compile()
+        """Hide a password that was never registered."""
+        self._add(_masks(filter(self._is_distinct, self._unnamed([password]))), {})
+
+    def learn_typed(self, private: Iterable[str], perhaps: Iterable[str]) -> Redaction | None:
+        """Hide what is typed into a private field, and what `perhaps` is. Returns the redaction of whatever is new."""
+        values = self._unnamed(private)
+        distinct = set(filter(self._is_distinct, values))
+        return self._add(_masks(distinct), _masks((values | self._unnamed(perhaps)) - distinct))
+
+    def learn_neighbours(self, field: str, text: str, *, replaces: bool) -> None:
+        """A short secret is not found inside a longer word, so learn each word that typing makes of one."""
+        text = (self._entry[1] if self._entry[0] == field and not replaces else "") + text
+        self._entry = (field, text[-_LONGEST_PASSWORD:])
+        if not (typed := [name for name in PLACEHOLDER.findall(text) if is_short(self._values.get(name, MASK))]):
+            return
+        words = [word for word in text.split() if not set(typed).isdisjoint(PLACEHOLDER.findall(word))]
+        self._add({self.fill(word): word for word in words if len(word) <= _LONGEST_PASSWORD}, {})
 
     def learn_login(self, user: str, password: str) -> None:
         """Hide a password for HTTP authentication, also as a server that echoes its headers would show it."""
         pair = f"{user}:{password}"
         self.learn(password)
         self.learn(base64.b64encode(pair.encode()).decode())
-        if password and password.strip() not in self._stand_ins:
+        if password and password.strip() not in self.redaction.everywhere.stand_ins:
             self.learn(pair)
 
     def learn_from_address(self, url: str) -> None:
-        """Hide the password in `user:password@`, and a token in the query or the fragment."""
-        parts = urlsplit(url)
-        fields = parse_qsl(f"{parts.query}&{parts.fragment}")
-        tokens = [value for name, value in fields if _CREDENTIAL.fullmatch(name) and len(value) >= _SHORTEST_TOKEN]
-        for credential in (unquote(parts.password or ""), *tokens):
+        for credential in credentials_in(url):
             self.learn(credential)
 
     def names_in(self, text: str) -> set[str]:
         """The secrets that typing this would enter, by placeholder or by value."""
-        spelled_out = {name for name, value in self._values.items() if value in text}
+        apart = self._named.values_in(text)
+        spelled_out = {name for name, v in self._values.items() if v in text and (v in apart or not is_short(v))}
         return spelled_out | (set(PLACEHOLDER.findall(text)) & self._values.keys())
+
+    def with_placeholders(self, text: str) -> str:
+        """As an agent may see it: with no named secret, but with any password that it is meant to type."""
+        return self._named.replace(text)
 
     def is_only_placeholders(self, text: str) -> bool:
         return not PLACEHOLDER.sub(lambda m: "" if m[1] in self._values else m[0], text).strip("\r\n")
@@ -125,23 +145,9 @@ class Vault:
         if not alone and (held or any(sites.allows(url) for sites in self._sites.values())):
             raise ActionDenied("The clipboard may hold a secret, so paste in a step of its own.")
 
-    def _scrub_text(self, text: str) -> str:
-        text = self._regex.sub(lambda m: self._stand_ins[self._longest_first[(m.lastindex or 1) - 1]], text)
-        if len(text) < _SHORTEST_CUT_TEXT:
-            return text
-        return "…".join(map(self._scrub_fragment, text.split("…")))
-
-    def _scrub_fragment(self, text: str) -> str:
-        """Long text is cut short in places, and a cut can fall inside a secret."""
-        for value in self._longest_first:
-            start = text.find(value[:_SHORTEST_FRAGMENT], -len(value))
-            if start >= 0 and value.startswith(text[start:]):
-                return text[:start] + self._stand_ins[value]
-        return text
-
     def _scrub(self, value: Any) -> Any:
         if isinstance(value, str):
-            return self._scrub_text(value)
+            return self.redaction.everywhere.replace(value)
         if isinstance(value, list | tuple):
             return type(value)(map(self._scrub, value))
         if isinstance(value, dict):
@@ -152,11 +158,10 @@ class Vault:
 
     def scrub(self, value: T) -> T:
         """Text, JSON values or a model, with each secret replaced by its placeholder."""
-        if not self.pattern or value is None:
+        known = self.redaction.everywhere
+        if not known.pattern or value is None:
             return value
-        if isinstance(value, BaseModel):
-            whole = value.model_dump_json(exclude={"picture"})
-            if not self._regex.search(whole) and not any(v[:_SHORTEST_FRAGMENT] in whole for v in self._longest_first):
-                return value
+        if isinstance(value, BaseModel) and not known.may_change(value.model_dump_json(exclude={"picture"})):
+            return value
         scrubbed: T = self._scrub(value)
         return scrubbed

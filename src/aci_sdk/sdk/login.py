@@ -8,6 +8,7 @@ from aci_sdk.backend import Backend, Observation
 from aci_sdk.errors import Unsupported
 from aci_sdk.sdk import approvers
 from aci_sdk.threads import call_back, on_engine
+from aci_sdk.toolset.actions import Observe
 
 if TYPE_CHECKING:
     from aci_sdk.sdk.computer import AsyncComputer
@@ -28,6 +29,7 @@ async def sign_in(computer: "AsyncComputer", url: str) -> Observation:
         )
     backend, id = computer._backend, (await computer._opened()).id
     async with computer.take_control():
+        await on_engine(backend.control(id, "sign_in"))
         await computer.navigate(url)
         if in_view:
             view = computer._shown_as().widget()
@@ -42,4 +44,7 @@ async def sign_in(computer: "AsyncComputer", url: str) -> Observation:
     if blocked := (await on_engine(backend.glance(id))).blocked_hosts:
         advice = "If the sign-in did not finish, add that to allowed_sites."
         warnings.warn(f"While you signed in, the site list blocked {', '.join(blocked)}. {advice}", stacklevel=1)
-    return await computer.observe()
+    # If the sign-in did not finish, the password may still be on the screen.
+    page = (await computer._send(Observe(), screenshot=False)).page
+    assert page
+    return page

@@ -81,7 +81,12 @@ class Run(Displayed, Exportable, Compilable):
         ending = self._info().ending
         if not ending or ending.state != "completed":
             return None
-        return self._returned[1] if self._returned and self._returned[0] == ending else ending.answer
+        return self._returned[1] if self._returned and self._agent_ended_it(ending) else ending.answer
+
+    def _agent_ended_it(self, ending: Ending) -> bool:
+        """Its texts are not compared, since the stored ones may be masked."""
+        texts = {"answer", "error"}
+        return bool(self._returned and self._returned[0].model_dump(exclude=texts) == ending.model_dump(exclude=texts))
 
     @property
     def error(self) -> str | None:
@@ -281,4 +286,4 @@ class Run(Displayed, Exportable, Compilable):
 
     def __repr__(self) -> str:
         info = self._look()
-        return f"<Run {self.goal!r}: {info.state}{f', asking: {info.pending.summary}' if info.pending else ''}>"
+        return f"<Run {info.spec.goal!r}: {info.state}{f', asking: {info.pending.summary}' if info.pending else ''}>"

@@ -52,6 +52,17 @@ class Database:
             db.executescript(f"BEGIN; {schema}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT")
 
 
+def empty_log(db: sqlite3.Connection, milliseconds: int = 200) -> bool:
+    """Merge and truncate the write-ahead log, unless that means holding up writers for a long read."""
+    db.execute(f"PRAGMA busy_timeout = {milliseconds}")
+    try:
+        return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]
+    except sqlite3.OperationalError:  # with no room to merge it, there may still be room to add to it
+        return False
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+
+
 class SharedConnection:
     """A connection that stays open, for one thread at a time."""
 
@@ -68,6 +79,7 @@ class SharedConnection:
             if self._db is None:
                 db = self._database.connect()
                 db.row_factory = sqlite3.Row
+                db.execute("PRAGMA secure_delete = ON")  # or text that is masked later stays in freed space
                 if db.execute("PRAGMA journal_mode").fetchone()[0] == "wal":
                     # A commit survives the death of the process. Only a power cut can take the last few with it.
                     db.execute("PRAGMA synchronous = NORMAL")

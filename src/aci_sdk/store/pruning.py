@@ -7,6 +7,7 @@ from datetime import timedelta
 from aci_sdk.backend import Freed, Pruning
 from aci_sdk.errors import NotFound, RunInProgress
 from aci_sdk.store.clock import now
+from aci_sdk.store.database import empty_log
 from aci_sdk.store.journal import Journal
 from aci_sdk.store.transaction import to_json
 
@@ -22,12 +23,12 @@ def prune(journal: Journal, pruning: Pruning) -> Freed:
         runs, before = _choose(db, pruning), journal.size()
         # Files go first, since on a full disk even deleting a row needs room.
         sizes = _delete_screenshots(journal, db, runs)
-        _empty_log(db)
+        empty_log(db)
         for start in range(0, len(runs), _RUNS_AT_ONCE):
             _delete_rows(db, runs[start : start + _RUNS_AT_ONCE], pruning.screenshots_only)
-            _empty_log(db)
+            empty_log(db)
             db.executescript("PRAGMA incremental_vacuum")
-        _empty_log(db)
+        empty_log(db)
         freed = sum(sizes) + max(0, before - journal.size())
     return Freed(runs=0 if pruning.screenshots_only else len(runs), screenshots=len(sizes), bytes=freed)
 
@@ -44,15 +45,6 @@ def _choose(db: sqlite3.Connection, pruning: Pruning) -> list[str]:
     latest = now() - pruning.older_than // timedelta(microseconds=1)
     named = ended.keys() if pruning.runs is None else set(pruning.runs)
     return [run for run, at in ended.items() if at is not None and at <= latest and run in named]
-
-
-def _empty_log(db: sqlite3.Connection) -> None:
-    """Give back the write-ahead log's space, unless that means holding up writers for a long read."""
-    (patience,) = db.execute("PRAGMA busy_timeout").fetchone()
-    db.execute("PRAGMA busy_timeout = 200")
-    with suppress(sqlite3.OperationalError):  # with no room to merge it, there may still be room to add to it
-        db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-    db.execute(f"PRAGMA busy_timeout = {patience}")
 
 
 def tables_with(db: sqlite3.Connection, column: str) -> list[str]:

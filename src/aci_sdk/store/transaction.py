@@ -11,8 +11,14 @@ from aci_sdk.protocol.runs import EventType
 from aci_sdk.store.clock import now
 from aci_sdk.surrogates import whole
 from aci_sdk.threads import wait_for
+from aci_sdk.toolset.credentials import without_credentials
 
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def _storable(values: Iterable[object]) -> list[object]:
+    """A link keeps its token for whoever follows it, but no table does."""
+    return [without_credentials(whole(value)) if isinstance(value, str) else value for value in values]
 
 
 class Transaction:
@@ -20,13 +26,15 @@ class Transaction:
 
     def __init__(self) -> None:
         self.screenshots: dict[str, Picture] = {}
+        self.erases = False
+        """Whether what it replaces must be gone from the store's files too."""
         self.result: Future[None] = Future()
         self.result.set_running_or_notify_cancel()  # a caller who stops waiting does not take the write back
         self._statements: list[Callable[[sqlite3.Connection], object]] = []
 
     def execute(self, query: str, parameters: Iterable[object] = ()) -> None:
-        values = [whole(value) if isinstance(value, str) else value for value in parameters]
-        self._statements.append(lambda db: db.execute(query, values))
+        values = list(parameters)
+        self._statements.append(lambda db: db.execute(query, _storable(values)))
 
     def insert(self, table: str, **row: object) -> None:
         self.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", row.values())
@@ -35,7 +43,7 @@ class Transaction:
         """Each row has every column of the table, in order."""
         if rows:
             query = f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})"
-            self._statements.append(lambda db: db.executemany(query, rows))
+            self._statements.append(lambda db: db.executemany(query, map(_storable, rows)))
 
     def update(self, table: str, key: Mapping[str, object], **changes: object) -> None:
         settings = ", ".join(f"{name} = ?" for name in changes)

@@ -7,7 +7,7 @@ from queue import SimpleQueue
 
 from aci_sdk.errors import StoreError
 from aci_sdk.store.artifacts import Artifacts
-from aci_sdk.store.database import Database, SharedConnection
+from aci_sdk.store.database import Database, SharedConnection, empty_log
 from aci_sdk.store.transaction import Transaction
 
 
@@ -16,6 +16,7 @@ class Writer:
         self._connection = SharedConnection(database)
         self._artifacts = artifacts
         self._queue: SimpleQueue[tuple[Transaction, bool] | None] = SimpleQueue()
+        self._log_has_erased_text = False
         self.backlog: deque[Transaction] = deque()
         """Those that the store could not take, as on a full disk. No later one is committed ahead of them."""
         # A ThreadPoolExecutor would refuse the endings of runs that are written as the interpreter exits.
@@ -68,6 +69,9 @@ class Writer:
                     for table in ("steps", "approvals"):
                         db.execute(f"UPDATE {table} SET screenshot = NULL WHERE screenshot = ?", (name,))
         tx.screenshots.clear()
+        if tx.erases or self._log_has_erased_text:
+            with self._connection.use() as db:
+                self._log_has_erased_text = not empty_log(db, 200 if tx.erases else 0)
         return unstored
 
 

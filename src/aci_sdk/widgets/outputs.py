@@ -25,6 +25,7 @@ class Outputs:
     def __init__(self, backend: Backend, computer_id: str, run_id: str | None, text: str) -> None:
         self.view: LiveView | None = None
         self._text = text
+        self._of_a_run = run_id is not None
         self._key = f"copy-{secrets.token_hex(6)}"
         self._attended = notebook.is_attended()
         self._shown = False
@@ -56,9 +57,10 @@ class Outputs:
     def _copy(self, key: str | None) -> dict[str, str]:
         """Tools that run notebooks also compare their outputs, so they get no times or addresses."""
         scene = self._follower.scene
+        text = f"<Run {scene.title!r}>" if self._of_a_run else self._text  # a password in its goal is masked by now
         if self._attended:
-            return {"text/plain": self._text, "text/html": as_html(scene, key)}
-        return {"text/plain": self._text} | ({scene.still.media_type: scene.still.to_base64()} if scene.still else {})
+            return {"text/plain": text, "text/html": as_html(scene, key)}
+        return {"text/plain": text} | ({scene.still.media_type: scene.still.to_base64()} if scene.still else {})
 
     def _changed(self, scene: Scene) -> None:
         if self._shown and scene.over:

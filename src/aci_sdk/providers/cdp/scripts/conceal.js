@@ -2,6 +2,7 @@
 // Highlights and animations do it without changing the document.
 
 let secretPattern = null;
+let loosePattern = null;
 const concealedFields = new Map();
 const concealedText = new Highlight();
 const concealingSheet = new CSSStyleSheet();
@@ -9,27 +10,42 @@ const concealingObserver = new MutationObserver(concealChanges);
 const BLACK = { color: "transparent", webkitTextFillColor: "transparent", textShadow: "none", backgroundColor: "#000" };
 
 const holdsSecret = (text) => (text ?? "").search(secretPattern) >= 0;
+/** A short secret counts only where it stands alone, which the joined text of many elements does not show. */
+const withoutNeighbours = (pattern) => new RegExp(pattern.replace(/\(\?:\).*?\(\?:\)/g, ""), "i");
+const hasShortSecret = () => loosePattern.source !== secretPattern.source;
+const mayHoldSecret = (node) => loosePattern.test(plainTextOf(node) ?? "");
+const blockOf = (node) => node.parentElement?.closest(":not(a, b, code, em, font, i, mark, small, span, strong, u)");
 const allRoots = () => [document, ...[...shadowRoots].map((weak) => weak.deref()).filter(Boolean)];
 
-/** Also finds a secret that markup splits into several nodes. */
-function concealTextIn(root) {
+/** The matches in the nodes' joined text, which has a line break wherever `partOf` a node changes. */
+function* matchesIn(textNodes, partOf) {
   const nodes = [];
-  let text = "";
-  for (const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
-    if (UNREAD.has(walker.currentNode.parentNode.localName)) continue;
-    nodes.push([walker.currentNode, text.length]);
-    text += walker.currentNode.data;
+  let [text, part] = ["", null];
+  for (const node of textNodes) {
+    if (part !== (part = partOf(node))) text += "\n";
+    nodes.push([node, text.length]);
+    text += node.data;
   }
   const place = (offset, inside) => {
     const [node, start] = nodes.findLast(([, start]) => start <= inside);
-    return [node, offset - start];
+    return [node, Math.min(offset - start, node.length)];
   };
   for (const { index, 0: found } of text.matchAll(secretPattern)) {
     const range = new Range();
     range.setStart(...place(index, index));
     range.setEnd(...place(index + found.length, index + found.length - 1));
-    concealedText.add(range);
+    yield range;
   }
+}
+
+/** Also finds a secret that markup splits into several nodes. */
+function concealTextIn(root) {
+  const nodes = [];
+  for (const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
+    if (!UNREAD.has(walker.currentNode.parentNode.localName)) nodes.push(walker.currentNode);
+  }
+  const ways = [() => null, ...(hasShortSecret() ? [blockOf, (node) => node] : [])];
+  for (const partOf of ways) for (const range of matchesIn(nodes, partOf)) concealedText.add(range);
   if (concealedText.size && !root.adoptedStyleSheets.includes(concealingSheet)) {
     root.adoptedStyleSheets.push(concealingSheet);
     CSS.highlights.set(CHANNEL_NAME, concealedText);
@@ -40,7 +56,7 @@ function concealAllText() {
   concealedText.clear();
   for (const root of allRoots()) {
     concealingObserver.observe(root, { subtree: true, childList: true, characterData: true });
-    if (holdsSecret((root.documentElement ?? root).textContent)) concealTextIn(root);
+    if (mayHoldSecret(root.documentElement ?? root)) concealTextIn(root);
   }
 }
 
@@ -49,7 +65,8 @@ function concealFields() {
   const fieldsIn = (root) => ["input", "textarea", "select"].flatMap((tag) => [...root.querySelectorAll(tag)]);
   for (const field of allRoots().flatMap(fieldsIn)) {
     const shown = field instanceof HTMLSelectElement ? field.textContent : field.value || field.placeholder;
-    const secret = field.type !== "password" && field.type !== "hidden" && holdsSecret(shown);
+    const isPrivate = isSecret(field) && field.value !== "";
+    const secret = field.type !== "password" && field.type !== "hidden" && (isPrivate || holdsSecret(shown));
     if (secret && !concealedFields.has(field)) {
       // The filter holds even against a colour that the page has made `!important`.
       const paint = { ...BLACK, filter: "brightness(0) blur(3px)" };
@@ -68,7 +85,7 @@ function concealChanges(records) {
     return box?.childElementCount > 50 ? [...record.addedNodes] : [box?.documentElement ?? box];
   };
   const changed = new Set(records.flatMap(near));
-  if (concealedText.size || [...changed].some((node) => node && holdsSecret(plainTextOf(node)))) concealAllText();
+  if (concealedText.size || [...changed].some((node) => node && mayHoldSecret(node))) concealAllText();
   if (records.some((record) => [...record.addedNodes].some((node) => node instanceof Element))) concealFields();
 }
 
@@ -79,6 +96,7 @@ let concealedRoots = 0;
 function conceal(pattern) {
   if (secretPattern?.source !== pattern || concealedRoots !== shadowRoots.size) {
     [secretPattern, concealedRoots] = [new RegExp(pattern, "gi"), shadowRoots.size];
+    loosePattern = withoutNeighbours(pattern);
     concealingSheet.replaceSync(`::highlight(${CHANNEL_NAME}) { color: #000; background: #000; text-shadow: none }`);
     addEventListener("input", concealFields, true);
     concealAllText();

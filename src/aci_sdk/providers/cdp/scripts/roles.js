@@ -124,6 +124,23 @@ function isSecret(el) {
   return secretFields.has(el);
 }
 
+// A person may type a password and reveal it with no look at the page in between.
+addEventListener("input", (event) => isSecret(event.composedPath()[0]), true);
+
+const PRIVATE_AUTOCOMPLETE = /\b(cc-number|cc-csc|one-time-code)\b/;
+const PRIVATE_LABEL = new RegExp(
+  "(^| )(pass(word|code|phrase|wd)|pwd|pin|otp|cv[cv]2?|csc|ssn|secret|(cc|card|social security) ?(number|num|no)|" +
+    "(security|verification|authentication|one time|2fa|recovery) code|(api|secret|private|access) ?(key|token))$",
+);
+
+/** Whether an input asks for something as private as a password. Its label ends with the word, unlike "PIN code". */
+function asksForSecret(el, label = "") {
+  if (!(el instanceof HTMLInputElement) || el.readOnly || !/^(text|tel|number)$/.test(el.type)) return false;
+  const plain = (text) => text.replace(/\(.*\)/, "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase();
+  const named = PRIVATE_LABEL.test(squash(plain(label || el.name).replace(/[^a-z0-9]/g, " ")));
+  return named || PRIVATE_AUTOCOMPLETE.test(attr(el, "autocomplete") ?? "");
+}
+
 function valueOf(el, role) {
   if (isSecret(el)) return el.value && MASK;
   if (role === "combobox" && !(el instanceof HTMLSelectElement) && !isEditingHost(el)) return listValue(el);

@@ -50,14 +50,18 @@ function describe(el) {
   const form = formOf(el);
   const whole = role === "page" || isEditable(el);
   const context = role === "page" ? "" : surroundings(el);
-  const values = form ? [...fieldsOf(form)].map((field) => (isToggle(field) ? field.checked : valueOf(field))) : [];
   const name = role === "page" ? "" : nameOf(el, role) || (whole ? "" : cut(squash(textOf(el)), LONGEST_NAME));
+  // Only once it is acted on, so that a value which the site filled in can be read.
+  if (role !== "combobox" && asksForSecret(el, name)) secretFields.add(el);
+  const values = form ? [...fieldsOf(form)].map((field) => (isToggle(field) ? field.checked : valueOf(field))) : [];
+  const neighbours = !isEditable(el) ? [] : form ? fieldsOf(form) : document.querySelectorAll("input[type=password]");
   return {
     id: idOf(el), role, name, states: statesOf(el, role), box: boxOf(rectOf(surfaceOf(el))),
     href: closest(el, (node) => node instanceof HTMLAnchorElement)?.href || null,
     url: /^(about|blob):/.test(location.href) && origin !== "null" ? origin + "/" : location.href,
     tag: tagOf(el), input_type: el instanceof HTMLInputElement ? el.type : "",
     field: cut(attr(el, "name") ?? "", 200), editable: isEditable(el), secret: isSecret(el),
+    near_secret: [...neighbours].some((field) => isSecret(field) || asksForSecret(field)),
     submits: isSubmit(el) && !!form, form: form && describeForm(form, el), context: cut(context, 400),
     labels: labelsByValue(el), description: descriptionOf(el),
     prose: role === "page" || (whole && !form) ? "" : cut(proseAround(el), 1000),

@@ -1,0 +1,35 @@
+"""Taking secret values out of a record, and leaving its structure as it is."""
+
+import re
+from typing import Any, NamedTuple
+
+from aci_sdk.safety.spellings import Replacer
+
+_PROSE = {"goal", "objective", "background", "system", "reasoning", "reason", "answer", "request", "response"}
+"""The fields that a person or a model wrote."""
+_STRUCTURE = re.compile(
+    r"\$image|id|.*(Id|_id|At|_at)|role|type|kind|state|status|outcome|decision|action|action_class|actor|ask|ref|sha256"
+)
+
+
+class Redaction(NamedTuple):
+    everywhere: Replacer
+    in_prose: Replacer
+    """Values so short or common that masking them in what pages show would spoil that."""
+
+    def apply(self, value: Any, name: str = "", is_prose: bool = False) -> Any:
+        """Redact JSON values. `name` is that of the field or the column that holds them."""
+        if not (self.everywhere.pattern or self.in_prose.pattern):
+            return value
+        is_prose = is_prose or name in _PROSE
+        if isinstance(value, dict):
+            return {key: self.apply(item, key, is_prose) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.apply(item, name, is_prose) for item in value]
+        if not isinstance(value, str):
+            return value
+        # A model's own arguments and a user's answer may have such a field too, so long values go even from these.
+        text = self.everywhere.replace(value) if is_prose and name != "$image" else value
+        if _STRUCTURE.fullmatch(name):
+            return text
+        return self.in_prose.replace(text) if is_prose else self.everywhere.replace(text)
