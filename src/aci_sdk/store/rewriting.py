@@ -33,8 +33,12 @@ def rewrite(tx: Transaction, computer_id: str, run_id: str, change: Change) -> N
         runs = to_json([run_id, *(row[0] for row in db.execute(recent, (computer_id,)))])
         for table, columns in _TEXT.items():
             query = f"SELECT rowid, {', '.join(columns)} FROM {table} WHERE run_id IN (SELECT value FROM json_each(?))"
-            for rowid, *texts in db.execute(query, (runs,)):
+            for rowid, *texts in db.execute(query, (runs,)).fetchall():
                 if changes := _changes(dict(zip(columns, texts, strict=True)), change):
+                    # A row that changes size moves its neighbours, which can leave copies of them in the page. So
+                    # every row is first blanked in place.
+                    blanks = ", ".join(f"{name} = zeroblob(length(CAST({name} AS BLOB)))" for name in changes)
+                    db.execute(f"UPDATE {table} SET {blanks} WHERE rowid = ?", (rowid,))
                     updates.update(table, {"rowid": rowid}, **changes)
                     tx.erases = True
 
