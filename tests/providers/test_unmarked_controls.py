@@ -56,3 +56,40 @@ def test_a_slider_of_no_size_is_set_by_its_picture(computer, show):
         <div style="position:absolute; width:12px; height:12px; background:red"></div></div></div>""")
     computer.select(page.find("slider", "Depth"), 5)
     assert in_page(computer, "s.ariaValueNow") == "5"
+
+
+def test_an_unseen_input_inside_a_switch_is_no_second_control(show):
+    page = show("""<div role=switch aria-checked=true tabindex=0 style=cursor:pointer><span>
+        <input type=checkbox hidden><i style="display:inline-block; width:20px; height:20px"></i></span>Heat</div>""")
+    assert lines(page) == ['- switch "Heat" checked']
+
+
+def test_a_slider_is_named_by_the_caption_in_its_own_box(show):
+    page = show("""<p>Intro</p><div><div>Depth</div><div><div role=slider aria-valuenow=2 tabindex=0
+        style=height:20px></div></div></div>""")
+    assert page.find("slider").name == "Depth"
+
+
+FREE_TEXT = """<input id=field role=combobox aria-label=Wood aria-haspopup=dialog aria-autocomplete=list value=Oak>
+<div id=menu role=listbox hidden style=position:absolute></div>
+<script>
+  kept = [];
+  const draw = (text) => {
+    const found = ["Oak", "Elm", "Ash"].filter((wood) => wood.startsWith(text));
+    menu.innerHTML = found.map((wood) => `<div role=option>${wood}</div>`).join("");
+    menu.hidden = false;
+  };
+  field.oninput = () => draw(field.value);
+  field.onkeydown = ({ key }) => void (key == "ArrowDown" && draw(""));
+  menu.onmousedown = (event) => event.preventDefault();
+  menu.onclick = ({ target }) => ((field.value = target.textContent), (menu.hidden = true));
+  field.onblur = () => ((menu.hidden = true), field.value != (kept.at(-1) ?? "Oak") && kept.push(field.value));
+</script>"""
+
+
+def test_a_list_that_takes_any_text_never_commits_a_search(computer, show):
+    field = show(FREE_TEXT).find("combobox")
+    with pytest.raises(ActionFailed, match=r'no option "Teak".*Elm'):
+        computer.select(field, "Teak")
+    computer.select(field, "Ash")
+    assert in_page(computer, "kept") == ["Ash"]

@@ -146,3 +146,27 @@ def test_a_row_pinned_below_is_last_though_it_is_numbered_on_its_own(computer, g
     computer.evaluate("""box.insertAdjacentHTML("afterend", `<div><div role=row aria-rowindex=2>
         <i role=gridcell aria-colindex=1>Total</i><i role=gridcell aria-colindex=2>all</i></div></div>`)""")
     assert whole(computer).to_numpy().tolist() == [*cells(40), ["Total", "all"]]
+
+
+UNMARKED = """<style>span { display: inline-block; width: 90px } #cells > * { position: absolute; height: 20px }</style>
+<div>%s<div id=box style="height:200px; overflow:auto"><div id=cells style="position:relative; height:1600px"></div>
+</div></div>
+<script>
+  const cell = (row, x) => `<span style="top:${row * 20}px; left:${x * 90}px">${row}-${x}</span>`;
+  const flat = (row) => cell(row, 0) + cell(row, 1);
+  const wrapped = (row) => `<div style="top:${row * 20}px">${flat(row)}</div>`;
+  box.onscroll = () => {
+    const first = Math.floor(box.scrollTop / 20);
+    cells.innerHTML = [...Array(80).keys()].slice(first, first + 12).map(%s).join("");
+  };
+  box.onscroll();
+</script>"""
+
+
+@pytest.mark.parametrize("rows", ["flat", "wrapped"])
+def test_a_grid_with_no_roles_is_known_by_its_row_of_names(computer, show, rows):
+    show(UNMARKED % ("<div><span>c0</span><span>c1</span></div>", rows))
+    table = whole(computer)
+    assert (list(table), table.to_numpy().tolist()) == (["c0", "c1"], cells(80))
+    show(UNMARKED % ("<div>Latest</div>", rows))
+    assert computer.tables() == []

@@ -219,14 +219,17 @@ class CustomList:
         await control.click(self._view.id)
         view = await self._look(_OPENING_MS)
         if not view.open and view.search is None:
-            if await control.call("listHasFocus"):
-                await control.press("alt+ArrowDown")
-                await control.settle()
-            if not (await self._look()).open:
+            if not (await self._open_by_key()).open:
                 await control.click(self._view.id)  # the first click shut it, if it was open unbeknown to us
             if not (await self._look(_OPENING_MS)).open:
                 raise Refused("a click on it showed no options")
         return self._view
+
+    async def _open_by_key(self) -> View:
+        if await self._control.call("listHasFocus"):
+            await self._control.press("alt+ArrowDown")
+            await self._control.settle()
+        return await self._look()
 
     async def _reveal(self, name: str) -> Option:
         """Open, search and scroll the list until it draws the option."""
@@ -257,7 +260,7 @@ class CustomList:
         """Undo the search. Emptying an input that shows the value may clear the value, so that comes last."""
         if self._text and self._view.search == self._view.id:
             await self._close()
-            if self._view.text == self._text and (await self._open()).open:
+            if self._view.text == self._text and ((await self._open()).open or (await self._open_by_key()).open):
                 return
         await self._search("")
 
@@ -341,9 +344,10 @@ class CustomList:
         view = await self._look()
         if view.always_open:
             return
-        if view.open and await control.call("listTakesEscape"):
-            await control.press("Escape")
-            view = await self._settled()
+        view = await self._escape(view)
+        if self._searched and self._text and not self._changed and view.search == view.id and view.text != self._text:
+            await self._search(self._text)  # a list that takes any text would commit the search as the focus leaves
+            view = await self._escape(self._view)
         if view.search is not None or view.open:
             await control.call("leaveList")
             view = await self._settled()
@@ -353,6 +357,12 @@ class CustomList:
         if view.open and (point := await control.call("pointBesideList")):
             await control.click_at(point)
             await self._settled()
+
+    async def _escape(self, view: View) -> View:
+        if not (view.open and await self._control.call("listTakesEscape")):
+            return view
+        await self._control.press("Escape")
+        return await self._settled()
 
     async def _settled(self) -> View:
         await self._control.settle()

@@ -60,6 +60,7 @@ const isListFiller = (el) => el.readOnly === true && ancestorsOf(el, 4).some((up
 /** An input that only carries a widget's value into its form, or only holds the focus for it. */
 function isMirror(el) {
   if (isListFiller(el)) return true;
+  if (isToggle(el) && ancestorsOf(el, 3).some((up) => TOGGLE_ROLES.has(attr(up, "role")))) return isConcealed(el);
   const holdsFocus = el.readOnly === true && attr(el, "aria-hidden") === "true" && !has(el, "role") && isField(el);
   if ((attr(el, "tabindex") !== "-1" && !holdsFocus) || isFileInput(el) || !isConcealed(el)) return false;
   if (isToggle(el)) return attr(el, "aria-hidden") === "true" && !labelsOf(el).length;
@@ -257,7 +258,8 @@ function withoutDecoration(items, controls) {
     if (node.role === "img" || node.role === "group") return !node.name || node.role === "img" || isEcho(node.name);
     const twin = role === "combobox" && (FIELD_ROLES.has(node.role) || node.role === "option");
     if (twin) return !(part instanceof HTMLInputElement && givenName(part, new Set()));
-    if (node.role === "button") return role === "combobox" && attr(part, "aria-hidden") === "true" && !isRemover(part);
+    const isFace = attr(part, "aria-hidden") === "true" || (encloses(el, part) && node.name === controls[0].node.name);
+    if (node.role === "button") return role === "combobox" && isFace && !isRemover(part);
     if (node.role !== "clickable" || isRemover(part)) return false;
     if (!isToggle(el)) return true;
     if (!squash(textOf(part))) return touches(rectOf(part), grownAround(rectOf(el), 12));

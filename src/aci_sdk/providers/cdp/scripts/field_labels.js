@@ -83,5 +83,14 @@ function* siblingsOf(node, parent, step) {
 function visibleLabel(el, role) {
   const tied = squash(labelsOf(el).map((label) => contentText(label, new Set([el]), false)).join(" "));
   const isWordless = role === "radiogroup" || role === "slider";
-  return tied || labelPointingAt(el) || labelOfFormRow(el) || (isWordless ? textBeside(widgetOf(el, role), -1) : "");
+  return tied || labelPointingAt(el) || labelOfFormRow(el) || (isWordless ? textBefore(el, role) : "");
+}
+
+/** The words before a list, a slider or a group. A slider's own box may be tall enough to take in its caption. */
+function textBefore(el, role) {
+  const widget = widgetOf(el, role);
+  const isCaption = ({ text, block }) =>
+    /\p{L}/u.test(text) && !encloses(el, block) && !floatsOver(block) && rectOf(block).bottom <= rectOf(el).top + 2;
+  const captions = role === "slider" ? linesIn(widget, floatsOver).filter(isCaption) : [];
+  return captions.length === 1 ? bareLabel(captions[0].text) : textBeside(widget, -1);
 }

@@ -55,12 +55,15 @@ class DrawnRow {
 
 class Grid {
   #windows = new WeakMap();
+  #unmarkedCells = new WeakMap();
 
-  constructor(parts) {
+  /** `unmarked` is given for a grid with no roles. */
+  constructor(parts, unmarked) {
+    this.unmarked = unmarked;
     this.parts = parts.map(({ el }) => el);
     [this.el] = this.parts;
     this.canvas = canvasAround(this.el);
-    this.bareBody = parts.length === 1 && !this.canvas && parts[0].findBareBody();
+    this.bareBody = unmarked?.body ?? (parts.length === 1 && !this.canvas && parts[0].findBareBody());
     this.isPlain = parts.length === 1 && !this.bareBody && isPlainTable(this.el);
     this.isRightToLeft = isRightToLeft(this.el);
   }
@@ -76,12 +79,16 @@ class Grid {
   }
 
   rowElements() {
-    const rows = this.roots.flatMap((root) => descendants(root, isTableRow));
-    return this.bareBody ? [...rows, ...this.bareBody.children] : rows;
+    const { head, isFlat } = this.unmarked ?? {};
+    const rows = head ? [head] : this.roots.flatMap((root) => descendants(root, isTableRow));
+    if (!this.bareBody) return rows;
+    const body = unmarkedRows(this.bareBody, isFlat);
+    for (const [row, cells] of body) this.#unmarkedCells.set(row, cells);
+    return [...rows, ...body.keys()];
   }
 
   cellsOf(row) {
-    const cells = parentNodeOf(row) === this.bareBody ? [...row.children] : cellsOfRow(row);
+    const cells = row === this.unmarked?.head ? elementsIn(row) : (this.#unmarkedCells.get(row) ?? cellsOfRow(row));
     if (cells.every((cell) => indexAttr(cell, "col"))) {
       return cells.sort((a, b) => indexAttr(a, "col") - indexAttr(b, "col"));
     }
@@ -116,6 +123,7 @@ class Grid {
   }
 
   isHead(row, last) {
+    if (this.unmarked) return row === this.unmarked.head;
     const followsSibling = last?.parent === parentOf(row);
     if (followsSibling && !last.isHead && hasWords(last.el)) return false;
     if (isHeaderRow(row)) return true;

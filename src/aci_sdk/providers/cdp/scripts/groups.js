@@ -50,9 +50,9 @@ function labelsByValue(el) {
   return choices.map((choice) => [choice.value, grouped ? labelOfMember(choice) : squash(choice.label)]);
 }
 
+const completes = (el) => /list|both/.test(attr(el, "aria-autocomplete"));
 const opensList = (el) =>
-  roleOf(el) === "combobox" || /^(true|menu|listbox|tree)$/.test(ariaOf(el, "haspopup")) ||
-  /list|both/.test(attr(el, "aria-autocomplete"));
+  roleOf(el) === "combobox" || /^(true|menu|listbox|tree)$/.test(ariaOf(el, "haspopup")) || completes(el);
 
 /** Whether a box with no such role shows signs of being a list, so that it is safe to click it and see. */
 function looksLikeList(el) {
@@ -74,7 +74,7 @@ function controlKind(el, valueIsTruth) {
   if (role === "slider") return as("slider");
   if (isRadio(el)) return as("radio");
   if (SWITCHED_ROLES.has(role) || (valueIsTruth && ariaOf(el, "pressed") !== null)) return as("toggle");
-  const hasCalendar = isField(el) && !el.readOnly && /dialog|grid/.test(attr(el, "aria-haspopup"));
+  const hasCalendar = isField(el) && !el.readOnly && /dialog|grid/.test(attr(el, "aria-haspopup")) && !completes(el);
   if (el.list || isSecret(el) || hasCalendar) return as("field");
   if (opensList(el) || role === "listbox" || role === "menu" || isListOverHiddenInput(el)) return as("list");
   const isList = (up) => roleOf(up) === (role === "option" ? "listbox" : "combobox") || isListButton(up, roleOf(up));

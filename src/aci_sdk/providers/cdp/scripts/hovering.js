@@ -46,6 +46,7 @@ function controlsShownOnHover(el) {
   if (el instanceof SVGElement && tagOf(el) !== "svg") return [];
   if (matches(el, "ul, input[type=hidden], [role=menu], [role=listbox]")) return [];
   if (own(el, "childElementCount") > MOST_HOVER_CONTROLS || plainTextOf(el).length > 120) return [];
+  if (isResizeHandle({ el, rect: rectOf(el), cursor: getComputedStyle(el).cursor })) return [];
   const takesClicks = (node) => isControl(node) || hasClickHandler(node);
   const showsHand = (node) => getComputedStyle(node).cursor === "pointer";
   const outermost = (test) => (test(el) ? [el] : findAll(el, test));

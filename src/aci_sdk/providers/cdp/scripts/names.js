@@ -209,5 +209,5 @@ function wordsForField(el, role) {
   const [line] = role === "combobox" ? chosenLines(el, widget) : [];
   if (line && matches(line.holder, "strong, b")) return line.text;
   const onIt = () => (role === "combobox" && !isField(el) ? (line ?? linesIn(widget)[0])?.text : "");
-  return textBeside(widget, -1) || labelOfFormRow(el) || onIt() || "";
+  return textBefore(el, role) || labelOfFormRow(el) || onIt() || "";
 }

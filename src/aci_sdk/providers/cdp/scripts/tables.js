@@ -46,6 +46,7 @@ async function* readTables() {
   const tables = [];
   const noticesScrolling = signal("noticesScrolling") || !!document.querySelector("[onscroll]");
   for (const parts of tableGroups()) tables.push(yield* readTable(new Grid(parts), noticesScrolling));
+  for (const grid of unmarkedGrids()) tables.push(yield* readTable(new Grid([grid], grid), noticesScrolling));
   return tables.filter((table) => table.rows.length);
 }
 

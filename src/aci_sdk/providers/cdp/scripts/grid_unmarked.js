@@ -1,0 +1,60 @@
+// Grids with no roles at all. They are known by boxes that line up under a row of names, in a box that scrolls.
+
+const FEWEST_UNMARKED_ROWS = 3;
+const TALLEST_UNMARKED_ROW = 100;
+
+/** A body's rows, each with its cells. Where cells have no row around them, the first stands in for it. */
+function unmarkedRows(body, isFlat) {
+  const children = elementsIn(body);
+  if (!isFlat) return new Map(children.map((row) => [row, elementsIn(row)]));
+  const lines = Map.groupBy(children.filter((cell) => hasArea(rectOf(cell))), (cell) => Math.round(rectOf(cell).top));
+  const fromLeft = (a, b) => rectOf(a).left - rectOf(b).left;
+  const rows = [...lines].sort(([a], [b]) => a - b).map(([, cells]) => cells.sort(fromLeft));
+  return new Map(rows.map((cells) => [cells[0], cells]));
+}
+
+function liesInOneLine(cells) {
+  const rects = cells.map((cell) => rectOf(cell));
+  const isBeside = (a, b) => a.top < b.bottom && b.top < a.bottom && !sameEdge(a.left, b.left);
+  const fits = (rect, i) => rect.height <= TALLEST_UNMARKED_ROW && (!i || isBeside(rect, rects[i - 1]));
+  return rects.length > 1 && rects.every(fits);
+}
+
+const linesUp = (cells, others) =>
+  cells.length === others.length && cells.every((cell, i) => sameEdge(rectOf(cell).left, rectOf(others[i]).left));
+
+/** The grid whose rows are in `body`, if there is one: `{el, head, body, isFlat}`. */
+function unmarkedGridOf(body) {
+  if (own(body, "childElementCount") < FEWEST_UNMARKED_ROWS) return;
+  const [one, two] = elementsIn(body);
+  if (!two) return;
+  const isFlat = floatsOver(one) && liesInOneLine([one, two]);
+  if (!isFlat && !liesInOneLine(elementsIn(two))) return;
+  const rows = [...unmarkedRows(body, isFlat).values()].filter((cells) => cells.length);
+  const sample = rows[rows.length >> 1];
+  if (rows.filter((cells) => linesUp(cells, sample)).length < Math.max(FEWEST_UNMARKED_ROWS, rows.length * 0.8)) return;
+  const boxes = [body, ...ancestorsOf(body, MOST_WRAPPERS)];
+  const scroller = boxes.find((box) => scrolls(getComputedStyle(box).overflowY));
+  if (!scroller || firstIn(body, "table, [role=row]")) return;
+  const isHead = (el) => {
+    if (own(el, "childElementCount") !== sample.length || encloses(body, el)) return false;
+    const [{ top, bottom }, names] = [rectOf(el), elementsIn(el)];
+    const isOnTop = [body, scroller].some((box) => Math.abs(rectOf(box).top - bottom) <= WIDEST_SEAM);
+    return isOnTop && rectOf(scroller).top >= Math.min(top, rectOf(body).top) - WIDEST_SEAM && !isTableRow(el) &&
+      liesInOneLine(names) && linesUp(names, sample) && names.filter(hasWords).length > 1;
+  };
+  for (const el of boxes.slice(1)) {
+    const [head] = descendants(el, isHead, (node) => node === body || isTablePart(node));
+    if (head) return { el, head, body, isFlat };
+  }
+}
+
+/** Pinned columns are drawn a second time, over the first. */
+function unmarkedGrids() {
+  const grids = [];
+  for (const body of descendants(document.documentElement, (el) => !isTablePart(el), isTablePart)) {
+    const grid = unmarkedGridOf(body);
+    if (grid && !grids.some(({ head }) => touches(rectOf(head), rectOf(grid.head)))) grids.push(grid);
+  }
+  return grids;
+}
