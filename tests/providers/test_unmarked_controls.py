@@ -93,3 +93,15 @@ def test_a_list_that_takes_any_text_never_commits_a_search(computer, show):
         computer.select(field, "Teak")
     computer.select(field, "Ash")
     assert in_page(computer, "kept") == ["Ash"]
+
+
+def test_an_input_deep_in_a_list_stands_for_the_list(computer, show):
+    search = f"{'<div>' * 5}<input size=1>{'</div>' * 5}"
+    page = show(f"<div {BOX} role=combobox aria-label=Wood><div id=shown>Oak</div>{search}</div>{MENU}")
+    computer.select(page.find("combobox"), ["Ash"])
+    assert in_page(computer, "wood") == "Ash"
+
+
+def test_a_placeholder_is_no_value(show):
+    page = show("<button role=combobox aria-label=Wood data-placeholder-shown><span>Select</span></button>")
+    assert not page.find("combobox").value

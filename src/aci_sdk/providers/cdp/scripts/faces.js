@@ -215,7 +215,7 @@ function linesIn(el, skip = () => false) {
 
 function isPlaceholder(el) {
   const hinted = /placeholder|(^| )default /i.test(`${attr(el, "class")} ${attr(el, "id")}`);
-  if (!hinted && !has(el, "data-placeholder")) return false;
+  if (!hinted && !matches(el, "[data-placeholder], [data-placeholder-shown] > *")) return false;
   // Some lists draw the chosen value in their placeholder's box, in a darker colour.
   const [red, , , alpha = 1] = getComputedStyle(el).color.match(/[\d.]+/g).map(Number);
   const muted = alpha < 0.6 || (red > 110 && red < 200);

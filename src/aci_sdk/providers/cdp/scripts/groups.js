@@ -78,7 +78,7 @@ function controlKind(el, valueIsTruth) {
   if (el.list || isSecret(el) || hasCalendar) return as("field");
   if (opensList(el) || role === "listbox" || role === "menu" || isListOverHiddenInput(el)) return as("list");
   const isList = (up) => roleOf(up) === (role === "option" ? "listbox" : "combobox") || isListButton(up, roleOf(up));
-  const list = ancestorsOf(el, 4).find(isList);
+  const list = ancestorsOf(el, isField(el) ? 8 : 4).find(isList);
   if (list) return as("list", list);
   if (isEditable(el)) return as(el.readOnly === true && el.type === "text" ? "list" : "field");
   const fields = findAll(el, (node) => FIELD_ROLES.has(roleOf(node)) && isUsable(node));

@@ -24,9 +24,8 @@ function outerLabel(el) {
 /** The label of a list that would otherwise be named by what it shows, and so change its name with its value. */
 function listLabel(el, role) {
   const given = squash(attr(el, "aria-label"));
-  const namedByValue = given
-    ? !(el instanceof HTMLSelectElement) && given === squash(plainTextOf(el))
-    : isListButton(el, role);
+  const isValue = (text) => !!text && !(el instanceof HTMLSelectElement) && text === squash(plainTextOf(el));
+  const namedByValue = given ? isValue(given) : isListButton(el, role) || isValue(squash(attr(el, "title")));
   return namedByValue ? outerLabel(el) : "";
 }
 
