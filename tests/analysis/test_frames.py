@@ -43,7 +43,9 @@ def test_logs_are_stored_with_their_step_scrubbed_and_bounded_and_can_still_be_r
     assert network.loc[0, ["step", "method", "url", "status_code"]].tolist() == [1, "GET", url, 200]
     assert network.url.str.endswith("/k?{{key}}").any()
     assert console[console.step == 2].text.tolist()[-1] == "got {{key}}"
-    assert console[console.step == 4].text.tolist() == [str(n) for n in range(700 - MOST_IN_A_STEP, 700)]
+    *kept, note = console[console.step == 4].text
+    assert kept == [str(n) for n in range(700 - MOST_IN_A_STEP, 700)]
+    assert note.startswith(f"aci_sdk did not store {700 - MOST_IN_A_STEP} older")
     assert "sesame" not in network.to_csv() + console.to_csv()
 
 

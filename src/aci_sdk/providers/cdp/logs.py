@@ -35,9 +35,21 @@ class Unrecorded:
         self.network: deque[NetworkEntry] = deque(maxlen=MOST_IN_A_STEP)
         self.console: deque[ConsoleEntry] = deque(maxlen=MOST_IN_A_STEP)
         self.traffic = TrafficLog()
+        self._added = 0
+
+    def add(self, entry: NetworkEntry | ConsoleEntry) -> None:
+        self._added += 1
+        if isinstance(entry, NetworkEntry):
+            self.network.append(entry)
+        else:
+            self.console.append(entry)
 
     def take(self) -> tuple[list[NetworkEntry], list[ConsoleEntry]]:
         taken = list(self.network), list(self.console)
+        if dropped := self._added - len(self.network) - len(self.console):
+            text = f"aci_sdk did not store {dropped} older requests or messages. A step keeps {MOST_IN_A_STEP} of each."
+            taken[1].append(ConsoleEntry(at=datetime.now(UTC), level="warning", text=text))
+        self._added = 0
         self.network.clear()
         self.console.clear()
         return taken
@@ -64,7 +76,7 @@ class Logs:
     def _say(self, level: str, text: str) -> None:
         entry = ConsoleEntry(at=datetime.now(UTC), level=level, text=_text(text))
         self.console.append(entry)
-        self._unrecorded.console.append(entry)
+        self._unrecorded.add(entry)
 
     def _thrown(self, event: Params) -> None:
         details = event["exceptionDetails"]
@@ -93,4 +105,4 @@ class Logs:
                 error=event.get("errorText"),
             )
             self.network.append(entry)
-            self._unrecorded.network.append(entry)
+            self._unrecorded.add(entry)
