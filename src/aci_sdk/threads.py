@@ -13,8 +13,10 @@ import inspect
 import os
 import sys
 import threading
+import weakref
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
+from queue import SimpleQueue
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from aci_sdk import notebook
@@ -94,20 +96,48 @@ def _note_failure(task: asyncio.Future[Any]) -> None:
         task.get_loop().call_exception_handler({"message": "aci_sdk: a task failed", "exception": error})
 
 
+def _call_into(future: Future[T], function: Callable[[], T]) -> None:
+    _blocking.set(False)
+    try:
+        future.set_result(function())
+    except BaseException as error:
+        future.set_exception(error)
+
+
+def _running() -> Future[Any]:
+    future: Future[Any] = Future()
+    future.set_running_or_notify_cancel()
+    return future
+
+
 def in_thread(function: Callable[[], T], name: str) -> Future[T]:
     """Call `function` on a daemon thread of its own, which can't keep the interpreter from exiting."""
-    future: Future[T] = Future()
-    future.set_running_or_notify_cancel()
-
-    def call() -> None:
-        _blocking.set(False)
-        try:
-            future.set_result(function())
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=contextvars.copy_context().run, args=(call,), name=name, daemon=True).start()
+    future, context = _running(), contextvars.copy_context()
+    threading.Thread(target=context.run, args=(_call_into, future, function), name=name, daemon=True).start()
     return future
+
+
+class SerialThread:
+    """A daemon thread that makes calls in order, and ends once nothing refers to this object.
+
+    Unlike a `ThreadPoolExecutor`, it still works while the interpreter exits, and no call can be cancelled.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._calls: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        threading.Thread(target=self._serve, args=(self._calls,), name=name, daemon=True).start()
+        weakref.finalize(self, self._calls.put, None).atexit = False
+
+    @staticmethod
+    def _serve(calls: "SimpleQueue[Callable[[], None] | None]") -> None:
+        while call := calls.get():
+            call()
+            del call
+
+    def submit(self, function: Callable[[], T]) -> Future[T]:
+        future = _running()
+        self._calls.put(functools.partial(_call_into, future, function))
+        return future
 
 
 def settled(result: T | Awaitable[T]) -> T:

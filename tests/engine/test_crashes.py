@@ -1,7 +1,10 @@
 import json
 
+import psutil
 import pytest
 
+import aci_sdk as aci
+from tests.support.gateway import Served
 from tests.support.probes import eventually, run_python, start_python
 
 # The browser is killed in a process of its own, since every other test shares one.
@@ -109,3 +112,15 @@ def test_a_dead_driver_is_replaced_for_new_computers_and_open_ones(site, other_s
     url = site.page(f"<a href={other_site.url}/>Out</a>")
     opened, *_, refused = run_python(code, url, site.host).splitlines()
     assert (opened, "allowed" in refused, other_site.hits) == (url, True, [])
+
+
+def test_a_gateway_outlives_its_driver(site, tmp_path):
+    url = site.page("<h1>Up</h1>")
+    with Served(tmp_path / "gateway") as served:
+        gateway = aci.Gateway(served.url, served.token)
+        with gateway.computer():
+            [driver] = psutil.Process(served.process.pid).children()
+            driver.kill()
+            psutil.wait_procs([driver], 20)
+        with gateway.computer() as computer:
+            assert computer.navigate(url).find("heading").name == "Up"

@@ -1,3 +1,4 @@
+import gc
 import multiprocessing
 import sqlite3
 import threading
@@ -10,6 +11,7 @@ import pytest
 
 import aci_sdk as aci
 from aci_sdk.engine import local
+from aci_sdk.server.callers import Callers
 from aci_sdk.store.home import is_on_network
 from aci_sdk.store.transaction import Transaction
 from tests.support.memory import MemoryProvider
@@ -171,3 +173,20 @@ def test_a_store_on_a_network_has_no_write_ahead_log(home, monkeypatch, runs_fro
         assert not (home / "journal.sqlite-wal").exists()
     assert aci.history().runs().steps.tolist() == [1] * (1 + runs_from_elsewhere)
     assert aci.history().prune(runs=aci.history().runs().run_id).runs == 1 + runs_from_elsewhere
+
+
+def test_a_gateways_tokens_on_a_network_have_no_write_ahead_log_either(home, monkeypatch):
+    code = "import pathlib, sys; from aci_sdk.server.callers import Callers as C; print(C(pathlib.Path(sys.argv[1])).issue('a')[1])"
+    token = run_python(code, home)
+    mount(monkeypatch, (home, "cifs"))
+    first, second = Callers(home), Callers(home)
+    assert first.identify(token) == second.identify(token) is not None
+    assert not list(home.rglob("*-wal"))
+
+
+def test_a_store_that_nothing_uses_leaves_no_thread_behind(tmp_path):
+    before = set(threading.enumerate())
+    with aci.Computer(home=tmp_path / "brief") as computer:
+        computer.click("ref_1")
+    del computer
+    eventually(lambda: gc.collect() >= 0 and not any("store" in t.name for t in set(threading.enumerate()) - before))

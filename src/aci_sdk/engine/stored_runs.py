@@ -80,11 +80,17 @@ class StoredRuns:
         """Do `work` after the writes so far, on a thread of its own, since a locked store could fill a shared pool."""
         journal = await self._open_store()
         await journal.flush()
-        return await wait_for(in_thread(lambda: work(journal, *args, **kwargs), "aci-store-read"))
+        return await wait_for(in_thread(lambda: work(journal, *args, **kwargs), "aci-store-work"))
+
+    async def _read_briefly(self, read: Callable[[Journal], T]) -> T:
+        """The same for reads that follow every step, which should not each start a thread."""
+        journal = await self._open_store()
+        await journal.flush()
+        return await wait_for(journal.short_reads_thread.submit(lambda: read(journal)))
 
     async def _reap(self) -> None:
         """End the runs whose process has died, and write what the store could not take before."""
-        dead = await self._with_store(lambda journal: _dead_runs(journal, self._owners))
+        dead = await self._read_briefly(lambda journal: _dead_runs(journal, self._owners))
         await self._write_endings(dict.fromkeys(dead, DIED))
 
     async def _write_endings(self, endings: dict[str, Ending]) -> None:
@@ -103,7 +109,7 @@ class StoredRuns:
 
     async def _stored_info(self, run_id: str) -> RunInfo:
         ending = self._unrecorded.get(run_id)
-        info = await self._with_store(queries.run_info, run_id)
+        info = await self._read_briefly(lambda journal: queries.run_info(journal, run_id))
         if ending and not info.ending:
             return info.model_copy(update={"state": RunState(ending.state), "ending": ending, "pending": None})
         return info

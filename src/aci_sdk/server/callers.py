@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from aci_sdk.engine.ids import new_id
+from aci_sdk.store.database import drop_write_ahead_log
 from aci_sdk.store.gateway_token import new_token, owner_token, token_file
-from aci_sdk.store.home import store_errors
+from aci_sdk.store.home import is_on_network, store_errors
 
 Role = Literal["owner", "agent"]
 _SCHEMA = Path(__file__).with_name("callers.sql")
@@ -54,6 +55,10 @@ class Callers:
         with store_errors(home):
             path.touch(mode=0o600)
             self._db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+            if is_on_network(home):
+                drop_write_ahead_log(self._db)
+            else:
+                self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
             self._db.executescript(_SCHEMA.read_text("utf-8"))
 
     def _sql(self, statement: str, *values: object) -> list[Any]:

@@ -18,6 +18,14 @@ FORMAT_VERSION = 1
 _BUSY_SECONDS = 30
 
 
+def drop_write_ahead_log(db: sqlite3.Connection) -> None:
+    """For a new connection to a file on a network. A log needs shared memory, which hosts can't share."""
+    db.execute("PRAGMA locking_mode = EXCLUSIVE")  # in which SQLite merges a log without any
+    db.execute("PRAGMA journal_mode = DELETE").fetchall()
+    db.execute("PRAGMA locking_mode = NORMAL")
+    db.execute("PRAGMA user_version").fetchall()  # the lock goes only with the next read
+
+
 class Database:
     def __init__(self, home: Path) -> None:
         self.home = home
@@ -34,8 +42,7 @@ class Database:
 
     def _prepare(self, db: sqlite3.Connection, on_network: bool) -> None:
         if on_network:
-            # A write-ahead log needs shared memory, which hosts can't share. In this mode SQLite reads one without.
-            db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            drop_write_ahead_log(db)
         (version,) = db.execute("PRAGMA user_version").fetchone()
         if version > FORMAT_VERSION:
             raise StoreError(
@@ -44,10 +51,8 @@ class Database:
             )
         if version == 0:
             db.execute("PRAGMA auto_vacuum = INCREMENTAL")
-        # The mode is kept in the file. A store that has no log is never given one, as another host may mount it.
-        if on_network or version == 0:
-            db.execute(f"PRAGMA journal_mode = {'DELETE' if on_network else 'WAL'}").fetchall()
-        if version == 0:
+            if not on_network:  # only a new store gets one, since another host may mount an older one that has none
+                db.execute("PRAGMA journal_mode = WAL").fetchall()
             schema = files(__package__).joinpath("schema.sql").read_text("utf-8")
             db.executescript(f"BEGIN; {schema}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT")
 
@@ -85,6 +90,9 @@ class SharedConnection:
                     db.execute("PRAGMA synchronous = NORMAL")
                 self._db = db
             yield self._db
+
+    def __del__(self) -> None:
+        self.close()
 
     def close(self) -> None:
         """The next use opens it again."""

@@ -1,7 +1,6 @@
 """The store in one folder: its database, its screenshots, and the thread that writes them."""
 
 import sqlite3
-import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from aci_sdk.store.database import Database, SharedConnection
 from aci_sdk.store.home import store_errors
 from aci_sdk.store.transaction import Transaction
 from aci_sdk.store.writer import Writer
+from aci_sdk.threads import SerialThread
 
 
 class Journal:
@@ -23,9 +23,9 @@ class Journal:
             self.artifacts = Artifacts(private_folder(home))
         self._database = Database(home)
         self._short_reads = SharedConnection(self._database)
+        self.short_reads_thread = SerialThread("aci-store-read")
         self._writer = Writer(self._database, self.artifacts)
         self._latest: Transaction | None = None
-        weakref.finalize(self, self._writer.stop).atexit = False
 
     @contextmanager
     def transaction(self, *, retry: bool = True) -> Iterator[Transaction]:
@@ -35,8 +35,8 @@ class Journal:
         Pass `retry=False` for the record of something that will happen only if it is committed.
         """
         yield (tx := Transaction())
-        self._latest = tx
         self._writer.submit(tx, retry)
+        self._latest = tx
 
     @property
     def has_backlog(self) -> bool:

@@ -24,12 +24,13 @@ def _storable(values: Iterable[object]) -> list[object]:
 class Transaction:
     """Table and column names come from our code, never from a caller."""
 
+    result: Future[None]
+    """Set when it is queued."""
+
     def __init__(self) -> None:
         self.screenshots: dict[str, Picture] = {}
         self.erases = False
         """Whether what it replaces must be gone from the store's files too."""
-        self.result: Future[None] = Future()
-        self.result.set_running_or_notify_cancel()  # a caller who stops waiting does not take the write back
         self._statements: list[Callable[[sqlite3.Connection], object]] = []
 
     def execute(self, query: str, parameters: Iterable[object] = ()) -> None:

@@ -1,38 +1,26 @@
 """The thread that commits a store's transactions in order, so that a slow or locked store holds up no other."""
 
 import sqlite3
-import threading
 from collections import deque
-from queue import SimpleQueue
 
 from aci_sdk.errors import StoreError
 from aci_sdk.store.artifacts import Artifacts
 from aci_sdk.store.database import Database, SharedConnection, empty_log
 from aci_sdk.store.transaction import Transaction
+from aci_sdk.threads import SerialThread
 
 
 class Writer:
     def __init__(self, database: Database, artifacts: Artifacts) -> None:
         self._connection = SharedConnection(database)
         self._artifacts = artifacts
-        self._queue: SimpleQueue[tuple[Transaction, bool] | None] = SimpleQueue()
         self._log_has_erased_text = False
+        self._thread = SerialThread("aci-store-write")
         self.backlog: deque[Transaction] = deque()
         """Those that the store could not take, as on a full disk. No later one is committed ahead of them."""
-        # A ThreadPoolExecutor would refuse the endings of runs that are written as the interpreter exits.
-        threading.Thread(target=self._serve, name="aci-store", daemon=True).start()
 
     def submit(self, tx: Transaction, retry: bool) -> None:
-        self._queue.put((tx, retry))
-
-    def stop(self) -> None:
-        self._queue.put(None)
-
-    def _serve(self) -> None:
-        while job := self._queue.get():
-            self._attempt(*job)
-            del job
-        self._connection.close()
+        tx.result = self._thread.submit(lambda: self._attempt(tx, retry))
 
     def _attempt(self, tx: Transaction, retry: bool) -> None:
         try:
@@ -41,9 +29,9 @@ class Writer:
         except Exception as error:
             if retry and (self.backlog or _may_pass(error)):
                 self.backlog.append(tx)
-            tx.result.set_exception(error)
-        else:
-            tx.result.set_exception(unstored) if unstored else tx.result.set_result(None)
+            raise
+        if unstored:
+            raise unstored
 
     def _clear_backlog(self) -> None:
         while self.backlog:
