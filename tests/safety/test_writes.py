@@ -1,11 +1,15 @@
 import os
+import threading
 from contextlib import suppress
 
 import pytest
 
 import aci_sdk as aci
 from aci_sdk.backend import WebRequest
-from aci_sdk.safety.writes import is_telemetry, is_write
+from aci_sdk.safety import bodies
+from aci_sdk.safety.secrets import MASK, Vault
+from aci_sdk.safety.writes import is_declared_read, is_telemetry, is_third_party_tracking, is_write
+from aci_sdk.sdk import approvers
 from tests.providers.test_published import MyProvider
 from tests.support.doors import SPOT, Approver, button, form, link, through, use_browser
 from tests.support.probes import eventually, in_page
@@ -17,6 +21,7 @@ WRITES = {
     "form into a tab": form("/save", "method=post target=_blank"),
     "fetch": button(POST),
     "keepalive": button("fetch('/save', {method: 'POST', body: 'n=1', keepalive: true})"),
+    "beacon": button("navigator.sendBeacon('/save', 'n=1')"),
     "xhr": button("x = new XMLHttpRequest; x.open('POST', '/save'); x.send('n=1')"),
 }
 
@@ -88,14 +93,14 @@ def test_a_download_that_needs_a_write_returns_its_file_after_the_yes(computer, 
     assert writes(site) == ["POST /export"]
 
 
-def test_browsing_past_analytics_asks_nothing(computer, show, site):
-    tracking = "<script>navigator.sendBeacon('/b', 'x'); fetch('/g/collect', {method: 'POST'})</script>"
+def test_browsing_past_analytics_asks_nothing(computer, show, site, other_site):
+    tracking = f"<script>navigator.sendBeacon('{other_site.url}/b', 'x')</script>"
     search = site.page(tracking + form("/results", "method=get"))
     show(link(search, "ping=/ping"))
     with computer.as_agent("Browse", approve=(approve := Approver(False))) as me:
         me.click(SPOT)
         assert "/results" in me.click(SPOT).url
-    assert (approve.questions, writes(site)) == ([], [])
+    assert (approve.questions, writes(site), writes(other_site)) == ([], [], [])
 
 
 def test_a_poll_is_dropped_while_a_real_write_to_its_address_is_asked_about(computer, show, site):
@@ -191,4 +196,151 @@ def test_a_page_opened_before_the_browsers_first_run_has_its_writes_held(site, m
         with computer.as_agent("Save", ask="writes", approve=Approver(False)) as me, suppress(aci.ActionDenied):
             me.click(SPOT)
             me.wait(0.3)
+    assert writes(site) == []
+
+
+@pytest.mark.parametrize(
+    ("url", "type", "dropped"),
+    [
+        ("https://app.shop.example/api/orders/7/tracking", "fetch", False),
+        ("https://metrics.shop.example/collect", "beacon", False),
+        ("https://shop-api.example/traces/metrics", "fetch", False),
+        ("https://www.google-analytics.com/g/collect", "fetch", True),
+        ("https://ads.example/b", "beacon", True),
+    ],
+)
+def test_only_another_sites_tracking_is_dropped(url, type, dropped):
+    assert is_third_party_tracking(WebRequest("POST", url, type), ["https://app.shop.example/"]) is dropped
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "read"),
+    [
+        ("POST", "/a/search?x=1", True),
+        ("POST", "/list", True),
+        ("POST", "/drop?x=/search", False),
+        ("DELETE", "/search", False),
+    ],
+)
+def test_a_pattern_for_reads_matches_the_address_of_a_post(method, path, read):
+    assert is_declared_read(WebRequest(method, f"https://a.example{path}", "fetch"), ["*/search", "/list"]) is read
+
+
+@pytest.mark.parametrize("reads", ["search", ["*/search?q=*"], [3]])
+def test_a_pattern_that_could_match_nothing_is_refused(reads):
+    with pytest.raises(aci.InvalidInput, match="reads"):
+        aci.Computer(reads=reads)
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_declared_reads_pass_and_a_yes_can_cover_one_endpoint(request, site, remote):
+    paths = "'/runs/search', '/save?n=1', '/save?n=2', '/other'"
+    gateway = request.getfixturevalue("gateway") if remote else None
+    start = aci.Gateway(gateway.url, token=gateway.token).computer if gateway else aci.Computer
+    with start(ask="writes", reads=["*/search"]) as computer:
+        computer.navigate(site.page(button(f"for (const path of [{paths}]) fetch(path, {{method: 'POST'}})")))
+        asked = []
+
+        def approve(question):
+            asked.append(question.endpoint)
+            return aci.Decision(True, trust_endpoint=question.endpoint.endswith("/save"))
+
+        with computer.as_agent("Save", approve=approve) as me:
+            me.click(SPOT), me.click(SPOT)
+        assert sorted(asked) == [f"POST {site.url}/{path}" for path in ("other", "other", "save")]
+        assert eventually(lambda: len(writes(site)) == 8)
+        assert "Denied" in through("as_agent", computer, lambda question: "/save" not in question.url)
+
+
+def test_a_question_shows_the_body_and_the_terminal_can_allow_its_endpoint(computer, show, site, home, monkeypatch):
+    show(button("fetch('/save', {method: 'POST', body: JSON.stringify({note: 'n' + 6 * 7, pin: 1234})})"))
+    prompts = []
+    monkeypatch.setattr("builtins.input", lambda text: prompts.append(text) or "a")
+    with computer.as_agent("Save", approve=approvers.prompt) as me:
+        me.click(SPOT), me.click(SPOT)
+    [text] = prompts
+    assert f'{{"note":"n42","pin":{MASK}}}' in text and f"allow POST {site.url}/save" in text
+    assert writes(site) == ["POST /save"] * 2
+    assert not any(b"n42" in file.read_bytes() for file in home.glob("journal*"))
+
+
+@pytest.mark.parametrize(
+    ("body", "shown"),
+    [
+        ("user=ann+lee&password=abc&note=hunter2%21", f"user=ann lee & password={MASK} & note={{{{pw}}}}"),
+        ('{"a": {"cardNumber": "41 11", "b": "<i>"}}', f'{{"a": {{"cardNumber": {MASK}, "b": "<i>"}}}}'),
+        ('--b\r\nname="pwd"\r\n\r\nabc\r\n--b--', f'--b name="pwd" {MASK} --b--'),
+        ("<Password>abc</Password>\n\x1b[2J", f"<Password>{MASK}</Password> \\x1b[2J"),
+        ("x" * 5000, f"{'x' * 300}… [4,400 characters not shown] …{'x' * 300}"),
+    ],
+    ids=["form", "json", "multipart", "xml", "long"],
+)
+def test_a_body_is_shown_as_one_bounded_line_without_passwords(body, shown):
+    assert bodies.shown(body, Vault({"pw": aci.Secret("hunter2!", "a.example")})) == shown
+
+
+def test_a_websocket_message_waits_for_a_yes_while_heartbeats_go_on(computer, show, socket):
+    socket.replies["empty"] = ["Emptied"]
+    connect = f"w = new WebSocket('{socket.url}'); w.onmessage = e => document.body.append(e.data)"
+    beat = "w.onopen = () => setInterval(() => (w.send('ping'), w.send(new Uint8Array([192, 0]))), 50)"
+    show(button("w.send('empty')") + f"<script>{connect}; {beat}</script>")
+    asked = []
+
+    def approve(question):
+        asked.append(question.input)
+        beats = len(socket.heard)
+        eventually(lambda: len(socket.heard) > beats + 3)
+        assert "empty" not in socket.heard
+        return len(asked) > 1
+
+    with computer.as_agent("Empty", approve=approve) as me:
+        with pytest.raises(aci.ActionDenied, match="WEBSOCKET"):
+            me.click(SPOT)
+        assert "Emptied" in me.click(SPOT).text
+    assert asked == [{"method": "WEBSOCKET", "url": socket.url, "body": "empty"}] * 2
+    assert socket.heard.count("empty") == 1
+
+
+def test_a_socket_that_is_opened_for_one_message_closes_only_after_it(computer, show, socket):
+    show(
+        button(
+            f"w = new WebSocket('{socket.url}'); w.onopen = () => (w.send(new TextEncoder().encode('drop')), w.close())"
+        )
+    )
+    through("as_agent", computer, approve := Approver(True))
+    assert [question.input["body"] for question in approve.questions] == ["(4 bytes) drop"]
+    assert eventually(lambda: socket.heard) == [b"drop"]
+
+
+def late_page(site, socket, write):
+    """`Go` writes once `/slow` has answered. That waits for `Pay now`, whose step lasts until the write is made."""
+    paying = threading.Event()
+    site.serve("/slow", lambda _: paying.wait(20) and "")
+    site.serve("/pay", lambda _: paying.set() or "")
+    pay = "<button style='margin-top: 200px' onclick=\"fetch('/pay', {method: 'POST'})\">Pay now</button>"
+    script = f"<script>w = new WebSocket('{socket.url}')</script><form method=post action=/save></form>"
+    return site.page(button(f"fetch('/slow').then(() => {write})") + pay + script), paying
+
+
+@pytest.mark.parametrize("write", [POST, "document.forms[0].submit()", "w.send('save')"])
+def test_a_yes_to_one_step_does_not_cover_an_earlier_steps_late_write(site, socket, write):
+    url, _ = late_page(site, socket, write)
+    approve = Approver(True, False)
+    with aci.Computer(ask="writes", settle=0.3) as computer:
+        computer.navigate(url)
+        with pytest.raises(aci.ActionDenied), computer.as_agent("Pay", approve=approve) as me:
+            me.click(me.click(SPOT).find("button", "Pay now"))
+            eventually(lambda: me.observe() is None)
+    assert [question.action for question in approve.questions] == ["click", "request"]
+    assert (writes(site), socket.heard) == (["POST /pay"], [])
+
+
+def test_a_write_that_comes_after_the_run_has_ended_is_not_sent(site, socket):
+    url, answer = late_page(site, socket, POST)
+    with aci.Computer(ask="writes", settle=0.3) as computer:
+        computer.navigate(url)
+        through("run", computer, Approver(True))
+        computer.observe()
+        answer.set()
+        eventually(lambda: any("after the run had ended" in note for note in computer.observe().notes))
     assert writes(site) == []

@@ -185,8 +185,14 @@ class WebRequest(NamedTuple):
     method: str
     url: str
     type: str
-    """`page` for a tab's own document, `frame`, `fetch`, `beacon`, `connection` or `other`."""
+    """`page` for a tab's own document, `frame`, `fetch`, `beacon`, `message` on a WebSocket, `connection`,
+    `report` for a link's ping or the like, which the browser sends and no script, or `other`."""
     body: str = ""
+    revisit: bool = False
+    """Whether it is for a reload or a move through history."""
+    redirected: bool = False
+    cause: Literal["latest", "earlier"] | None = None
+    """Which action led to it, if the page has said so already."""
 
 
 class Observation(Value):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import Field, JsonValue, StrictBool, StrictStr, ValidationError, model_validator
+from pydantic import AfterValidator, Field, JsonValue, StrictBool, StrictStr, ValidationError, model_validator
 
 from aci_sdk.backend.effects import Expectation
 from aci_sdk.backend.page import Element, Observation, Picture
@@ -56,6 +56,12 @@ class Secret(Value):
         return build(given)
 
 
+def _address_pattern(pattern: str) -> str:
+    if not pattern.startswith(("*", "/", "http://", "https://", "ws://", "wss://")) or "?" in pattern:
+        raise ValueError(f"{pattern!r} must match a whole address or path, with no query, as '*/search' does")
+    return pattern
+
+
 class ComputerSpec(Value):
     provider: str = "local-playwright"
     viewport: tuple[Side, Side] = (1280, 720)
@@ -79,6 +85,7 @@ class ComputerSpec(Value):
     strict_sites: bool = False
     secrets: dict[Annotated[str, Field(pattern=r"^\w+$")], Secret] = Field(default={}, repr=False)
     ask: Ask = "risky"
+    reads: tuple[Annotated[StrictStr, AfterValidator(_address_pattern)], ...] = ()
     settle: float = Field(default=10, ge=0, le=MAX_WAIT_SECONDS)
     approver_ports: tuple[Annotated[int, Field(ge=1, le=65535)], ...] = ()
     approver_urls: tuple[Text, ...] = ()
@@ -228,6 +235,12 @@ class Question(Proposal):
         """An address on the site that `Answer.trust_site` would trust."""
         return self.element.url if self.element and self.action != "request" else self.url
 
+    @property
+    def endpoint(self) -> str | None:
+        """For a held write: the method and the address that `trust_endpoint` would allow."""
+        is_write = self.action == "request" and self.action_class == "risky"
+        return f"{self.input['method']} {self.url.partition('?')[0]}" if is_write else None
+
     def __repr__(self) -> str:
         return f"<Question ({self.action_class}): {self.summary}>"
 
@@ -242,6 +255,8 @@ class Answer(Value):
     reason: Text | None = None
     trust_site: bool = False
     """With a yes: let this run's later risky actions on the same site go unasked."""
+    trust_endpoint: bool = False
+    """With a yes: let this run's later writes to the question's `endpoint` go unasked."""
 
 
 class Outcome(Value):

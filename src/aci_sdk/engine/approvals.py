@@ -37,13 +37,15 @@ class Approvals:
         self._changed = changed
         self.trusted: set[Origin] = set()
         """The sites on which the person has allowed risky actions."""
+        self.endpoints: set[str] = set()
+        """Likewise, the methods and addresses of writes."""
 
     @property
     def waiting(self) -> bool:
         return any(hold.result is None for hold in self._holds.values())
 
     def in_full(self, stored: Question) -> Question:
-        """The store has no text for a plan or an unseen field, and whoever answers must see it."""
+        """The store has no text for a plan, an unseen field or a request's body, and whoever answers must see it."""
         hold = self._holds.get(stored.id)
         return stored.model_copy(update=hold.question.model_dump(include={"input", "summary"})) if hold else stored
 
@@ -78,6 +80,8 @@ class Approvals:
         hold.timer = asyncio.get_running_loop().call_later(grants.GRANT_SECONDS, self._expire, hold)
         if answer.trust_site and (origin := origin_of(hold.question.site_url)):
             self.trusted.add(origin)
+        if answer.trust_endpoint and (endpoint := hold.question.endpoint):
+            self.endpoints.add(endpoint)
 
     def _refuse(self, hold: _Hold, error: ActionDenied) -> None:
         hold.result = error

@@ -50,7 +50,7 @@ class OpenComputer:
     next_action: asyncio.Event = field(default_factory=asyncio.Event)
 
     def __post_init__(self) -> None:
-        self.warden = Warden(self.spec, self.control, self.provider.caused)
+        self.warden = Warden(self.spec, self.control, self.provider)
         self.aftermath = Aftermath(self.provider, self.vault)
         self.warden.opened_by_person(self.provider.url)
         self._guarded: tuple[Fence | None, str] = (None, "")

@@ -151,7 +151,7 @@ class Execution:
         await step.audit(grant)
         gate.check_control()  # a person may have taken over while the store was busy
         self._update_permissions(action, resolved, grant)
-        watch = self._watch_for(action, resolved, grant)
+        watch = self._watch_for(step, action, resolved, grant)
         return await self._watched(step, gate, watch, lambda: self._act(step, action, gate.limited(resolved)))
 
     async def _repeat(self, step: Step) -> Outcome | None:
@@ -183,13 +183,17 @@ class Execution:
         if grant:
             self._run.admit(policy.destination(action) or "")
 
-    def _watch_for(self, action: act.Action, resolved: Resolved, grant: Grant | None) -> Watch | None:
+    def _watch_for(self, step: Step, action: act.Action, resolved: Resolved, grant: Grant | None) -> Watch | None:
         if not action.is_input:
             return None
         # A yes to opening an address is no yes to whatever that page then sends.
         approved = bool(grant) and not isinstance(action, act.Navigate | act.OpenTab)
         url = policy.destination(action) or resolved.url
-        return Watch(self._run, approved, impatient=isinstance(action, act.Download), url=url)
+        verdict, opener = step.verdict, self._run.last_input and self._run.last_input.watch
+        # What follows a dialog's OK is as grave as the click that opened the dialog.
+        if isinstance(action, act.AcceptDialog) and isinstance(opener, Watch) and opener.verdict:
+            verdict = opener.verdict if opener.verdict.action_class == "irreversible" else verdict
+        return Watch(self._run, approved, impatient=isinstance(action, act.Download), url=url, verdict=verdict)
 
     async def _act(self, step: Step, action: act.Action, resolved: Resolved) -> Observation | None:
         if key := self._request.idempotency_key:
@@ -231,13 +235,14 @@ class Execution:
         await step.audit(grant)
         gate.check_control()  # a person may have taken over while the store was busy
         held = watch.held.pop(0)
-        if held.verdict.action_class == "irreversible":
+        if held.verdict.policy.policy_id == "private_origin":
             self._run.admit(held.request.url)
         watch.sent.add(fingerprint(held.request))
         watch.frozen.clear()
 
         async def see_it_through() -> Observation | None:
             held.release(True)
+            watch.release_trusted()
             if watch.held:
                 return None
             await self._provider.resume()

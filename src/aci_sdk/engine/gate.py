@@ -12,7 +12,7 @@ from aci_sdk.engine.step import Step
 from aci_sdk.engine.warden import Held
 from aci_sdk.errors import ActionDenied, ActionFailed, InvalidInput
 from aci_sdk.providers.interface import Resolved
-from aci_sdk.safety import masking, page_classes, policy
+from aci_sdk.safety import bodies, masking, page_classes, policy
 from aci_sdk.safety.secrets import PLACEHOLDER
 from aci_sdk.safety.sites import origin_of
 from aci_sdk.toolset import actions as act, keys
@@ -158,8 +158,10 @@ class Gate:
         proposal = step.proposal()
         if held:
             method, url = held.request.method, self._computer.vault.scrub(held.request.url)
-            summary = f"Send {method} {url[:500]}, after: {after or step.summary}"
-            about = {"action": "request", "input": {"method": method, "url": url}, "url": url, "summary": summary}
+            body = bodies.shown(held.request.body, self._computer.vault)
+            summary = f"Send {method} {url[:500]}, after: {after or step.summary}" + f"\n{body}" * bool(body)
+            input = {"method": method, "url": url, "body": body}
+            about = {"action": "request", "input": input, "url": url, "summary": summary}
             proposal = proposal.model_copy(update=about)
         question = Question(
             **dict(proposal),

@@ -222,7 +222,9 @@ class Step:
     def recorded(self, question: Question) -> Question:
         """The question as it may be stored."""
         if question.action == "request":
-            return question
+            # A body may hold anything that the page knows.
+            input = {name: value for name, value in question.input.items() if name != "body"}
+            return question.model_copy(update={"input": input, "summary": question.summary.partition("\n")[0]})
         return question.model_copy(update={"input": self.action.arguments(), "summary": self.summary})
 
     def hold(self, question: Question) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import socket
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from time import monotonic
@@ -13,16 +13,24 @@ from aci_sdk.backend import ComputerSpec, WebRequest
 from aci_sdk.engine.approver_origins import approver_origins, approver_ports
 from aci_sdk.engine.lease import Control
 from aci_sdk.engine.run import LiveRun
-from aci_sdk.providers.interface import Cause, Fence
+from aci_sdk.providers.interface import Cause, Fence, Provider
 from aci_sdk.safety import policy
 from aci_sdk.safety.policy import Reach, Verdict
+from aci_sdk.safety.repeats import Original, SentPages
 from aci_sdk.safety.sites import Origin, Sites, is_private, origin_of, site_name
-from aci_sdk.safety.writes import fingerprint, is_telemetry, is_write, shape
+from aci_sdk.safety.writes import endpoint, fingerprint, is_declared_read, is_third_party_tracking, is_write, shape
 
 T = TypeVar("T")
 
 _DOCUMENTS = ("page", "frame")
 _EARLIER = "an earlier step"
+_WRITE = Verdict.of(
+    "require_approval",
+    "ask=writes",
+    "The request is a write.",
+    "risky",
+    "It asks the site to change something. It has not been sent.",
+)
 
 
 def _resolves_privately(host: str) -> bool:
@@ -41,6 +49,11 @@ def _looked_up(host: str, minute: float) -> bool:
 def _brief(request: WebRequest) -> str:
     address = request.url.partition("?")[0]
     return f"{request.method} {address if len(address) <= 200 else '(a long address)'}"
+
+
+def _is_trusted(request: WebRequest, run: LiveRun) -> bool:
+    """Whether the person has allowed its site or its endpoint for the run."""
+    return origin_of(request.url) in run.trusted or endpoint(request) in run.approvals.endpoints
 
 
 @dataclass
@@ -65,6 +78,8 @@ class Watch:
     """Whether the action would wait in vain, as a download does, once any request of its is stopped."""
     url: str = ""
     """The page that the action is made on, or opens."""
+    verdict: Verdict | None = None
+    """On the action itself."""
     after: str | None = None
     """For requests that came late: the summary of the step that had returned already."""
     held: list[Held] = field(default_factory=list)
@@ -84,22 +99,30 @@ class Watch:
             task.cancel()
             freezing.cancel()
 
+    def release_trusted(self) -> None:
+        """The answer about one request may cover others that wait behind it."""
+        for held in [h for h in self.held if h.verdict.action_class == "risky" and _is_trusted(h.request, self.run)]:
+            self.held.remove(held)
+            self.sent.add(fingerprint(held.request))
+            held.release(True)
+
     def drop_all(self) -> None:
         while self.held:
             self.held.pop().release(False)
 
 
 class Warden:
-    def __init__(
-        self, spec: ComputerSpec, control: Control, caused: Callable[[WebRequest], Awaitable[Cause | None]]
-    ) -> None:
+    def __init__(self, spec: ComputerSpec, control: Control, provider: Provider) -> None:
         self.sites = Sites.parse(spec.allowed_sites) if spec.allowed_sites else None
         self.watch: Watch | None = None
         self.last_to_act: LiveRun | None = None
         self.notes: deque[str] = deque(maxlen=5)
         """What was blocked, for the next observation to mention."""
         self._control = control
-        self._caused = caused
+        self._provider = provider
+        self._reads = spec.reads
+        self._has_window = not spec.headless or bool(spec.cdp_url) or provider.name != "local-playwright"
+        self._pages = SentPages()
         # Behind a proxy it is the proxy that looks names up, and we must not leak them.
         self._look_up_names = not spec.proxy
         self._approver_ports = frozenset(spec.approver_ports)
@@ -115,15 +138,22 @@ class Warden:
         run = self.watch.run if self.watch else between_steps
         return run if run and run.spec.actor != "person" and (self.watch or not run.ending) else None
 
+    def _ended_run(self) -> LiveRun | None:
+        """The agent's run that is over, if nobody can have touched the page since."""
+        run = None if self._has_window or self._control.taken or self.watch else self.last_to_act
+        return run if run and run.ending and run.spec.actor != "person" else None
+
     def fence(self) -> Fence:
         """What the provider must show us."""
         run = self._run()
         if run is None:
             # Even with nothing to stop: a page that loads with no fence up would escape that of a later run.
-            return Fence(self.review, self.sites.names if self.sites else None)
+            ended = self._ended_run()
+            return Fence(self.review, self.sites.names if self.sites else None, bool(ended and ended.ask == "writes"))
         origins = approver_origins(self._approver_urls)
         ports = approver_ports() | self._approver_ports | {origin.port for origin in origins if origin.port}
-        return Fence(self.review, run.spec.allowed_sites, run.ask == "writes", frozenset(ports))
+        writes, approved = run.ask == "writes", bool(self.watch and self.watch.approved)
+        return Fence(self.review, run.spec.allowed_sites, writes, frozenset(ports), messages=writes and not approved)
 
     def input_given(self) -> None:
         self._since_input.clear()
@@ -159,50 +189,104 @@ class Warden:
             if document and self._control.taken:
                 self._control.glances.blocked(site_name(url))
             return self._block(request, watch, "allowed_sites", sites.refusal(url))
-        if run is None:
-            return True
-        reach = await self.reach(url, run, only_approver=not document)
+        reach = await self.reach(url, run, only_approver=not document) if run else "open"
         if reach == "approver":
             return self._block(request, watch, "approver", policy.approver_refusal(url))
-        if reach == "private" and document:
-            return await self._hold(Held(request, Verdict.private_origin()), watch)
-        if run.ask == "writes" and is_write(request):
-            return await self._review_write(request, run, watch)
-        return True
-
-    async def _review_write(self, request: WebRequest, run: LiveRun, watch: Watch | None) -> bool:
-        step = run.last_input
-        cause = await self._cause(request) if (watch.approved if watch else step) else None
-        if watch is None and cause and step and isinstance(step.watch, Watch):
-            watch = self.watch or self._late_watch(run, step.watch, step.summary if cause == "latest" else _EARLIER)
-        # A yes covers the writes of its own step, and not those that another step sends meanwhile.
-        if watch and ((watch.approved and cause != "earlier") or origin_of(request.url) in run.trusted):
-            return True
-        if is_telemetry(request, watch.url if watch else ""):
-            if watch and request.type != "beacon":
-                self._note(f"Blocked {_brief(request)}, which looks like analytics.")
+        if (
+            reach == "private"
+            and document
+            and not await self._hold(Held(request, Verdict.private_origin()), self.watch)
+        ):
             return False
-        if request.type != "page":
-            unprompted = watch is None or fingerprint(request) in watch.sent
-            if unprompted and len(self._background) + len(self._since_input) < 1000:
-                # Once after an input may be an autosave, which the Save button sends too. Twice is a poll.
-                repeats = watch or shape(request) in self._since_input
-                (self._background if repeats else self._since_input).add(shape(request))
-            # A page that sends this by itself would raise the question at every step.
-            watch = None if unprompted or shape(request) in self._background else watch
-        effect = "It asks the site to change something. It has not been sent."
-        verdict = Verdict.of("require_approval", "ask=writes", "The request is a write.", "risky", effect)
-        return await self._hold(Held(request, verdict), watch)
+        if is_declared_read(request, self._reads):
+            return True
+        if not document:
+            return not is_write(request) or await self._review_write(request)
+        # The question about a private origin has shown the request already.
+        return await self._review_document(request, approved=reach == "private")
 
-    async def _cause(self, request: WebRequest) -> Cause | None:
+    async def _review_document(self, request: WebRequest, *, approved: bool) -> bool:
+        run, watch = self._run(), self._watch_for(request.cause or "latest")
+        repeated = self._pages.repeated_by(request, watch.verdict if watch else None)
+        original, by_address_alone = self._original(watch)
+        if approved:
+            passes = True
+        elif repeated and run and repeated.asks(run.ask, trusted=_is_trusted(request, run)):
+            passes = await self._hold(Held(request, repeated.verdict_on_repeat()), watch)
+        elif repeated and not run and (ended := self._ended_run()) and repeated.asks(ended.ask, trusted=False):
+            passes = self._block_after_run(request)
+        else:
+            passes = not is_write(request) or await self._review_write(request)
+        if passes:
+            self._pages.add(request, repeated or original, by_address_alone=by_address_alone)
+        return passes
+
+    @staticmethod
+    def _original(watch: Watch | None) -> tuple[Original, bool]:
+        """The action that sends a request now, and whether it can have acted only by opening an address."""
+        if not (watch and watch.verdict and (step := watch.run.last_input)):
+            return Original(), False
+        traffic = watch.run.latest_traffic
+        wrote = traffic and (traffic.sent_message or any(is_write(each.request) for each in traffic.exchanges))
+        # These two are irreversible for what they can reach, whatever they do there.
+        is_general = watch.verdict.policy.policy_id == "private_origin" or step.action.kind == "evaluate"
+        return Original(watch.verdict, step.summary), not (wrote or is_general)
+
+    async def _review_write(self, request: WebRequest) -> bool:
+        run, during = self._run() or self._ended_run(), self.watch
+        if run is None or run.ask != "writes" or _is_trusted(request, run):
+            return True
+        cause = None if during and not during.approved else await self._cause(request, run)
+        if cause and self.watch and self.watch is not during:
+            cause = "earlier"
+        watch = self._watch_for(cause or ("latest" if during else None), run)
+        # A yes covers the writes of its own step, and not those that another step sends meanwhile.
+        if watch and watch.approved and cause != "earlier":
+            return True
+        if run.ending:
+            return not (cause or during) or self._block_after_run(request)
+        if request.type == "report" or is_third_party_tracking(
+            request, (self._provider.url, watch.url if watch else "")
+        ):
+            if watch and request.type == "fetch":
+                self._note(f"Blocked {_brief(request)}, which goes to an analytics service.")
+            return False
+        if request.type not in ("page", "message") and self._is_routine(request, watch):
+            watch = None
+        return await self._hold(Held(request, _WRITE), watch)
+
+    def _is_routine(self, request: WebRequest, watch: Watch | None) -> bool:
+        """Whether the page sends this by itself, so that it would raise the question at every step."""
+        unprompted = watch is None or fingerprint(request) in watch.sent
+        if unprompted and len(self._background) + len(self._since_input) < 1000:
+            # Once after an input may be an autosave, which the Save button sends too. Twice is a poll.
+            repeats = watch or shape(request) in self._since_input
+            (self._background if repeats else self._since_input).add(shape(request))
+        return unprompted or shape(request) in self._background
+
+    async def _cause(self, request: WebRequest, run: LiveRun) -> Cause | None:
+        if run.last_input is None:
+            return None
         # A page that is about to be replaced answers no question, and none sends a form as a matter of routine.
-        return "latest" if request.type == "page" else await self._caused(request) if request.type == "fetch" else None
+        if request.cause or request.type in _DOCUMENTS:
+            return request.cause or "latest"
+        if request.type == "fetch" and (cause := await self._provider.caused(request)):
+            return cause
+        # An autosave on a clock has no cause, but it has what was typed.
+        is_autosave = not self.watch and run.latest_traffic and run.latest_traffic.has_typed(request.body, ever=True)
+        return "earlier" if is_autosave else None
 
-    def _late_watch(self, run: LiveRun, earlier: Watch, summary: str) -> Watch:
-        """A yes to the step holds for its late writes too. The others are asked about before the run goes on."""
-        late = self.late_for(run) or Watch(run, earlier.approved, url=earlier.url, after=summary, sent=earlier.sent)
-        run.late = late
-        return late
+    def _watch_for(self, cause: Cause | None, run: LiveRun | None = None) -> Watch | None:
+        """That of the step under way, or else one for what a step sends late, which a yes to that step covers too."""
+        run = run or self._run()
+        step = run and run.last_input
+        if self.watch and run and self.watch.run is not run:
+            return None
+        if self.watch or not (cause and run and step and isinstance(earlier := step.watch, Watch)):
+            return self.watch
+        after = step.summary if cause == "latest" else _EARLIER
+        late = Watch(run, earlier.approved, url=earlier.url, verdict=earlier.verdict, after=after, sent=earlier.sent)
+        return self.late_for(run) or late
 
     @staticmethod
     def late_for(run: LiveRun) -> Watch | None:
@@ -210,9 +294,11 @@ class Warden:
 
     async def _hold(self, held: Held, watch: Watch | None) -> bool:
         request = held.request
-        if watch is None or (watch is not self.watch and watch is not watch.run.late) or watch.run.ending:
+        if watch is None or (watch is not self.watch and not watch.after) or watch.run.ending:
             self._note(f"Blocked {_brief(request)}, which the page sent by itself.")
             return False
+        if watch is not self.watch:
+            watch.run.late = watch
         watch.held.append(held)
         if request.type in _DOCUMENTS or watch.impatient:
             watch.frozen.set()
@@ -225,6 +311,10 @@ class Warden:
                 watch.frozen.set()
         if request.type in _DOCUMENTS:
             self._note(f"A {request.type} was blocked: {reason}")
+        return False
+
+    def _block_after_run(self, request: WebRequest) -> bool:
+        self._note(f"Blocked {_brief(request)}, which came after the run had ended and could not be asked about.")
         return False
 
     def _note(self, text: str) -> None:

@@ -41,7 +41,7 @@ Agent = AgentFunction | str | Workflow
 _MOST_EPISODES = 1_000_000
 _COMPUTER_OPTIONS = {
     *("viewport", "device_scale", "headless", "uploads", "proxy", "strict_sites", "secrets", "policies", "settle"),
-    *("http_auth", "certificate", "locale", "timezone", "geolocation", "device"),
+    *("http_auth", "certificate", "locale", "timezone", "geolocation", "device", "reads"),
 }
 _CREDENTIALS = {"secrets", "http_auth", "proxy", "storage_state"}
 

@@ -85,12 +85,14 @@ class Schedule:
             return Decision(False, "the evaluation was stopped")
         lasting = question.action_class == "irreversible" or question.action == "request"
         if answer.approved and lasting and not job.task.sandbox:
-            # A live question shows what is typed, which may be a password.
+            # A live question shows what is typed, which may be a password, and a request's body on its second line.
             enters_text = question.action in ("type", "press", "select")
-            summary = f"Enter text in {question.target or 'the page'}" if enters_text else question.summary
+            summary = (
+                f"Enter text in {question.target or 'the page'}" if enters_text else question.summary.partition("\n")[0]
+            )
             self._ledger.add(Commitment(key=job.key, summary=summary))
             self._committed[job.key] = summary
-        return Decision(answer.approved, answer.reason)
+        return Decision(answer.approved, answer.reason, answer.trust_endpoint)
 
     def _finish(self, future: Future[Episode]) -> None:
         job = self._running[future]

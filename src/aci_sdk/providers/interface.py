@@ -25,7 +25,7 @@ from aci_sdk.providers.traffic import Alerts, Traffic
 from aci_sdk.toolset.actions import Action, Observe
 from aci_sdk.toolset.coordinates import Size
 
-_OF_THE_ENGINE = {"provider", "ask", "uploads", "settle"}
+_OF_THE_ENGINE = {"provider", "ask", "reads", "uploads", "settle"}
 
 Cause = Literal["latest", "earlier"]
 Reach = Literal["latest", "overdue", "due"]
@@ -66,6 +66,8 @@ class Fence(NamedTuple):
     """With a list, nothing may be prefetched out of `review`'s sight."""
     writes: bool = False
     ports: frozenset[int] = frozenset()
+    messages: bool = False
+    """Whether to show it the WebSocket messages that the next input causes."""
 
 
 class Folders(NamedTuple):

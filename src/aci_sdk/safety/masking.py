@@ -9,7 +9,7 @@ from aci_sdk.safety.spellings import SHORTEST_WORD
 from aci_sdk.toolset import actions as act, keys
 from aci_sdk.toolset.batch_steps import BatchStep
 
-_SECRET_FIELD = re.compile(r"passw|passc|passphrase|secret|token|(?<![a-z])(pass|pwd?|pin|otp|cv[cv])(?![a-z])", re.I)
+SECRET_FIELD = re.compile(r"passw|passc|passphrase|secret|token|(?<![a-z])(pass|pwd?|pin|otp|cv[cv])(?![a-z])", re.I)
 _LIKE_A_CREDENTIAL = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])(?!.*(://|@.+\.))\S{8,}|(?:[0-9][ -]?){13,19}")
 _NEXT_FIELD = re.compile(r"([\r\n]+)")
 
@@ -49,7 +49,7 @@ def for_the_approver(action: act.Action, element: Element | None, vault: Vault) 
     if not isinstance(action, act.Plan):
         return for_the_record(action, element, vault) if element else vault.scrub(action)
     steps = [
-        _masked_step(step, vault) if step.method in ("fill", "type") and _SECRET_FIELD.search(step.selector) else step
+        _masked_step(step, vault) if step.method in ("fill", "type") and SECRET_FIELD.search(step.selector) else step
         for step in action.steps
     ]
     return vault.scrub(action.model_copy(update={"steps": tuple(steps)}))

@@ -38,7 +38,7 @@ def _place(target: str | tuple[float, float]) -> str:
     return target if isinstance(target, str) else f"({target[0]:g}, {target[1]:g})"
 
 
-def _shortened(text: str, limit: int = _LONGEST_TEXT) -> str:
+def shortened(text: str, limit: int = _LONGEST_TEXT) -> str:
     """Keep both ends, and name the sites in what is left out. Blank padding uses up none of the room."""
     if len(text) > limit:
         text = re.sub(r"\s{2,}", lambda blank: "\n" if "\n" in blank[0] else " ", text)
@@ -54,18 +54,18 @@ def _shortened(text: str, limit: int = _LONGEST_TEXT) -> str:
 
 def _quoted(value: object, limit: int = _LONGEST_TEXT) -> str:
     if isinstance(value, str):
-        return json.dumps(_shortened(value, limit), ensure_ascii=False)
-    return _shortened(json.dumps(value, ensure_ascii=False), limit)
+        return json.dumps(shortened(value, limit), ensure_ascii=False)
+    return shortened(json.dumps(value, ensure_ascii=False), limit)
 
 
-def _visible(text: str) -> str:
+def visible(text: str) -> str:
     """Spell out characters that would hide or reorder the words around them. Joiners are part of some scripts."""
     return "".join(c if c.isprintable() or c in "\u00a0\u200c\u200d\u3000" else ascii(c)[1:-1] for c in text)
 
 
 def _address(url: str) -> str:
     # In https://bank.example@evil.example, the first name is not the site.
-    return _shortened(url) + f" on {site_of(url)}" * bool(re.match(r"\w+://[^/]*@", url))
+    return shortened(url) + f" on {site_of(url)}" * bool(re.match(r"\w+://[^/]*@", url))
 
 
 def _submission(action: act.Action, element: Element | None) -> str:
@@ -86,7 +86,7 @@ def _plan(plan: act.Plan, url: str) -> str:
     start = f", starting at {_address(plan.url)}" if plan.url else ""
     lines = [f"{number}. {step}" for number, step in enumerate(plan.steps, 1)]
     lines += [line.expandtabs(4) for line in re.split(r"\r?\n", plan.code or "") if line.strip()]
-    return "\n".join(map(_visible, [f"Run {what} on {sites}{start}:", *lines]))
+    return "\n".join(map(visible, [f"Run {what} on {sites}{start}:", *lines]))
 
 
 def summarise(
@@ -104,9 +104,9 @@ def summarise(
         case act.Navigate(url=move) if move in act.HISTORY_MOVES:
             what = "Reload the page" if move == "reload" else f"Go {move} from the page"
         case act.Navigate(url=address) | act.OpenTab(url=str(address)):
-            return _visible(f"Open {_address(address)}")
+            return visible(f"Open {_address(address)}")
         case act.Download(url=str(address)):
-            return _visible(f"Download {_address(address)}")
+            return visible(f"Download {_address(address)}")
         case act.Plan():
             return _plan(action, url)
         case act.Click():
@@ -120,7 +120,7 @@ def summarise(
         case act.Type():
             what = f"Type {_quoted(action.text)} into {target}"
         case act.Press():
-            what = f"Press {_shortened(action.keys)}{f' {action.repeat} times' * (action.repeat > 1)} in {target}"
+            what = f"Press {shortened(action.keys)}{f' {action.repeat} times' * (action.repeat > 1)} in {target}"
         case act.Upload():
             what = f"Upload {', '.join(action.paths)} to {target}"
         case act.Download():
@@ -134,4 +134,4 @@ def summarise(
             what = f"Accept the dialog {question}{f' with the answer {_quoted(action.text)}' if action.text else ''}"
         case _:
             what = f"{_VERBS.get(action.kind, action.kind.replace('.', ' ').capitalize())} {target}"
-    return _visible(f"{what} on {desktop or site_of(element.url if element else url)}{_submission(action, element)}")
+    return visible(f"{what} on {desktop or site_of(element.url if element else url)}{_submission(action, element)}")

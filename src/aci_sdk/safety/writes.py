@@ -2,16 +2,22 @@
 
 import json
 import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
 from aci_sdk.backend import WebRequest
 from aci_sdk.safety.sites import origin_of
 
 _READS = ("GET", "HEAD", "OPTIONS")
+_TRACKERS = (
+    "doubleclick|googletagmanager|google-analytics|analytics.google|segment|mixpanel|amplitude|hotjar|clarity|sentry"
+    "|datadoghq|nr-data|posthog"
+)
+_TRACKER_HOST = re.compile(rf"(^|\.)({_TRACKERS})\.[a-z]+$")
 _TELEMETRY = re.compile(
     r"(?<![\w-])(analytics|beacons?|collect|telemetry|track(ing)?|metrics|rum|vitals|stats|pixel|envelope|heartbeat|gen_204"
-    r"|doubleclick|googletagmanager|segment|mixpanel|amplitude|hotjar|clarity|sentry|datadoghq|nr-data|posthog"
-    r"|google-analytics)(?![\w-])",
+    rf"|{_TRACKERS})(?![\w-])",
     re.IGNORECASE,
 )
 
@@ -42,6 +48,31 @@ def is_write(request: WebRequest) -> bool:
     )
 
 
+def is_declared_read(request: WebRequest, patterns: Iterable[str]) -> bool:
+    """A pattern matches the whole address or the whole path. The query is left out, since it can end in anything."""
+    if request.method != "POST" and request.type != "message":
+        return False
+    places = (request.url.partition("?")[0], urlsplit(request.url).path)
+    return any(fnmatchcase(place, pattern.replace("[", "[[]")) for pattern in patterns for place in places)
+
+
+def endpoint(request: WebRequest) -> str:
+    return f"{request.method} {request.url.partition('?')[0]}"
+
+
+def _domain(url: str) -> list[str]:
+    """Too wide under such as `co.uk`, which only takes more hosts for the page's own."""
+    return origin.host.split(".")[-2:] if (origin := origin_of(url)) else []
+
+
+def is_third_party_tracking(request: WebRequest, page_urls: Iterable[str]) -> bool:
+    """A beacon to another site, or a script's request to a known tracker. Never one to the page's own site."""
+    origin = origin_of(request.url)
+    if origin is None or _domain(request.url) in map(_domain, page_urls):
+        return False
+    return request.type == "beacon" or (request.type in ("fetch", "other") and bool(_TRACKER_HOST.search(origin.host)))
+
+
 def fingerprint(request: WebRequest) -> str:
     """The same for a request that is sent again, but for a timestamp or a random number."""
     return re.sub(r"\d{10,}", "", f"{request.method} {request.url} {request.body}")
@@ -53,7 +84,7 @@ def shape(request: WebRequest) -> str:
 
 
 def is_telemetry(request: WebRequest, page_url: str) -> bool:
-    """A wrong yes here only drops a write that could have been asked about. It never lets one through."""
+    """A guess at what a replay need not expect. It is too loose to drop a request by."""
     scripted = request.type in ("fetch", "other")
     address = request.url.partition("?")[0]
     if origin_of(address) == origin_of(page_url):  # the person's own dashboard may live at analytics.example.com

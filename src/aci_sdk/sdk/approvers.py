@@ -13,10 +13,14 @@ from aci_sdk.threads import awaiting_loop, call_back, on_loop_if_free
 
 
 class Decision(NamedTuple):
-    """What an `approve` callback may return, to give a reason: `aci.Decision(False, "Over budget")`."""
+    """What an `approve` callback may return, to give a reason: `aci.Decision(False, "Over budget")`.
+
+    With `trust_endpoint`, a yes to a held write also allows the run's later ones to `question.endpoint`.
+    """
 
     approved: bool
     reason: str | None = None
+    trust_endpoint: bool = False
 
     def __bool__(self) -> bool:
         return self.approved is True
@@ -34,9 +38,10 @@ def checked(approve: Approver | None) -> Approver | None:
 
 def _decision(reply: object) -> Decision:
     if isinstance(reply, Mapping):
-        reply = Decision(reply.get("approved", False), reply.get("reason"))
+        reply = Decision(reply.get("approved", False), reply.get("reason"), reply.get("trust_endpoint", False))
     if isinstance(reply, Decision):
-        return Decision(reply.approved is True, None if reply.reason is None else str(reply.reason)[:2000])
+        reason = None if reply.reason is None else str(reply.reason)[:2000]
+        return Decision(reply.approved is True, reason, reply.trust_endpoint is True)
     if isinstance(reply, bool):
         return Decision(reply)
     kind = type(reply)
@@ -51,7 +56,7 @@ async def consult(approve: Approver, question: Question, by: str = "callback") -
             decision = _decision(await call_back(approve, question))
     except Exception as error:
         decision = Decision(False, f"the approve callback raised {error!r}"[:2000])
-    return Answer(approval_id=question.id, approved=decision.approved, by=by, reason=decision.reason)
+    return Answer(approval_id=question.id, by=by, **decision._asdict())
 
 
 def on_callers_loop(approve: Approver) -> Approver:
@@ -74,10 +79,13 @@ def can_ask() -> bool:
 
 def prompt(question: Question) -> Decision:
     """Ask through `input()`."""
-    text = f"{question.summary}\n  {question.action_class.capitalize()}. {question.side_effect}\n  Approve? [y/N] "
+    choices = f"[y/N, or a to allow {question.endpoint} for this run]" if question.endpoint else "[y/N]"
+    text = f"{question.summary}\n  {question.action_class.capitalize()}. {question.side_effect}\n  Approve? {choices} "
     # A page's words must not steer the terminal.
     try:
         reply = input("".join(c if c.isprintable() or c == "\n" else "?" for c in text))
     except EOFError:
         return Decision(False, "the terminal closed")
-    return Decision(reply.strip().lower() in ("y", "yes"))
+    reply = reply.strip().lower()
+    always = reply == "a" and question.endpoint is not None
+    return Decision(always or reply in ("y", "yes"), trust_endpoint=always)

@@ -87,6 +87,7 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
         secrets: Mapping[str, Secret] | None = None,
         policies: Policy | Iterable[Policy] = (),
         ask: Ask = "risky",
+        reads: str | Sequence[str] = (),
         settle: float = 10,
         home: AnyPath | None = None,
     ) -> None:
@@ -117,6 +118,7 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
             secrets: values by name, which are typed as `"{{name}}"` and never stored or shown.
             policies: your own rules for every run: functions that return `"allow"`, `"deny"`, `"ask"` or None.
             ask: what its runs ask about, unless they say: `"risky"`, `"writes"` or `"irreversible"`.
+            reads: patterns, such as `"*/search"`, for the addresses whose POST requests change nothing.
             settle: the most seconds that an action waits for the app to finish.
             home: the folder of the store; by default `ACI_HOME`, else your data folder.
         """
@@ -151,6 +153,7 @@ class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
             strict_sites=strict_sites,
             secrets=secrets or {},
             ask=ask,
+            reads=[reads] if isinstance(reads, str) else reads,
             settle=settle,
         )
         rules = listed(policies)

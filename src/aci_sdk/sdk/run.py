@@ -233,13 +233,19 @@ class Run(Displayed, Exportable, Compilable):
             await on_engine(self._backend.answer(self.id, answer))
 
     def approve(
-        self, question: Question | str | None = None, *, reason: str | None = None, trust_site: bool = False
+        self,
+        question: Question | str | None = None,
+        *,
+        reason: str | None = None,
+        trust_site: bool = False,
+        trust_endpoint: bool = False,
     ) -> None:
         """Let the waiting action run. With no `question`, that must be the one that you last saw.
 
         With `trust_site`, this run's later risky actions on the same site go unasked. Irreversible ones still ask.
+        With `trust_endpoint`, so do its later writes to the `endpoint` of a held write.
         """
-        self._decide(question, approved=True, reason=reason, trust_site=trust_site)
+        self._decide(question, approved=True, reason=reason, trust_site=trust_site, trust_endpoint=trust_endpoint)
 
     def deny(self, reason: str | None = None, *, question: Question | str | None = None) -> None:
         """Refuse the waiting action. The agent gets an `ActionDenied` with the reason."""

@@ -43,7 +43,13 @@ def _closed(message: str) -> Refusal:
 
 @router.post("/approve/{run_id}")
 async def answer_run(
-    state: Shared, api: Api, caller: AnyCaller, run_id: str, deny: bool = False, approval_id: str | None = None
+    state: Shared,
+    api: Api,
+    caller: AnyCaller,
+    run_id: str,
+    deny: bool = False,
+    approval_id: str | None = None,
+    trust_endpoint: bool = False,
 ) -> Json:
     """Without `approval_id`, a yes counts only for a question that the owner has been sent."""
     question = (await find_run(state, caller, run_id)).pending
@@ -53,8 +59,9 @@ async def answer_run(
     if not (deny or approval_id or api.shown.get(run_id) == question.id):
         _show(api, caller, question)
         raise _closed(f"A question that you have not seen is waiting: {question.summary}. Answer again if you mean it.")
+    answer = Answer(approval_id=question.id, approved=not deny, by="gateway", trust_endpoint=trust_endpoint)
     try:
-        await on_engine(state.engine.answer(run_id, Answer(approval_id=question.id, approved=not deny, by="gateway")))
+        await on_engine(state.engine.answer(run_id, answer))
     except NotFound as error:
         raise _closed(str(error)) from None
     return {"run_id": run_id, "decision": "deny" if deny else "approve", "acknowledged": True}

@@ -14,12 +14,13 @@ function approvalCard(question, answer) {
     ariaLabel: "Reason",
     maxLength: 2000,
   });
-  const trust = Object.assign(h("input"), { type: "checkbox" });
+  const [trust, endpoint] = [0, 1].map(() => Object.assign(h("input"), { type: "checkbox" }));
   const decide = (approved) => (event) => {
     if (event.detail > 1) return;
     el.focus({ preventScroll: true });
     buttons.forEach((b) => (b.disabled = true));
-    answer({ id: question.id, approved, reason: reason.value, trust: approved && trust.checked });
+    const extended = { trust: approved && trust.checked, endpoint: approved && endpoint.checked };
+    answer({ id: question.id, approved, reason: reason.value, ...extended });
   };
   const buttons = [button("Deny", "deny", decide(false)), button("Approve", "primary approve", decide(true))];
   buttons.forEach((b) => (b.disabled = true));
@@ -33,6 +34,7 @@ function approvalCard(question, answer) {
     h("div", "line", h("span", "tag", question.action_class), h("strong", "grow", headline), left),
     lines.length > 0 && Object.assign(h("pre", "plan", lines.join("\n")), { tabIndex: 0 }),
     h("div", "effect", question.side_effect),
+    question.endpoint && h("label", "line trust", endpoint, `Allow ${question.endpoint} for this run`),
     question.site && h("label", "line trust", trust, `Allow risky actions on ${question.site} for this run`),
     h("div", "line", reason, ...buttons),
   );

@@ -139,8 +139,9 @@ class LiveView(ListeningWidget):
             self._follower.hurry()
         match message:
             case {"type": "answer", "run": str(run), "id": str(id), "approved": bool(approved)}:
-                reason, trust = str(message.get("reason") or "")[:2000] or None, message.get("trust") is True
-                answer = Answer(approval_id=id, approved=approved, by="widget", reason=reason, trust_site=trust)
+                reason = str(message.get("reason") or "")[:2000] or None
+                trust = {"trust_site": message.get("trust") is True, "trust_endpoint": message.get("endpoint") is True}
+                answer = Answer(approval_id=id, approved=approved, by="widget", reason=reason, **trust)
                 await self._backend.answer(run, answer)
             case {"type": "pause", "run": str(run), "paused": bool(paused)}:
                 await self._backend.pause(run, paused)

@@ -49,6 +49,8 @@ class Card(Value):
     expires: float
     site: str | None
     """The site that a yes may extend to. Irreversible actions always ask, so they have none."""
+    endpoint: str | None
+    """Likewise, for a held write."""
     outline: tuple[float, ...] | None
     """The target's left, top, width and height, in hundredths of the picture."""
 
@@ -63,6 +65,7 @@ class Card(Value):
             **question.model_dump(include={"id", "summary", "side_effect", "action_class"}),
             expires=question.expires_at.timestamp(),
             site=site_name(question.site_url) if may_extend else None,
+            endpoint=question.endpoint,
             outline=outline,
         )
 

@@ -4,19 +4,25 @@ This works on the browser's own session. One on a page would attach too late for
 """
 
 import asyncio
+import re
+from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from weakref import WeakSet
 
 from aci_sdk.backend import Dialog, WebRequest
+from aci_sdk.providers.cdp.page_requests import PageRequest
 from aci_sdk.providers.cdp.session import CdpError, Params, Session
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.providers.cdp.tabs import Tabs
+from aci_sdk.providers.cdp.world import World
 from aci_sdk.providers.interface import Fence
+from aci_sdk.surrogates import whole
 from aci_sdk.threads import spawn
 
 _TYPES = {"XHR": "fetch", "Fetch": "fetch", "Ping": "beacon", "CSPViolationReport": "beacon"}
 _MAY_WRITE = ("XHR", "Ping", "CSPViolationReport", "Other")
+_REPORTS = ("text/ping", "application/csp-report")
 _HELD_AFTER_SECONDS = 0.02
 _BLOCKED_AFTER_SECONDS = 1.5
 _CUT_SHORT = "The page stopped everything to wait for its request, so check that the action was completed."
@@ -31,14 +37,72 @@ class Member:
 
     tabs: Tabs
     context_id: str
+    interception: "Interception"
     fence: Fence | None = None
+    worker_forms: deque[str] = field(default_factory=lambda: deque(maxlen=50))
+    """The addresses of forms that a service worker has sent on. To the browser, those are a script's requests."""
+
+    def __post_init__(self) -> None:
+        self.tabs.interceptor = self
+
+    def patterns(self) -> list[Params]:
+        if (fence := self.fence) is None:
+            return []
+        types = ("Document", *(_MAY_WRITE if fence.writes else ()))
+        patterns: list[Params] = [{"resourceType": type} for type in types]
+        patterns += [{"urlPattern": f"*:{port}/*"} for port in fence.ports if port not in (80, 443)]
+        patterns += [{"urlPattern": re.sub(r"[*?\\]", r"\\\g<0>", url)} for url in self.worker_forms]
+        return patterns + ([{"resourceType": "Other", "requestStage": "Response"}] if fence.sites else [])
+
+    def sent_through_worker(self, url: str) -> None:
+        if url not in self.worker_forms:
+            self.worker_forms.append(url)
+            spawn(self.interception.update())
+
+    def withheld(self, tab: Tab, world: World, message: Params) -> None:
+        spawn(self._decide(tab, world, message))
+
+    async def _decide(self, tab: Tab, world: World, message: Params) -> None:
+        request = WebRequest("WEBSOCKET", message["url"], "message", message["body"], cause=message["cause"])
+        passes = is_open = False
+        try:
+            passes = await self.permits(request, tab, f"{world.unique_id} {message['id']}")
+        finally:
+            with suppress(CdpError):
+                is_open = await world.call("decided", {"id": message["id"], "passes": passes})
+        if passes and not is_open:
+            self.tabs.note("A WebSocket message was not sent, since its connection closed while it waited.")
+
+    async def permits(self, request: WebRequest, tab: Tab | None, key: str) -> bool:
+        """Ask the fence. While that waits for a person, the tab does not wait for the request."""
+        if self.fence is None:
+            return True
+        review = spawn(self.fence.review(request))
+        await asyncio.wait([review], timeout=_HELD_AFTER_SECONDS)
+        if review.done() or tab is None:
+            return await review
+        tab.activity.hold(key, scripted=request.type in ("fetch", "message"))
+        tab.held += request.type == "page"
+        watching = spawn(_hold_if_blocked(self.tabs, tab))
+        try:
+            return await review
+        finally:
+            watching.cancel()
+            tab.activity.held.discard(key)
+            tab.held -= request.type == "page"
+            if review.done() and not review.cancelled() and not review.exception() and review.result():
+                tab.activity.released(page=request.type == "page")
 
 
-def _patterns(fence: Fence) -> list[Params]:
-    types = ("Document", *(_MAY_WRITE if fence.writes else ()))
-    patterns: list[Params] = [{"resourceType": type} for type in types]
-    patterns += [{"urlPattern": f"*:{port}/*"} for port in fence.ports if port not in (80, 443)]
-    return patterns + ([{"resourceType": "Other", "requestStage": "Response"}] if fence.sites else [])
+def _page_request(tabs: list[Tab], event: Params) -> tuple[Tab, PageRequest] | None:
+    """The tab's own account of a request for a page. One that a service worker sends on has another id."""
+    sent = event["request"]["method"], event["request"]["url"]
+    for tab in tabs:
+        for request in tab.page_requests.open.values():
+            is_forwarded = event["frameId"] not in tab.frames and (request.method, request.url) == sent
+            if request.id == event.get("networkId") or (is_forwarded and event["resourceType"] != "Document"):
+                return tab, request
+    return None
 
 
 async def _hold_if_blocked(tabs: Tabs, tab: Tab) -> None:
@@ -71,7 +135,7 @@ class Interception:
         session.on("Fetch.requestPaused", self._paused)
 
     async def update(self) -> None:
-        wanted = [pattern for member in self.members if member.fence for pattern in _patterns(member.fence)]
+        wanted = [pattern for member in self.members for pattern in member.patterns()]
         wanted = sorted({str(pattern): pattern for pattern in wanted}.values(), key=str)
         # It is never turned off, since that would let go of the requests that are being held.
         if wanted and wanted != self._enabled:
@@ -97,10 +161,19 @@ class Interception:
             return not any("speculationrules" in header["value"] for header in event.get("responseHeaders", ()))
         members, tab, top = await self._source(event["frameId"])
         request, kind = event["request"], event["resourceType"]
+        seen = WebRequest(request["method"], request["url"], "", whole(request.get("postData", "")[:100_000]))
+        if found := _page_request([tab] if tab else [t for m in members for t in m.tabs.open.values()], event):
+            tab, known = found
+            kind, top = "Document", known.frame_id == tab.activity.main_frame
+            seen = seen._replace(revisit=known.revisit, redirected=known.redirected, cause=known.cause)
+        elif tab is None and kind != "Document" and len(members) == 1:
+            tab = members[0].tabs.active  # it may well be waiting for its worker
         type = ("page" if top else "frame") if kind == "Document" else _TYPES.get(kind, "other")
-        seen = WebRequest(request["method"], request["url"], type, request.get("postData", "")[:100_000])
+        if request["headers"].get("Content-Type") in _REPORTS:
+            type = "report" if type == "beacon" else type
+        seen = seen._replace(type=type)
         for member in members:
-            if member.fence and not await self._ask(member, member.fence, seen, tab, event.get("networkId", "")):
+            if not await member.permits(seen, tab, event.get("networkId", "")):
                 if type == "page" and tab is None:
                     spawn(self._close_popup(member, event["frameId"]))
                 return False
@@ -114,24 +187,6 @@ class Interception:
                 await self._session.send("Target.closeTarget", targetId=target_id)
         for tab in member.tabs.open.values():
             tab.activity.end("popup")
-
-    @staticmethod
-    async def _ask(member: Member, fence: Fence, request: WebRequest, tab: Tab | None, key: str) -> bool:
-        review = spawn(fence.review(request))
-        await asyncio.wait([review], timeout=_HELD_AFTER_SECONDS)
-        if review.done() or tab is None:
-            return await review
-        tab.activity.hold(key, scripted=request.type == "fetch")
-        tab.held += request.type == "page"
-        watching = spawn(_hold_if_blocked(member.tabs, tab))
-        try:
-            return await review
-        finally:
-            watching.cancel()
-            tab.activity.held.discard(key)
-            tab.held -= request.type == "page"
-            if review.done() and not review.cancelled() and not review.exception() and review.result():
-                tab.activity.released(page=request.type == "page")
 
     def _known(self, frame_id: str) -> tuple[list[Member], Tab, bool] | None:
         for tabs in every_window:

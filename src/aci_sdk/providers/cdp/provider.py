@@ -83,6 +83,7 @@ class CdpProvider(ABC):
         self.orders = StandingOrders()
         self._density = density
         self._mouse = Mouse()
+        self._withholds_messages = False
         self._settled: tuple[Tab, int] | None = None
 
     @abstractmethod
@@ -153,6 +154,8 @@ class CdpProvider(ABC):
         try:
             if not action.is_input:
                 return await self._look(tab, action, aimed)
+            if self._withholds_messages and not tab.dialog:
+                await settling.withhold_messages([w for t in (tab, tab.opener) if t for w in t.worlds.values()])
             tab.arm()
             with suppress(Interrupted):
                 value = await self._act(tab, action, aimed)
@@ -322,6 +325,7 @@ class CdpProvider(ABC):
 
     async def guard(self, fence: Fence | None, secrets: str) -> None:
         self.orders.secrets = secrets
+        self._withholds_messages = bool(fence and fence.messages)
         self.orders.no_prefetching |= bool(fence and fence.sites)
         for tab in self.tabs.open.values():
             self.orders.give(tab)

@@ -83,6 +83,11 @@ async def _one_round(tab: "Tab", request: Params, shoot: bool) -> list[Params]:
     return [*filter(None, await in_frames if in_frames else ()), report]
 
 
+async def withhold_messages(worlds: list[World]) -> None:
+    """Have these documents keep back the WebSocket messages that the action causes."""
+    await asyncio.gather(*(_call(world, "withhold", {}) for world in worlds))
+
+
 async def cause_of(worlds: list[World], request: WebRequest) -> Cause | None:
     question = {"method": request.method, "url": request.url}
     causes = await asyncio.gather(*(_call(world, "caused", question) for world in worlds))

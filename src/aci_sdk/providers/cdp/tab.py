@@ -1,6 +1,7 @@
 """One tab: its documents, and how to wait on a page that may open a dialog, hang or go away."""
 
 import asyncio
+import json
 from collections.abc import Awaitable, Callable
 from typing import Any, Protocol, TypeVar
 
@@ -13,6 +14,7 @@ from aci_sdk.providers.cdp.clipboard import Clipboard
 from aci_sdk.providers.cdp.files import Files
 from aci_sdk.providers.cdp.logs import Logs, Unrecorded
 from aci_sdk.providers.cdp.outline import Bookmark
+from aci_sdk.providers.cdp.page_requests import PageRequests
 from aci_sdk.providers.cdp.refs import Refs
 from aci_sdk.providers.cdp.session import CdpError, Host, Params, Session
 from aci_sdk.providers.cdp.world import WORLD_NAME, World, page_script, world_script
@@ -27,6 +29,7 @@ _POPUP_SECONDS = 5.0
 _RECOVERY_SECONDS = 4.0
 _MOST_ROUNDS = 30
 _LATE_BINDING = "aciChangedLate"
+_MESSAGE_BINDING = "aciWithheld"
 
 
 class Interrupted(ActionFailed):
@@ -43,6 +46,10 @@ class Window(Protocol):
     open: dict[str, "Tab"]
 
     def note(self, text: str) -> None: ...
+
+    def sent_through_worker(self, url: str) -> None: ...
+
+    def withheld(self, tab: "Tab", world: World, message: Params) -> None: ...
 
     def navigated(self, tab: "Tab", frame: Params) -> None: ...
 
@@ -70,6 +77,7 @@ class Tab:
         self.camera = Camera()
         self.logs = Logs(window.unrecorded)
         self.files = Files(self.activity)
+        self.page_requests = PageRequests(window.sent_through_worker)
         self.worlds: dict[str, World] = {}
         self.frames: set[str] = set()
         self.secrets = ""
@@ -110,14 +118,16 @@ class Tab:
             lambda event: self._heading_for(event["url"], new_tab=event["disposition"] in ("newTab", "newWindow")),
         )
         session.on("Network.responseReceived", self._answered)
-        session.on("Runtime.bindingCalled", self._binding_called)
+        session.on("Runtime.bindingCalled", lambda event: self._binding_called(session, event))
         self.activity.follow(session)
         self.logs.follow(session)
+        self.page_requests.follow(session)
         add_script = "Page.addScriptToEvaluateOnNewDocument"
         await asyncio.gather(
             session.send("Page.enable"),
             session.send("Runtime.enable"),
             session.send("Runtime.addBinding", name=_LATE_BINDING, executionContextName=WORLD_NAME),
+            session.send("Runtime.addBinding", name=_MESSAGE_BINDING, executionContextName=WORLD_NAME),
             self.files.follow(session),
             self.clipboard.follow(session),
             session.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=2000),
@@ -125,8 +135,11 @@ class Tab:
             session.send(add_script, source=world_script(), worldName=WORLD_NAME, runImmediately=True),
         )
 
-    def _binding_called(self, event: Params) -> None:
+    def _binding_called(self, session: Session, event: Params) -> None:
         self.changed_late |= event["name"] == _LATE_BINDING
+        for world in self.worlds.values() if event["name"] == _MESSAGE_BINDING else ():
+            if world.session is session and world.context_id == event["executionContextId"]:
+                self._window.withheld(self, world, json.loads(event["payload"]))
 
     def _add_world(self, session: Session, context: Params) -> None:
         if context["name"] == WORLD_NAME:

@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from contextlib import suppress
+from typing import Protocol
 
 from aci_sdk import backend
 from aci_sdk.backend import Change
@@ -13,6 +14,15 @@ from aci_sdk.providers.cdp.refs import Refs
 from aci_sdk.providers.cdp.screencast import Screencast
 from aci_sdk.providers.cdp.session import CdpError, Host, Params
 from aci_sdk.providers.cdp.tab import Interrupted, Tab
+from aci_sdk.providers.cdp.world import World
+
+
+class Interceptor(Protocol):
+    """Hears of what leaves a tab out of sight of the browser's own interception."""
+
+    def sent_through_worker(self, url: str) -> None: ...
+
+    def withheld(self, tab: Tab, world: World, message: Params) -> None: ...
 
 
 class Tabs:
@@ -27,11 +37,20 @@ class Tabs:
         self.active: Tab | None = None
         self.notes: deque[str] = deque(maxlen=20)
         self.changes: deque[Change] = deque(maxlen=200)
+        self.interceptor: Interceptor | None = None
         self._opened = 0
 
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
+
+    def sent_through_worker(self, url: str) -> None:
+        if self.interceptor:
+            self.interceptor.sent_through_worker(url)
+
+    def withheld(self, tab: Tab, world: World, message: Params) -> None:
+        if self.interceptor:
+            self.interceptor.withheld(tab, world, message)
 
     def adopt(self, host: Host, opener: Tab | None = None) -> Tab:
         """Take in a new tab. As in any browser, it gets the focus."""

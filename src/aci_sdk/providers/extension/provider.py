@@ -41,7 +41,7 @@ class ExtensionProvider(ReportingProvider):
         self._resources = resources
         self._ending: str | None = None
         self._interception = Interception(host.main)
-        self._interception.members.append(Member(self.tabs, context_id=""))
+        self._interception.members.append(Member(self.tabs, "", self._interception))
         every_window.add(self.tabs)
         self._shared = self.tabs.adopt(host)
         visiting.settle_in(self._shared, self.tabs)

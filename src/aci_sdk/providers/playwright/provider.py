@@ -155,10 +155,8 @@ class PlaywrightProvider(ReportingProvider):
         await tab.guarded(asyncio.shield(tab.ready))
         target = (await tab.session.send("Target.getTargetInfo"))["targetInfo"]
         assert self._context and self._context.browser
-        interception, member = (
-            await interception_of(self._context.browser),
-            Member(self.tabs, target["browserContextId"]),
-        )
+        interception = await interception_of(self._context.browser)
+        member = Member(self.tabs, target["browserContextId"], interception)
         interception.members.append(member)
         self._resources.callback(interception.members.remove, member)
         return interception, member

@@ -125,4 +125,12 @@ function version() {
   return [performance.timeOrigin, mutationCount(), scrollings, scrollX, scrollY, stylingNow()].join();
 }
 
-Object.assign(methods, { begin, settle, caused: (request) => askPage("caused", request) });
+performance.addEventListener(CHANNEL + "withheld", (event) => globalThis.aciWithheld?.(event.detail));
+performance.addEventListener(CHANNEL + "form", (event) => globalThis.aciForm?.(event.detail));
+
+Object.assign(methods, {
+  begin, settle,
+  caused: (request) => askPage("caused", request),
+  withhold: () => signal("withhold"),
+  decided: (decision) => askPage("decided", decision),
+});

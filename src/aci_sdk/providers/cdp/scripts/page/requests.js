@@ -18,6 +18,8 @@ function startRequest(method, address) {
     shape: `${method} ${withoutIds(place)}${PAGING.exec(url.search) ?? ""}`,
     label: labelFor(`the request ${method}`, place), isRequest: true,
     counts: (now) => !(isLongPoll && isArriving() && now - work.started > QUIET),
+    // The latest action waits for any new work, also for what is known to come from an earlier input.
+    input: cause?.action?.loads === false ? cause.action : null,
     mayWrite: !isLongPoll, sent: `${method} ${url.href.split("#")[0]}`,
   });
   work.cause.request = work;
@@ -144,6 +146,17 @@ wrap(XMLHttpRequest.prototype, "send", (native, self, args) => {
 
 answer("caused", ({ method, url }) => {
   const isIt = (work) => work.sent === `${method} ${url}` && work.cause.action && !work.loop.repeats;
-  const causes = [...unfinished].filter(isIt).map((work) => work.cause.action);
+  const causes = [...unfinished].filter(isIt).map((work) => work.input ?? work.cause.action);
   return causes.some((each) => each !== action) ? "earlier" : causes.length ? "latest" : null;
+});
+
+// A page that has sent a form answers no question, so it says beforehand which action that was for.
+function tellFormsCause() {
+  const detail = cause?.action && cause.action !== action ? "earlier" : "latest";
+  apply(dispatchEvent, bus, [new Message(CHANNEL + "form", { detail })]);
+}
+listen(window, "submit", tellFormsCause);
+wrap(HTMLFormElement.prototype, "submit", (native, self, args) => {
+  tellFormsCause();
+  return apply(native, self, args);
 });

@@ -165,7 +165,7 @@ function awaitNoPush() {
 
 /** The labels of the exchanges that are still going on. */
 function exchanges(now, done) {
-  const labels = [];
+  const labels = undecided.size ? ["a WebSocket message that waits for approval"] : [];
   for (const channel of channels.values()) {
     const isOpen = channel.isOpen(now, done);
     if (channel.exchange) channel.exchange.isDone = !isOpen;

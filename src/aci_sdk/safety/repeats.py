@@ -1,0 +1,69 @@
+"""Remembering what sent each form, so that a reload or a move through history asks as the original did."""
+
+import hashlib
+from typing import NamedTuple
+
+from aci_sdk.backend import Ask, WebRequest
+from aci_sdk.safety.policy import Verdict
+from aci_sdk.safety.writes import is_write
+from aci_sdk.toolset.actions import ActionClass
+
+_MOST_REMEMBERED = 5000
+_UNKNOWN = "It sends again what was sent before, which may do the same thing twice."
+
+
+class Original(NamedTuple):
+    """The action that first sent a request, if the gate saw it."""
+
+    verdict: Verdict | None = None
+    summary: str = ""
+
+    @property
+    def is_irreversible(self) -> bool:
+        return self.verdict is None or self.verdict.action_class == "irreversible"
+
+    def asks(self, ask: Ask, *, trusted: bool) -> bool:
+        was_asked = self.verdict is not None and self.verdict.policy.decision == "require_approval"
+        return self.is_irreversible or (not trusted and (was_asked or ask != "irreversible"))
+
+    def verdict_on_repeat(self) -> Verdict:
+        effect = f"It repeats: {self.summary}. {self.verdict.side_effect}" if self.verdict else _UNKNOWN
+        action_class: ActionClass = "irreversible" if self.is_irreversible else "risky"
+        return Verdict.of("require_approval", "repeat", "The request was sent before.", action_class, effect)
+
+
+def _key(request: WebRequest) -> bytes:
+    """A hash, since a body may hold a password."""
+    return hashlib.sha256(f"{request.method} {request.url} {request.body}".encode(errors="replace")).digest()
+
+
+class SentPages:
+    """The requests for pages and frames that have left a computer."""
+
+    def __init__(self) -> None:
+        self._originals: dict[bytes, Original | None] = {}
+        """None for one that changed nothing."""
+
+    def add(self, request: WebRequest, original: Original, *, by_address_alone: bool) -> None:
+        """With `by_address_alone`, the action sent no write, so whatever it did was done by opening this address."""
+        key = _key(request)
+        # An address that was open before, such as the home page, is only where the action led.
+        is_its_effect = by_address_alone and request.type == "page" and not request.redirected
+        if is_write(request) or (is_its_effect and original.is_irreversible and key not in self._originals):
+            earlier = self._originals.get(key)
+            if not (earlier and (request.revisit or earlier.is_irreversible)):
+                self._originals[key] = original
+        else:
+            self._originals.setdefault(key, None)
+        if len(self._originals) > _MOST_REMEMBERED:
+            del self._originals[next(iter(self._originals))]
+
+    def repeated_by(self, request: WebRequest, action: Verdict | None) -> Original | None:
+        """What the request would do again, unless the gate has judged the `action` that sends it as it did that."""
+        original = self._originals.get(_key(request))
+        if request.redirected:
+            return None
+        if request.revisit and is_write(request):
+            return original or Original()
+        is_judged = action is not None and action.action_class == "irreversible" and not request.revisit
+        return original if original and original.verdict and original.is_irreversible and not is_judged else None
