@@ -1,4 +1,5 @@
-"""Any order of questions, answers, expiries and take-overs, against a model of who may click."""
+"""Any order of questions, answers, expiries and take-overs, against a model of who may click, and any order of
+reloads, history, keys and late writes, against a model of what may reach the server."""
 
 import asyncio
 import shutil
@@ -14,8 +15,8 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 import aci_sdk as aci
 from aci_sdk.backend import Answer, ComputerSpec, Ending, Request, RunSpec
 from aci_sdk.engine import lease, local
-from aci_sdk.toolset.actions import Click, Observe
-from tests.support.memory import MemoryProvider
+from aci_sdk.toolset.actions import Click, Navigate, Observe, Press
+from tests.support.memory import FormProvider, MemoryProvider
 
 picks = st.integers(0, 2)
 
@@ -38,20 +39,25 @@ class Asked:
     state: str = "open"
 
 
-class Grants(RuleBasedStateMachine):
-    def __init__(self):
+class OnEngine(RuleBasedStateMachine):
+    def __init__(self, provider):
         super().__init__()
         self.loop, self.home = Clock(), Path(tempfile.mkdtemp())
-        self.do, self.engine, self.provider = self.loop.run_until_complete, local.Engine(self.home), MemoryProvider()
+        self.do, self.engine, self.provider = self.loop.run_until_complete, local.Engine(self.home), provider
         with patch.object(local, "open_provider", return_value=self.provider):
             self.computer = self.do(self.engine.open(ComputerSpec())).id
-        self.asked, self.clicks, self.spent = [], [], []
-        self.person_until, self.run = None, None
 
     def teardown(self):
         self.do(self.engine.shut_down())
         self.loop.close()
         shutil.rmtree(self.home)
+
+
+class Grants(OnEngine):
+    def __init__(self):
+        super().__init__(MemoryProvider())
+        self.asked, self.clicks, self.spent = [], [], []
+        self.person_until, self.run = None, None
 
     def send(self, *requests):
         async def together():
@@ -174,3 +180,79 @@ class Grants(RuleBasedStateMachine):
 
 TestGrants = Grants.TestCase
 TestGrants.settings = settings(max_examples=50, stateful_step_count=30)
+
+
+class Writes(OnEngine):
+    """Each rule says which writes the person agrees to, and so which the server should get."""
+
+    def __init__(self):
+        super().__init__(FormProvider())
+        self.expected, self.run = [], None
+
+    def act(self, action, *, yes, late_yes=False, **options):
+        """Send the action, and answer its questions. Returns whether it ran."""
+        request = Request(action=action, run_id=self.run, **options)
+        try:
+            while question := self.do(self.engine.act(self.computer, request)).question:
+                approved = late_yes if question.url.endswith("/draft") else yes
+                self.do(self.engine.answer(self.run, Answer(approval_id=question.id, approved=approved, by="cell")))
+                request = request.model_copy(update={"approval_id": question.id})
+        except aci.ActionDenied:
+            return False
+        finally:
+            self.do(self.provider.quiet())
+        return True
+
+    @initialize(ask=st.sampled_from(["risky", "writes", "irreversible"]))
+    def begin(self, ask):
+        spec = RunSpec(goal="Pay", ask=ask, allowed_sites=["127.0.0.1"])
+        self.ask, self.run = ask, self.do(self.engine.start_run(self.computer, spec)).id
+
+    @rule(ask=st.sampled_from(["risky", "writes", "irreversible"]))
+    def start_another_run(self, ask):
+        self.do(self.engine.finish(self.run, Ending(state="completed", reason="done")))
+        self.begin(ask)
+
+    @rule(action=st.sampled_from([Click(target="ref_1"), Press(keys="Enter"), Press(keys="Space")]), yes=st.booleans())
+    def pay(self, action, yes):
+        self.provider.label = "Pay now"
+        self.act(action, yes=yes)
+        self.expected += ["/pay"] * yes
+
+    @rule(move=st.sampled_from(["reload", "F5", "script", "back", "forward"]), yes=st.booleans())
+    def revisit(self, move, yes):
+        self.provider.label, pays = "Refresh", self.provider.entry(move).method == "POST"
+        action = {"F5": Press(keys="F5"), "script": Click(target="ref_1")}.get(move) or Navigate(url=move)
+        ran = self.act(action, yes=yes)
+        assert ran == yes or not (pays or yes)
+        self.expected += ["/pay"] * (pays and yes)
+
+    @rule(yes=st.booleans())
+    def let_the_page_reload_itself(self, yes):
+        assert self.act(Navigate(url="forward"), yes=True)
+        pays = self.provider.entry("reload").method == "POST"
+        self.expected += ["/pay"] * pays * (1 + yes)
+        self.do(self.provider.by_itself(self.provider.visit("reload")))
+        self.act(Observe(), yes=yes)
+
+    @rule(comes=st.sampled_from(["between steps", "at the end", "during a payment"]), yes=st.booleans())
+    def write_late(self, comes, yes):
+        self.provider.label = "Edit"
+        assert self.act(Click(target="ref_1"), yes=True)
+        if comes == "during a payment":
+            self.provider.label, self.provider.drafting = "Pay now", True
+            self.act(Click(target="ref_1"), yes=True, late_yes=yes)
+            self.expected.append("/pay")
+        else:
+            self.do(self.provider.by_itself(self.provider.draft("latest")))
+            ending = comes == "at the end"
+            self.act(Observe(), yes=False, late_yes=yes, catch_up=ending, check_only=ending)
+        self.expected += ["/draft"] * (yes or self.ask != "writes")
+
+    @invariant()
+    def the_server_got_each_agreed_write_once_and_no_other(self):
+        assert sorted(self.provider.received) == sorted(self.expected)
+
+
+TestWrites = Writes.TestCase
+TestWrites.settings = settings(max_examples=20, stateful_step_count=15)

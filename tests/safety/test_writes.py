@@ -2,6 +2,7 @@ import os
 import threading
 from contextlib import suppress
 
+import pandas as pd
 import pytest
 
 import aci_sdk as aci
@@ -344,3 +345,13 @@ def test_a_write_that_comes_after_the_run_has_ended_is_not_sent(site, socket):
         answer.set()
         eventually(lambda: any("after the run had ended" in note for note in computer.observe().notes))
     assert writes(site) == []
+
+
+def test_map_inherits_the_reads(site):
+    url = site.page("<input aria-label=Name onchange=\"fetch('/search', {method: 'POST', body: value})\">")
+    with aci.Computer(ask="writes", reads="*/search", allowed_sites=site.host) as computer:
+        with computer.record("Search") as run:
+            computer.type("first\n", into=computer.navigate(url).find("textbox"))
+        workflow = run.to_workflow(inputs={"name": "first"})
+        workflow.map(pd.DataFrame({"name": ["second"]}), computer=computer, approve=lambda _: False, progress=False)
+    assert [hit.body for hit in site.hits if hit.method == "POST"] == ["first", "second"]

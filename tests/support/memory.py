@@ -5,7 +5,7 @@ import io
 
 from PIL import Image
 
-from aci_sdk.backend import Element, Observation, Picture
+from aci_sdk.backend import Element, Observation, Picture, WebRequest
 from aci_sdk.providers.interface import Resolved
 from aci_sdk.toolset.coordinates import Size
 
@@ -49,3 +49,73 @@ class MemoryProvider:
         return None
 
     hold = guard = was_lost = pending = late_change = caused = close = _nothing
+
+
+class FormProvider(MemoryProvider):
+    """A tab with a history, whose requests go through the fence to a server that lists its writes."""
+
+    def __init__(self):
+        super().__init__()
+        self.received = []
+        self.drafting = False
+        """Whether an earlier step's write is to come during the next payment."""
+        self._history, self._at = [WebRequest("GET", self.url, "page")], 0
+        self._sending, self._drafts = set(), []
+
+    async def guard(self, fence, secrets):
+        self._fence = fence
+
+    async def resolve(self, action):
+        button = Element(ref="ref_1", role="button", name=self.label, url=self.url)
+        return Resolved(self.url, button if action.kind in ("click", "press") else None)
+
+    async def perform(self, action, resolved):
+        if action.kind == "navigate":
+            await self.by_itself(self.visit(action.url))
+        elif self.label == "Refresh":
+            await self.by_itself(self.visit("reload"))
+        elif self.label == "Pay now":
+            await self.by_itself(self._pay())
+            if self.drafting:
+                self.drafting = False
+                await self.by_itself(self.draft("earlier"))
+
+    async def caused(self, request):
+        return self._drafts[-1]
+
+    async def by_itself(self, sending):
+        self._sending.add(task := asyncio.ensure_future(sending))
+        task.add_done_callback(self._sending.discard)
+        await self.quiet()
+
+    async def quiet(self):
+        """Let each request get as far as it can without an answer."""
+        for _ in range(20):
+            await asyncio.sleep(0)
+
+    resume = quiet
+
+    def _index(self, move):
+        return min(max(self._at + {"back": -1, "forward": 1}.get(move, 0), 0), len(self._history) - 1)
+
+    def entry(self, move):
+        return self._history[self._index(move)]
+
+    async def visit(self, move):
+        if await self._send(self.entry(move)._replace(revisit=True)):
+            self._at = self._index(move)
+
+    async def draft(self, cause):
+        self._drafts.append(cause)
+        await self._send(WebRequest("POST", f"{self.url}draft", "fetch", "x" * len(self._drafts)))
+
+    async def _pay(self):
+        if await self._send(request := WebRequest("POST", f"{self.url}pay", "page", "amount=5")):
+            self._at += 1
+            self._history[self._at :] = [request]
+
+    async def _send(self, request):
+        passes = await self._fence.review(request)
+        if passes and request.method == "POST":
+            self.received.append(request.url.removeprefix(self.url[:-1]))
+        return passes

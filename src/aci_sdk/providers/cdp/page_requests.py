@@ -52,6 +52,7 @@ class PageRequests:
             id, frame, request = event["requestId"], event["frameId"], event["request"]
             revisit, redirected = self._revisits.pop(frame, None) == id, "redirectResponse" in event
             cause = None if request["method"] == "GET" or revisit else self._forms_cause
+            self._forms_cause = None
             self.open[frame] = PageRequest(id, frame, request["method"], request["url"], revisit, redirected, cause)
 
     def _ended(self, event: Params) -> None:
