@@ -331,6 +331,7 @@ REFUSAL = {"output": [{"type": "message", "content": [{"type": "refusal", "refus
         (ChatStandIn, Failure(500, "image input is not supported"), "vision=False"),
         (ChatStandIn, Failure(400, "At most 1 image(s) may be provided"), "images=1"),
         (ChatStandIn, {"choices": [{"message": {}}], "usage": {"prompt_tokens": 150}, "timings": {}}, "tools out"),
+        (ChatStandIn, {"usage": {"prompt_tokens": 50}, "system_fingerprint": "fp_ollama"}, "cut the prompt"),
         (ChatStandIn, Failure(401), "ACI_MODEL_API_KEY"),
         (ChatStandIn, {"choices": [{"message": {"content": "I"}, "finish_reason": "length"}]}, "cut off"),
     ],

@@ -7,8 +7,10 @@ from contextlib import closing
 import pytest
 
 import aci_sdk as aci
+from aci_sdk.safety.masking import learn_private_text
 from aci_sdk.safety.secrets import MASK, Vault
 from aci_sdk.sdk import approvers, login
+from aci_sdk.toolset.actions import Type
 from aci_sdk.toolset.credentials import without_credentials
 from tests.safety.test_secrets import reddish
 from tests.support.probes import eventually, in_page
@@ -110,6 +112,23 @@ def test_a_links_token_works_for_the_agent_and_is_not_stored(computer, show, sit
     assert computer.run(link, lambda me, goal: me.navigate(goal), approve=yes).wait().state == "completed"
     assert eventually(lambda: len([hit for hit in site.hits if hit.path.endswith(TOKEN)]) == 2)
     assert files_with(home, TOKEN) == []
+
+
+def test_a_run_through_addresses_with_tokens_can_be_replayed(computer, site):
+    form = site.page(f"<form method=post action='/save?token={TOKEN}'><input aria-label=CVC name=c></form>")
+    computer.navigate(site.page(f"<a href='{form}?token={TOKEN}'>Pay</a>"))
+    with computer.record("Pay") as recording:
+        computer.type("123\n", into=computer.click(computer.observe().find("link")).find("textbox"))
+    computer.replay(recording.to_workflow(), {"cvc": "456"}, approve=yes).result()
+    assert [hit.body for hit in site.hits if hit.method == "POST"] == ["c=123", "c=456"]
+
+
+def test_with_no_known_field_what_looks_like_a_credential_is_masked_in_the_goal():
+    vault = Vault({})
+    for text in ("hello", "ann@a1.example", f"ann\t{PASSWORD}\n", CARD):
+        learn_private_text(Type(text=text), None, vault, by_hand=False)
+    redacted = vault.redaction.apply(f"hello ann@a1.example {PASSWORD} {CARD}", "goal")
+    assert redacted == f"hello ann@a1.example {MASK} {MASK}"
 
 
 def test_credentials_are_found_in_any_address():

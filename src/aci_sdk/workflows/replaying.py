@@ -163,7 +163,8 @@ class Replay:
             raise ElementNotFound("it is disabled")
         if hints.at_focus and "focused" not in ref.states:
             raise ElementNotFound("it does not have the focus")
-        if self.inputs.types_a_password(step) and "type=password" not in ref.states:
+        # A target that was recorded as private is found only in a field that still is.
+        if self.inputs.types_a_password(step) and not hints.target.secret and "type=password" not in ref.states:
             raise ElementNotFound("it is no password field, so register the value with Computer(secrets=)")
         onto = (await find_on(page, computer, hints.onto, values)).ref if hints.onto else None
         return _Found(page, ref, None if hints.at_focus else ref.ref, onto)

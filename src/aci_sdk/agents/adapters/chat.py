@@ -77,8 +77,19 @@ def _lost_the_tools(request: Json, response: Json) -> bool:
     if "timings" not in response or not tokens or len(messages) > 2 or len(request["tools"]) < _MANY_TOOLS:
         return False
     called = any(choice["message"].get("tool_calls") for choice in response.get("choices") or [])
-    text = "".join(part.get("text", "") for message in messages for part in _parts(message["content"]))
-    return not called and tokens < min(len(text) / _CHARACTERS_PER_TOKEN, len(json.dumps(request["tools"])) / 8)
+    return not called and tokens < min(_usual_tokens(messages), len(json.dumps(request["tools"])) / 8)
+
+
+def _usual_tokens(messages: list[Json]) -> float:
+    characters = sum(len(part.get("text", "")) for message in messages for part in _parts(message["content"] or ""))
+    return characters / _CHARACTERS_PER_TOKEN
+
+
+def _cut_the_prompt(request: Json, response: Json) -> bool:
+    """Ollama silently drops what does not fit its context, such as the task. Too few tokens give that away."""
+    tokens = (response.get("usage") or {}).get("prompt_tokens")
+    is_ollama = response.get("system_fingerprint") == "fp_ollama"
+    return bool(is_ollama and tokens and tokens < _usual_tokens(request["messages"]) / 2)
 
 
 def _parts(content: str | list[Json]) -> list[Json]:
@@ -155,6 +166,11 @@ class ChatAdapter(Adapter):
             raise ModelError(
                 "The server left the tools out of the prompt, so the model can't act. Use a model that was trained "
                 "to call tools, or give llama.cpp a --chat-template-file that lists them."
+            )
+        if _cut_the_prompt(request, response):
+            raise ModelError(
+                "Ollama cut the prompt to fit its context, so the model did not see all of the task and the page. "
+                "Start it with OLLAMA_CONTEXT_LENGTH=16384 or more."
             )
         return response
 
