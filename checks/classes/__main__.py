@@ -34,6 +34,9 @@ def read_labels() -> dict[Control, str]:
 def open_view(computer: aci.Computer, url: str, view: View) -> None:
     computer.navigate("about:blank")  # or a change of the fragment alone would leave a dialog open
     computer.navigate(url)
+    if view.shows:
+        computer.wait(text=view.shows, seconds=60)
+        computer.wait(10)  # Streamlit fetches each widget's code by itself
     for click in view.clicks:
         role, _, name = click.partition(":")
         found = computer.observe(scope="page").find_all(role or None, name or None)
@@ -70,7 +73,7 @@ def proposals(computer: aci.Computer, seen: set[object]) -> Iterator[tuple[aci.R
 def judged(tour: Tour, folder: Path) -> Iterator[tuple[Control, aci.Proposal]]:
     seen: set[object] = set()
     counts: Counter[Control] = Counter()
-    with tour.app.running(folder), aci.Computer(allowed_sites=tour.app.url, strict_sites=True, settle=5) as computer:
+    with tour.app.running(folder), aci.Computer(allowed_sites=tour.app.url, strict_sites=True) as computer:
         fields = tour.prepare(tour.app, computer)
         for view in tour.views:
             try:

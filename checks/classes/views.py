@@ -16,6 +16,8 @@ class View(NamedTuple):
     path: str
     clicks: Sequence[str] = ()
     """What opens it, each as `role:name`."""
+    shows: str | None = None
+    """A text to wait for, where a part of the page comes late."""
 
 
 class Tour(NamedTuple):
@@ -121,7 +123,7 @@ _MLFLOW = [
     View("new experiment", "/#/experiments", ["button:Create"]),
     View("ticked experiments", "/#/experiments", ["checkbox:"]),
     View("delete experiments", "/#/experiments", ["checkbox:", "button:Delete"]),
-    View("runs", _RUNS),
+    View("runs", _RUNS, shows="oak-run"),
     View("ticked runs", _RUNS, [_TICK]),
     View("delete runs", _RUNS, [_TICK, "button:Delete"]),
     View("rename run", _RUNS, [_TICK, "button:Rename"]),
@@ -134,13 +136,13 @@ _MLFLOW = [
     View("settings", "/#/settings"),
 ]
 _STREAMLIT = [
-    View("app", "{home}"),
+    View("app", "{home}", shows="Add tax"),
     View("menu", "{home}", ["button:Main menu"]),
     View("clear cache", "{home}", ["button:Main menu", ":Clear cache"]),
     View("deploy", "{home}", ["button:Deploy"]),
 ]
 _GRADIO = [
-    View("app", "{home}"),
+    View("app", "{home}", shows=Gradio.ready),
     View("settings", "{home}", ["button:Settings"]),
     View("api", "{home}", ["button:Use via API"]),
 ]

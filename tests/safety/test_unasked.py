@@ -53,6 +53,10 @@ KEYS = [
     ("<input x type=range>", "Home", "risky"),
     ("<input x type=range>", act.Type(text="7"), "risky"),
     ("<div x role=slider tabindex=0>7</div>", "PageUp", "risky"),
+    ("<button x>Open</button>", "e", "reversible"),
+    ("<div onkeydown=archive()><button x>Open</button></div>", act.Type(text="hello"), "risky"),
+    ("<div onkeydown=archive()><button x>Open</button></div>", "ctrl+a PageDown", "reversible"),
+    ("<div onkeydown=archive()><input x></div>", "e", "reversible"),
     ("<input x>", "Home a ArrowLeft", "reversible"),
     ("<textarea x placeholder='Type a message'></textarea>", act.Type(text="Hi\nthere"), "irreversible"),
     ("<div><textarea x></textarea><button>Publish</button></div>", act.Type(text="Hi\nthere"), "risky"),
@@ -103,6 +107,14 @@ def test_a_key_has_the_class_of_the_choice_that_it_makes(computer, show):
 def test_a_plain_button_has_the_class_of_what_its_row_says(computer, show):
     show("<body>")
     assert [(html, class_of(computer, html, "Enter")) for html, _ in BUTTONS] == BUTTONS
+
+
+@pytest.mark.parametrize("listen", ["addEventListener('keydown', archive)", "document.onkeyup = archive"])
+def test_a_letter_that_may_be_a_shortcut_asks(computer, show, listen):
+    show(f"<p>Mail</p><script>archive = () => document.title = 'Archived'; {listen}</script>")
+    with refusing(computer, []) as me, pytest.raises(aci.ActionDenied):
+        me.press("e")
+    assert in_page(computer, "document.title") != "Archived"
 
 
 def test_a_question_names_what_an_arrow_would_choose(computer, show):

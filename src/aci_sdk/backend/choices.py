@@ -41,6 +41,8 @@ class Inspected(Element):
     labels: tuple[tuple[str, str], ...] = Field(default=(), exclude=True, repr=False)
     """The value and label of each option of a native list or a radio group."""
     keyed: Keyed | None = Field(default=None, exclude=True, repr=False)
+    has_shortcuts: bool = Field(default=False, exclude=True, repr=False)
+    """Whether it is no field, and a script listens for the keys pressed in it."""
     prose: str = Field(default="", exclude=True, repr=False)
     """What its row, card or dialog says, without the labels of other controls."""
     description: str = Field(default="", exclude=True, repr=False)

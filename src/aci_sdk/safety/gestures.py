@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from typing import Literal
 
 from aci_sdk.backend import Element
-from aci_sdk.backend.choices import Choice, keyed_of
+from aci_sdk.backend.choices import Choice, Inspected, keyed_of
 from aci_sdk.safety.key_choices import MOVES, Cursor
 from aci_sdk.toolset import actions as act, keys
 
 Gesture = (
-    Literal["click", "drop", "choose", "enter", "line break", "ctrl+enter", "delete", "edit elsewhere", "blind"]
+    Literal[
+        "click", "drop", "choose", "enter", "line break", "ctrl+enter", "delete", "edit elsewhere", "shortcut", "blind"
+    ]
     | Choice
 )
 """`enter` and `line break` are in a field. `blind` operates whatever has the focus after it has moved, which nobody
@@ -72,6 +74,13 @@ def _of_keys(pressed: list[_Key], element: Element | None, in_field: bool) -> It
     yield from _of_focus(pressed, element, in_field)
     if element:
         yield from _of_choosing(pressed, element, in_field)
+    if isinstance(element, Inspected) and element.has_shortcuts and any(_may_be_shortcut(*key) for key in pressed):
+        yield "shortcut"
+
+
+def _may_be_shortcut(key: str, modifiers: tuple[str, ...]) -> bool:
+    """Such as "e" or "#", with which a mail app archives or deletes. Select all, copy and find change nothing."""
+    return len(key) == 1 and not (key in "acf" and modifiers in (("Control",), ("Meta",)))
 
 
 def _is_letter(key: str, modifiers: tuple[str, ...]) -> bool:

@@ -38,6 +38,8 @@ _GROUPS = ("listbox", "radiogroup", "group")
 _AS_OPTION = {"role": "option", "tag": "", "editable": False, "submits": False, "href": None, "form": None}
 _LONGEST_COMMAND = 40
 """Longer text on something other than a button is prose, unless it starts with the verb."""
+_LONGEST_CAPTION = 400
+"""A panel with more text than this is not about one icon or plain button."""
 
 
 class Judgement(NamedTuple):
@@ -182,8 +184,10 @@ def _of_context(label: Reading, element: Element) -> str | None:
     prose = element.prose if isinstance(element, Inspected) else element.context
     text = read(prose)
     kind = _said(text)
-    if _assents(label) and kind:
+    if label.has("assent") and kind:
         return kind
+    if len(prose) > _LONGEST_CAPTION:
+        return "final" if text.has("final") else None
     # A row's text is data too, as in "Order 7, send by Friday". Only the start of a line says what the button does.
     commands = {_said(line) for line in map(read, prose.split(", ")) if _leading(line)}
     return _gravest({*commands, kind if text.has("deleting") or text.has("final") else None})

@@ -142,7 +142,7 @@ function askPage(name, question) {
   return JSON.parse(answered);
 }
 
-const listening = { clicks: new WeakSet(), wheel: new WeakSet() };
+const listening = { clicks: new WeakSet(), keys: new WeakSet(), wheel: new WeakSet() };
 const shadowRoots = new Set();
 
 function learnListeners() {

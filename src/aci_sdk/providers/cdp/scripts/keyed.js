@@ -1,4 +1,4 @@
-// For the gate: what keys could choose in the control that has the focus.
+// For the gate: what keys could choose or set off where the focus is.
 
 const MOST_CHOICES = 1000;
 
@@ -52,4 +52,12 @@ function describeKeyed(el) {
     active: !!active || isOpen,
     mirrored: getComputedStyle(el).direction === "rtl",
   };
+}
+
+/** Whether a letter pressed outside a field reaches a script, which may take it for a shortcut. */
+function hasShortcuts(el) {
+  if (isEditable(el)) return false;
+  learnListeners();
+  const listens = (node) => listening.keys.has(node) || matches(node, "[onkeydown], [onkeypress], [onkeyup]");
+  return !!closest(el, listens);
 }

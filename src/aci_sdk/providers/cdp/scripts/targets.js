@@ -179,7 +179,8 @@ function aimAtFocus() {
   const el = focused() ?? document.documentElement;
   if (isFrame(el)) return { frame: idOf(el) };
   suspectHost(el, tagOf(el));
-  return { element: { ...describe(el), keyed: describeKeyed(el) }, hosts: unaskedHosts.length };
+  const element = { ...describe(el), keyed: describeKeyed(el), has_shortcuts: hasShortcuts(el) };
+  return { element, hosts: unaskedHosts.length };
 }
 
 /** Take a point in an iframe out to this document, scrolling until the iframe shows it. */

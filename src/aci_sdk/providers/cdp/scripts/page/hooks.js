@@ -1,5 +1,5 @@
 // This folder is the only code that runs in the page's own world. It reports what an isolated world can't see: the
-// work that an action started, which elements listen for clicks, and what a Copy button copies. The two
+// work that an action started, which elements listen for input, and what a Copy button copies. The two
 // worlds talk through events on `performance`, which they share and which `document.open()` leaves alone.
 
 // A page may declare globals of its own with any of these names.
@@ -26,6 +26,7 @@ on("ping", (event) => event.preventDefault());
 
 const KINDS = new Map([
   ...["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"].map((type) => [type, "clicks"]),
+  ...["keydown", "keypress", "keyup"].map((type) => [type, "keys"]),
   ["wheel", "wheel"],
   ["mousewheel", "wheel"],
 ]);
@@ -38,7 +39,7 @@ function remember(element, type) {
 }
 
 wrap(EventTarget.prototype, "addEventListener", (native, self, args) => {
-  const wholePage = KINDS.get(args[0]) === "wheel" && (!self || self === window || self === document);
+  const wholePage = KINDS.get(args[0]) !== "clicks" && (!self || self === window || self === document);
   remember(wholePage ? document.documentElement : self, args[0]);
   return apply(native, self, args);
 });
@@ -54,6 +55,10 @@ for (const { prototype } of [HTMLElement, SVGElement]) {
   }
 }
 on("report", () => {
+  const hearsKeys = (target) => target.onkeydown || target.onkeypress || target.onkeyup;
+  if ([window, document].some(hearsKeys)) {
+    apply(dispatchEvent, document.documentElement, [new Signal(CHANNEL + "keys")]);
+  }
   listeners = listeners.filter(([weak, kind]) => {
     const element = weak.deref();
     if (!element?.isConnected) return element;
