@@ -38,8 +38,33 @@ def test_a_choice_that_the_page_undoes_is_an_error(computer, show):
         computer.select(page.find("checkbox"), True)
 
 
+@pytest.mark.parametrize(
+    ("control", "role", "value"),
+    [
+        ("<select onchange='fetch(`/no`).then(() => value = 1)'><option>1<option>2</select>", "combobox", "2"),
+        ("<select name=n onchange='redraw()'><option>1<option>2</select>", "combobox", "2"),
+        ("<button role=switch aria-checked=false onclick='redraw()'>Alerts TRY</button>", "switch", True),
+        ("<label><input type=radio name=r checked>A</label><label><input type=radio name=r onclick='redraw()'>B TRY",
+         "radio", "B 0"),
+    ],
+)  # fmt: skip
+def test_a_choice_that_the_page_undoes_while_it_redraws_is_an_error(computer, show, control, role, value):
+    page = show(f"""<div id=box></div><script>let tries = 0;
+        (redraw = () => box.innerHTML = "{control}".replace("TRY", tries++))()</script>""")
+    with pytest.raises(aci.ActionFailed, match=r"put it back|did not check|did not keep"):
+        computer.select(page.find_all(role)[0], value)
+
+
+def test_a_ticked_row_that_leaves_is_not_confused_with_the_one_that_moves_up(computer, show):
+    row = "<label><input type=checkbox name=done onclick='parentNode.remove(); box.append(spare.firstChild)'>Buy {}</label>"
+    page = show(f"<p id=box>{row.format('milk')}{row.format('eggs')}</p><template id=t>{row.format('tea')}</template>"
+                "<script>spare = t.content</script>")  # fmt: skip
+    assert "not read back" in computer.select(page.find("checkbox", "Buy milk"), True).notes[0]
+    assert in_page(computer, "box.textContent") == "Buy eggsBuy tea"
+
+
 def test_a_menu_that_acts_and_resets_itself_is_no_error(computer, show):
-    page = show("<select onchange='o.textContent = this.value; this.value = 1'><option>1<option>2</select><p id=o>")
+    page = show("<select onchange='o.append(value); selectedIndex = 0'><option>Actions<option>2</select><p id=o>")
     computer.select(page.find("combobox"), "2")
     assert in_page(computer, "o.textContent") == "2"
 

@@ -1,9 +1,12 @@
+import asyncio
 import itertools
 import threading
 
 import pytest
 
 import aci_sdk as aci
+from aci_sdk.threads import submit
+from aci_sdk.widgets.steering import Steering
 from tests.support.probes import in_page
 
 DONE = "<p id=o></p><script>done = () => o.textContent = 'Arrived'</script>"
@@ -35,6 +38,8 @@ def hasty():
         "o.textContent = 'Loading'; setTimeout(done, 1800)",
         "o.innerHTML = '<span class=spinner>⏳</span>'; setTimeout(done, 1800)",
         "w = new Worker(window.URL.createObjectURL(new Blob(['onmessage = () => setTimeout(() => postMessage(1), 300)']))); w.onmessage = done; w.postMessage(1)",
+        "(async () => { for (n of [1, 2, 3]) await new Promise(r => setTimeout(r, 300)); done() })()",
+        "window.URL = window.Map = window.Request = null; fetch('/slow').then(done)",
         "fetch('/slower').then(done)",
         "fetch('/stream').then(r => r.text()).then(done)",
         "fetch('/stream').then(async r => { const s = r.body.getReader(); while (!(await s.read()).done); done() })",
@@ -271,3 +276,34 @@ def test_read_and_wait_see_frames_and_shadow_roots_and_no_hidden_text(computer, 
     constructor() {{ super(); this.attachShadow({{mode: 'closed'}}).innerHTML = '<p>Shut in</p>' }} }})</script>""")
     assert [line for line in computer.read().splitlines() if line] == ["Top line here", "In a frame, too", "Shut in"]
     computer.wait(0, text="in a frame, too", gone="Ghost")
+
+
+def test_read_sees_what_is_laid_out_only_when_it_comes_into_view(computer, show):
+    show("<div style='height: 9000px'></div><section style='content-visibility: auto'><p>Far down</p></section>")
+    assert "Far down" in computer.read()
+
+
+def test_a_note_never_holds_the_start_of_a_long_address(hasty, site):
+    path = "/" + "a" * 115 + "hunter2hunter2"
+    site.serve(path, delay=3)
+    page = hasty.navigate(site.page(f"<button onclick='fetch(`{path}`)'>Go</button>"))
+    [note] = hasty.click(page.find("button")).notes
+    assert "a long address" in note and "hunt" not in note
+
+
+def test_a_person_at_the_live_view_is_not_kept_waiting_and_may_type_what_a_field_drops(computer, show, site):
+    answer = threading.Event()
+    site.serve("/search", lambda _: str(answer.wait(30)))
+    page = show("<input id=f oninput=\"value = value.replace(/\\D/g, ''); fetch('/search')\">")
+    computer.click(page.find("textbox"))
+    complaints = []
+
+    async def steer():
+        steering = Steering(computer._twin._backend, computer.id, complaints.append)
+        for text in ("1", "x", "2"):
+            steering.add({"kind": "type", "text": text})
+            await asyncio.wait_for(steering.finish(), 8)
+
+    submit(steer()).result()
+    answer.set()
+    assert (in_page(computer, "f.value"), complaints) == ("12", [])

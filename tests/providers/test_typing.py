@@ -94,11 +94,20 @@ def test_lost_and_extra_characters_are_failures_and_enter_is_not_pressed(compute
         ("1.5", "15"), ("1.250", "1250"), ("1+2", "12"),
         ("-5", "5"), ("1234", "$12.34"), ("01234", "1234"), ("5551234567", "(555) 123-456"),
         ("12", "1 2 2"), ("a@b.c", "ab.c"), ("Ann Lee", "AnnLee"), ("f(", "f()"), ("new", "oldnew"),
+        ("-5 kg", "5 kg"), ("1.234", "1,234"), ("1.2.3", "123"), ("1/2/2024", "12/20/24"), ("10.0.0.1", "10001"),
     ]:  # fmt: skip
         in_page(computer, f"becomes = {value!r}")
         with pytest.raises(aci.ActionFailed, match="changed the text"):
             computer.type(text + "\n", into=box)
     assert site.count("/sent") == 0
+
+
+@pytest.mark.parametrize("emptying", ["f.value = ``", "f.outerHTML = `<input id=f>`"])
+def test_a_field_that_the_servers_answer_empties_is_a_failure_and_is_not_sent_twice(computer, show, site, emptying):
+    page = show(f"<input id=f oninput='value.length == 4 && fetch(`/check`).then(() => {emptying})'>")
+    with pytest.raises(aci.ActionFailed, match="emptied the field"):
+        computer.type("A123", into=page.find("textbox"))
+    assert site.count("/check") == 1
 
 
 def test_a_mask_that_moves_the_caret_late_gets_its_keys_slowly(computer, show):

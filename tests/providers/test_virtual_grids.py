@@ -65,11 +65,20 @@ def test_rows_whose_data_is_fetched_when_they_show_are_waited_for(computer, grid
     assert whole(computer).to_numpy().tolist() == cells(120)
 
 
-def test_a_table_that_grows_at_its_end_is_read_until_it_stops(computer, show, site):
-    show(f"""<div id=box style="height:200px;overflow:auto"><table><thead><tr><th>n<tbody id=rows></table><p id=end></div>
+def growing_table(more):
+    return f"""<div id=box style="height:200px;overflow:auto"><table><thead><tr><th>n<tbody id=rows></table><p id=end></div>
         <script>const add = () => {{ for (let i = 0; i < 30; i++) rows.insertRow().insertCell().append(rows.rows.length) }}
         add(); new IntersectionObserver(([seen]) => seen.isIntersecting && rows.rows.length < 90 &&
-          fetch("{site.serve("/more", delay=0.1)}").then(add), {{root: box, rootMargin: "30px"}}).observe(end)</script>""")
+          fetch("{more}").then(r => r.ok && add()), {{root: box, rootMargin: "30px"}}).observe(end)</script>"""
+
+
+def test_a_table_whose_next_page_is_refused_is_not_called_complete(computer, show, site):
+    show(growing_table(site.serve("/more", status=500)))
+    assert len(partial(computer, "the rest did not load")) == 30
+
+
+def test_a_table_that_grows_at_its_end_is_read_until_it_stops(computer, show, site):
+    show(growing_table(site.serve("/more", delay=0.1)))
     assert whole(computer).n.tolist() == [str(n) for n in range(1, 91)]
     assert computer.evaluate("box.scrollTop") == 0
 

@@ -184,6 +184,8 @@ class Request(Value):
     """False leaves out the observation that follows an input, for a caller that would not look at it."""
     screenshot: bool = True
     """False leaves the screenshot out of that observation, and out of the record."""
+    live: bool = False
+    """A person who watches the screen sent it, so it does not wait for the app, and its keys are not read back."""
     check_only: bool = False
     """Go as far as the gate, and act on nothing."""
     catch_up: bool = False

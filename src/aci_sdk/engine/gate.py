@@ -88,7 +88,9 @@ class Gate:
     def limited(self, resolved: Resolved) -> Resolved:
         """Have the provider put each click and key inside the action to the same rules, as it finds their targets."""
         verdict = self._step.verdict
-        if self._run.spec.actor == "person" or (verdict and verdict.action_class == "irreversible"):
+        if self._run.spec.actor == "person":
+            return replace(resolved, live=self._request.live)
+        if verdict and verdict.action_class == "irreversible":
             return resolved
         return replace(resolved, objection=_objection)
 

@@ -56,6 +56,8 @@ class Resolved:
     """Those on the page that lead to the address which the action opens."""
     objection: Objection = field(default=no_objection, repr=False)
     """Set by the engine, for each click or key inside the action whose target could not be seen beforehand."""
+    live: bool = False
+    """Set by the engine: see `Request.live`."""
 
 
 class Fence(NamedTuple):

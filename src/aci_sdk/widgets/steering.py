@@ -73,4 +73,4 @@ class Steering:
                 self._waiting.clear()
 
     async def _act(self, action: act.AnyAction) -> None:
-        await self._backend.act(self._computer_id, Request(action=action, grid=True))
+        await self._backend.act(self._computer_id, Request(action=action, grid=True, live=True))

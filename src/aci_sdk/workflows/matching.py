@@ -85,8 +85,8 @@ class Search:
         return best[0].ref
 
     def _was_clickable(self, ref: Ref) -> bool:
-        """A list over a hidden input was once only `clickable`."""
-        return self._older_names and self._was.role == "clickable" and ref.role == "combobox"
+        """A list over a hidden input, or a cell, was once only `clickable`."""
+        return self._older_names and self._was.role == "clickable" and ref.role in ("combobox", "cell")
 
     def _is_named_so(self, ref: Ref, element: Element) -> bool:
         if ref.name and self._answers_to(element.model_copy(update={"name": ref.name})):

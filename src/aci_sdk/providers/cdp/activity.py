@@ -33,7 +33,7 @@ def _path(url: str) -> str:
 class Activity:
     def __init__(self, patience: float) -> None:
         self.main_frame = ""
-        self.patience = patience
+        self.patience = self._usual_patience = patience
         self.deadline = monotonic() + patience
         """When the action stops waiting for the app."""
         self.started = 0
@@ -64,8 +64,9 @@ class Activity:
         for event in ("Network.loadingFinished", "Network.loadingFailed"):
             session.on(event, self._finished)
 
-    def arm(self) -> None:
+    def arm(self, *, waits: bool = True) -> None:
         """An action is about to start. What is under way already is not its doing, even if it starts again."""
+        self.patience = self._usual_patience if waits else 0
         self._renewals = 0
         self._start_afresh()
 

@@ -69,7 +69,7 @@ class Logs:
         session.on("Runtime.consoleAPICalled", lambda e: self._say(e["type"], " ".join(map(_shown, e["args"]))))
         session.on("Runtime.exceptionThrown", self._thrown)
         session.on("Network.requestWillBeSent", self._sent)
-        session.on("Network.responseReceived", lambda e: self._open.get(e["requestId"], {}).update(reply=e["response"]))
+        session.on("Network.responseReceived", self._answered)
         session.on("Network.loadingFinished", self._ended)
         session.on("Network.loadingFailed", self._ended)
 
@@ -90,6 +90,11 @@ class Logs:
             self._open[event["requestId"]] = dict(event)
         if len(self._open) > MOST_ENTRIES:
             del self._open[next(iter(self._open))]
+
+    def _answered(self, event: Params) -> None:
+        self._open.get(event["requestId"], {}).update(reply=event["response"])
+        if event["type"] == "Fetch":  # it never finishes if the page leaves its body unread
+            self._ended(event)
 
     def _ended(self, event: Params) -> None:
         if sent := self._open.pop(event["requestId"], None):

@@ -36,7 +36,7 @@ from aci_sdk.providers.cdp.standing import StandingOrders
 from aci_sdk.providers.cdp.tab import Interrupted, Tab
 from aci_sdk.providers.cdp.tabs import Tabs
 from aci_sdk.providers.cdp.targets import Aimed
-from aci_sdk.providers.cdp.text_entry import type_text
+from aci_sdk.providers.cdp.text_entry import send_keys, type_text
 from aci_sdk.providers.cdp.world import Refused, explained
 from aci_sdk.providers.interface import Cause, Fence, Reach, Resolved, no_objection
 from aci_sdk.providers.traffic import Alert, Alerts, Traffic
@@ -156,7 +156,7 @@ class CdpProvider(ABC):
                 return await self._look(tab, action, aimed)
             if self._withholds_messages and not tab.dialog:
                 await settling.withhold_messages([w for t in (tab, tab.opener) if t for w in t.worlds.values()])
-            tab.arm()
+            tab.arm(waits=not resolved.live)
             with suppress(Interrupted):
                 value = await self._act(tab, action, aimed)
             if (active := self.tabs.active) and active is not tab and not active.dialog:
@@ -211,6 +211,8 @@ class CdpProvider(ABC):
                 await tab.settle()
             case act.Type() if aimed and aimed.element.tag == "select" and not action.target and action.text.strip():
                 await selecting.choose(hands, [action.text.strip()], aimed, typed=True)
+            case act.Type(at_once=False, target=None) if aimed and aimed.live:
+                await send_keys(hands, action.text, aimed)
             case act.Type() if aimed:
                 await type_text(hands, action.text, aimed, replace=action.target is not None, at_once=action.at_once)
             case act.Select() if aimed:

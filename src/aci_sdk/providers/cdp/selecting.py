@@ -13,6 +13,8 @@ from aci_sdk.providers.cdp.targets import Aimed
 from aci_sdk.providers.cdp.text_entry import type_text
 from aci_sdk.providers.cdp.world import Gone, Refused
 
+_UNREAD = "The control left the page after the click, so its state was not read back."
+
 
 async def choose(hands: Hands, wanted: Sequence[str], aimed: Aimed, *, typed: bool = False) -> None:
     """In a native list, whose popup takes no input from us."""
@@ -77,16 +79,18 @@ async def _toggle(control: Control, wanted: bool) -> None:
     # One that is half checked may have to pass through the other state.
     for _ in range(1 + ((state := await control.call("isOn", control.id)) is None)):
         if state == wanted:
-            return
-        role, name = await control.call("roleAndName", control.id)
+            return None
+        await control.call("follow", [control.id])
         await control.click(control.id)
         try:
-            successor = await control.call("successorOf", control.id, role, name)
-            state = wanted if successor is None else await control.call("isOn", successor)
+            if (successor := await control.call("successorOf", control.id)) is None:
+                return control.hands.note(_UNREAD)
+            state = await control.call("isOn", successor)
         except (Gone, CdpError):
-            return  # the page answered the click by leaving
+            return None  # the page answered the click by leaving
     if state != wanted:
         raise Refused(f"a click did not {'check' if wanted else 'uncheck'} it")
+    return None
 
 
 async def _members(control: Control) -> list[Option]:
@@ -103,8 +107,11 @@ async def _set_group(control: Control, wanted: Sequence[str]) -> None:
         chosen.append(member.label)
     if len(chosen) != 1 and any(member.exclusive for member in members):
         raise Refused("it takes exactly one option")
+    await control.call("follow", [member.id for member in members])
     on = await _switch_to(control, members, chosen)
-    if on is not None and sorted(on) != sorted(chosen):
+    if on is None:
+        control.hands.note(_UNREAD)
+    elif sorted(on) != sorted(chosen):
         with suppress(Refused):
             await _switch_to(control, members, [member.label for member in members if member.on])
         raise Refused(f"the page did not keep the choice. It had {listed(on)} chosen")
@@ -118,13 +125,13 @@ async def _switch_to(control: Control, members: list[Option], chosen: list[str])
         for member in sorted(members, key=lambda member: member.label not in chosen):
             wanted = member.label in chosen
             if (member.on or wanted) and (wanted or not (member.exclusive or member.disabled)):
-                id = await control.call("successorOf", member.id, member.role, member.label)
+                id = await control.call("successorOf", member.id)
                 if id is None:
                     return None
                 if await control.call("isOn", id) != wanted:
                     await control.click(id)
         for member in members:
-            id = await control.call("successorOf", member.id, member.role, member.label)
+            id = await control.call("successorOf", member.id)
             if id is None:
                 return None
             states[member.id] = await control.call("isOn", id)

@@ -234,9 +234,9 @@ class Tab:
             for world in tab.worlds.values():
                 spawn(world.call("begin"))
 
-    def arm(self) -> None:
+    def arm(self, *, waits: bool = True) -> None:
         """The action is about to give its input."""
-        self.activity.arm()
+        self.activity.arm(waits=waits)
         self.camera.keep(None)
         self.bookmark = None
         if self.opener:

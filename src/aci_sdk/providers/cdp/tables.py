@@ -1,7 +1,9 @@
 """Reading a tab's tables. The scripts scroll a virtual grid, and pause when they need the page to settle."""
 
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
+from urllib.parse import urlsplit
 
 from pydantic import JsonValue
 
@@ -13,6 +15,7 @@ from aci_sdk.providers.cdp.world import World
 from aci_sdk.threads import spawn
 
 _SECONDS = 60
+_PAST_THE_END = (404, 416)
 
 
 async def read(tab: Tab) -> JsonValue:
@@ -33,10 +36,13 @@ async def _find_hidden_content(tab: Tab) -> None:
 
 
 async def _in_document(tab: Tab, world: World) -> list[Any]:
+    began = datetime.now(UTC)
     try:
         reply = await tab.guarded(world.call("tables"), _SECONDS)
         while "needs" in reply:
-            busy = reply["needs"] == "settle" and bool((await settling.settle(tab, None)).pending)
+            busy = reply["needs"] == "settle" and bool(
+                (await settling.settle(tab, None)).pending or _failed(tab, began)
+            )
             tab.begin()
             tab.arm()
             await tab.guarded(world.call("arm"))
@@ -45,6 +51,21 @@ async def _in_document(tab: Tab, world: World) -> list[Any]:
         spawn(_scroll_back(world))
         raise
     return list(reply["tables"])
+
+
+def _failed(tab: Tab, since: datetime) -> bool:
+    """Whether a request that may have been for more rows failed, and was not made good."""
+    latest = {
+        urlsplit(entry.url)[1:3]: entry
+        for entry in tab.logs.network
+        if entry.at >= since and entry.type in ("fetch", "xhr") and entry.error != "net::ERR_ABORTED"
+    }
+    # Analytics are often blocked, so a host counts only if it is the page's own or has answered.
+    hosts = {urlsplit(tab.url).netloc, *(urlsplit(entry.url).netloc for entry in tab.logs.network if entry.status)}
+    return any(
+        host in hosts and (entry.status or 500) >= 400 and entry.status not in _PAST_THE_END
+        for (host, _), entry in latest.items()
+    )
 
 
 async def _scroll_back(world: World) -> None:

@@ -36,13 +36,13 @@ async def _type_line(hands: Hands, text: str, aimed: Aimed, replace: bool, at_on
     tab, world, element = hands.tab, aimed.world, aimed.element
     field, tag, cell_text = aimed.id, element.tag, None
     if not replace and not text.strip("\n"):
-        return await _send_keys(hands, text, aimed)
+        return await send_keys(hands, text, aimed)
     if not element.editable:
         behind = await tab.guarded(world.call("fieldBehind", aimed.id))
         if isinstance(behind, int):
             field, tag = behind, "input"
         elif not replace and (behind not in ("cell", "box") or text[0].isspace()):
-            return await _send_keys(hands, text, aimed)
+            return await send_keys(hands, text, aimed)
         elif not replace or behind in ("cell", "list"):
             cell_text = await tab.guarded(world.call("shownInCell", aimed.id))
             opened = await (
@@ -51,7 +51,7 @@ async def _type_line(hands: Hands, text: str, aimed: Aimed, replace: bool, at_on
                 else _open_by_key(hands, text, aimed, behind, cell_text)
             )
             if opened is None:
-                return await _send_keys(hands, text[1:], aimed)
+                return await send_keys(hands, text[1:], aimed)
             field, tag = opened["id"], opened["tag"]
             replace = replace or behind == "cell" or opened["length"] <= 1
             text = text if replace else text[1:]
@@ -80,7 +80,7 @@ async def _check_suggestion(hands: Hands) -> None:
         hands.check(act.Press(keys="Enter"), focus)
 
 
-async def _send_keys(hands: Hands, text: str, aimed: Aimed) -> str:
+async def send_keys(hands: Hands, text: str, aimed: Aimed) -> str:
     tab = hands.tab
     if not aimed.element.editable:
         hands.note("No text field has the focus, so the keys went to the page.")

@@ -15,17 +15,26 @@ function findOption(select, wanted, typed) {
   return option;
 }
 
+const PROMPT = /^(\W|(please|select|choose|pick|(bulk |more )?actions?|more|add|jump|go to|move to)\b)|(…|\.\.\.|:)$/i;
+
+/** An option that only invites a choice. A list of commands goes back to it once it has acted. */
+const isPrompt = (option) =>
+  !option || (!option.index && (!option.value || option.disabled || PROMPT.test(squash(option.label))));
+
 function expectChoice(select, chosen) {
-  const selection = () => JSON.stringify([...select.selectedOptions].map((option) => squash(option.label)));
-  const [before, mutations] = [selection(), mutationCount()];
+  const selection = (list) => JSON.stringify([...list.selectedOptions].map((option) => squash(option.label)));
+  const values = (list) => JSON.stringify([...list.selectedOptions].map((option) => option.value));
+  const [before, mutations] = [selection(select), mutationCount()];
   if (select.multiple) for (const option of select.options) option.selected = chosen.includes(option);
   else chosen[0].selected = true;
-  const wanted = selection();
+  const [wanted, wantedValues] = [selection(select), values(select)];
+  rememberPlace(select);
   verdict = (fetched) => {
-    if (!select.isConnected || selection() === wanted) return null;
-    const ignored = selection() === before && mutationCount() === mutations && !fetched;
-    if (ignored) throw new Refusal(`the page put it back to ${before}`);
-    return `The list now shows ${selection()}.`;
+    const list = successorOf(select);
+    if (!(list instanceof HTMLSelectElement) || selection(list) === wanted || values(list) === wantedValues) return null;
+    const hasActed = mutationCount() !== mutations || fetched;
+    if (hasActed && !list.multiple && isPrompt(list.selectedOptions[0])) return `The list now shows ${selection(list)}.`;
+    throw new Refusal(`the page ${selection(list) === before ? "put it back" : "changed it"} to ${selection(list)}`);
   };
 }
 

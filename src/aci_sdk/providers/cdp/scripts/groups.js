@@ -103,17 +103,8 @@ function readGroup(id) {
   }));
 }
 
-/** The control, or the one of the same role and name that the page has drawn in its place. */
-function successorOf(id, role, name) {
-  const el = elements.get(id)?.deref();
-  if (el?.isConnected) return id;
-  const twins = findAll(document.documentElement, (node) => roleOf(node) === role && labelOfMember(node) === name);
-  return twins.length === 1 ? idOf(twins[0]) : null;
-}
-
 Object.assign(methods, {
-  readGroup, successorOf,
-  roleAndName: (id) => [roleOf(byId(id)), labelOfMember(byId(id))],
+  readGroup,
   controlKind: (id, valueIsTruth) => controlKind(byId(id), valueIsTruth),
   isOn: (id) => (byId(id).indeterminate === true || ariaOf(byId(id), "checked") === "mixed" ? null : isOn(byId(id))),
 });

@@ -28,14 +28,15 @@ function drawnIn(root, found = []) {
 
 function beginListing(id) {
   const el = byId(id);
-  const [role, steady] = [roleOf(el), new Set(drawnIn(document.documentElement))];
-  listing = { el, role, name: labelOfMember(el), steady, popup: null };
+  rememberPlace(el);
+  listing = { el, name: labelOfMember(el), steady: new Set(drawnIn(document.documentElement)), popup: null };
 }
 
 function listedControl() {
-  const id = successorOf(idOf(listing.el), listing.role, listing.name);
-  if (id === null) throw new Refusal("it has left the page", "stale");
-  return (listing.el = byId(id));
+  const el = successorOf(listing.el);
+  if (!el) throw new Refusal("it has left the page", "stale");
+  if (el !== listing.el) rememberPlace(el);
+  return (listing.el = el);
 }
 
 const isAlwaysOpen = (el) => /^(listbox|menu)$/.test(roleOf(el));

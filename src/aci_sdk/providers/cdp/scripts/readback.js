@@ -31,6 +31,7 @@ function watchTyping(el, kind, text, replace, hidden) {
     removeEventListener("input", noteArrival, true);
     underway = null;
   };
+  rememberPlace(el);
   underway = now;
   typings++;
 }
@@ -66,8 +67,8 @@ function isOnlyReformatted(after) {
 }
 
 /** Whether the page took the text out of the field to use it, as tags or as a message. */
-function isConsumed(after, fetched) {
-  const { el, text, changes, arrived } = underway;
+function isConsumed(after) {
+  const { el, text, changes } = underway;
   const left = after.trim();
   const taken = text.trimEnd().slice(0, text.trimEnd().length - left.length);
   if (!text.trimEnd().endsWith(left) || !taken || (left && /[\p{L}\p{N}]$/u.test(taken))) return false;
@@ -75,7 +76,7 @@ function isConsumed(after, fetched) {
   const outside = [...new Set(added)].filter((node) => node.isConnected && !encloses(el, node));
   const shown = essence(outside.map((node) => (node instanceof Element ? drawnText(node) : plainTextOf(node))).join());
   const pieces = taken.split(/[^\p{L}\p{N}]+/u).filter(Boolean).map(essence);
-  return (!!shown && pieces.every((piece) => shown.includes(piece))) || (!left && !!arrived && fetched);
+  return !!shown && pieces.every((piece) => shown.includes(piece));
 }
 
 /** With the caret in the middle of a long document, only the end of the text is sure to be drawn. */
@@ -92,9 +93,9 @@ function endIsDrawn(after) {
 async function checkTyping(fetched, selected) {
   await (underway.kind === "code" || underway.kind === "rich" ? nextFrame().then(nextTask) : nextTask());
   if (!underway.el.isConnected) {
-    // A page that draws its form again puts the focus in the new field.
-    const heir = focused();
-    if (underway.arrived) return {};
+    // A page that draws its form again during typing puts the focus in the new field.
+    const heir = underway.arrived ? successorOf(underway.el) : focused();
+    if (underway.arrived && !heir) return {};
     if (!heir || !isEditable(heir)) return { fault: "it left the page before all of the text was in it" };
     underway.el = heir;
   }
@@ -118,8 +119,10 @@ async function checkTyping(fetched, selected) {
   if (kind !== "code" && isOnlyReformatted(after)) {
     return { note: hidden ? "The page reformatted the text." : `The field now holds ${holding}.` };
   }
-  if (kind !== "code" && isConsumed(after, fetched)) return { note: "The page took the text out of the field." };
+  if (kind !== "code" && isConsumed(after)) return { note: "The page took the text out of the field." };
   underway.result = after;
+  underway.maybeSent = !after && underway.arrived && fetched;
+  if (underway.maybeSent) return { fault: "the page took the text, sent a request and emptied the field" };
   if (after === before) return { fault: "the page did not accept the text" };
   return { fault: hidden ? "the page changed the text" : `the page changed the text, and it now holds ${holding}` };
 }
@@ -127,7 +130,7 @@ async function checkTyping(fetched, selected) {
 /** Get ready for another try. Returns "clear" or "type" for what to do next, or null if a try could do harm. */
 function retryTyping() {
   const { el, kind, text, before, range, whole, result, lastResult } = underway;
-  if (!el.isConnected || !takesKeys(el)) return null;
+  if (!el.isConnected || !takesKeys(el) || underway.maybeSent) return null;
   // A field that twice drops the same characters does so on purpose.
   if (kind === "field" && result === lastResult && result.length <= text.length) return null;
   underway.lastResult = result;

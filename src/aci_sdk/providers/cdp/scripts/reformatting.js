@@ -16,6 +16,12 @@ function numbersMeant(text) {
   });
 }
 
+/** "1.234" and "1,234" are the same number only where the page writes decimals with a comma. */
+function swapsLoneMark(text, value) {
+  const [asked, held] = [text, value].map((number) => /^\D*[1-9]\d{0,2}([.,])\d{3}\D*$/.exec(number)?.[1]);
+  return !!asked && !!held && asked !== held && numberMarks(underway?.el ?? document.documentElement)[1] !== held;
+}
+
 /** Whether two dates or times differ only by zeros at the start of their parts. */
 function isPadded(text, value) {
   const parts = (date) => (date.toLowerCase().match(/\d+|\p{L}+/gu) ?? []).map((part) => part.replace(/^0(?=\d$)/, ""));
@@ -28,13 +34,16 @@ function isReformatted(text, value) {
   if (bullets && !/[•●*]/.test(text)) {
     return bullets + clear.length === essence(text).length && essence(text).endsWith(clear);
   }
+  if (/^[^\p{L}\d]*[-\u2212]\p{Sc}?\d/u.test(text) && !/[-\u2212(]/.test(value)) return false;
   const [asked, held] = [numbersMeant(text), numbersMeant(value)];
   if (asked.length && held.length && !/\p{L}/u.test(text)) {
     const lostZeros = /^0\d+$/.test(text) && !essence(value).includes(text);
     const lostPoint = /^-?\d+\.\d*[1-9]\d*$/.test(text) && !/[.,]/.test(value);
-    return !lostZeros && !lostPoint && asked.some((number) => held.includes(number));
+    return !lostZeros && !lostPoint && !swapsLoneMark(text, value) && asked.some((number) => held.includes(number));
   }
   if (isPadded(text, value)) return true;
+  // In a version, an address or a date with a part of one digit, the separators can't be told from the digits.
+  if (/\d[./:]\d[./:]\d|(^|\D)\d[./]\d+[./]\d|\d[./]\d+[./]\d$|^\d{1,4}-\d-\d{1,4}$/.test(text)) return false;
   if (/^\+?[\d\s()./:-]+$/.test(text)) {
     const unfilled = /\b(dd|mm|yy|yyyy|hh|ss|aa)\b/gi;
     const [digits, shown] = [essence(text), essence(value.replace(unfilled, ""))];
