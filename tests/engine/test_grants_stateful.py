@@ -19,6 +19,7 @@ from aci_sdk.toolset.actions import Click, Navigate, Observe, Press
 from tests.support.memory import FormProvider, MemoryProvider
 
 picks = st.integers(0, 2)
+asks = st.sampled_from(["writes", "risky", "writes", "irreversible"])
 
 
 class Clock(asyncio.SelectorEventLoop):
@@ -203,12 +204,12 @@ class Writes(OnEngine):
             self.do(self.provider.quiet())
         return True
 
-    @initialize(ask=st.sampled_from(["risky", "writes", "irreversible"]))
+    @initialize(ask=asks)
     def begin(self, ask):
         spec = RunSpec(goal="Pay", ask=ask, allowed_sites=["127.0.0.1"])
         self.ask, self.run = ask, self.do(self.engine.start_run(self.computer, spec)).id
 
-    @rule(ask=st.sampled_from(["risky", "writes", "irreversible"]))
+    @rule(ask=asks)
     def start_another_run(self, ask):
         self.do(self.engine.finish(self.run, Ending(state="completed", reason="done")))
         self.begin(ask)
@@ -219,8 +220,10 @@ class Writes(OnEngine):
         self.act(action, yes=yes)
         self.expected += ["/pay"] * yes
 
-    @rule(move=st.sampled_from(["reload", "F5", "script", "back", "forward"]), yes=st.booleans())
-    def revisit(self, move, yes):
+    @rule(move=st.sampled_from(["reload", "F5", "script", "back", "forward"]), yes=st.booleans(), as_it_is=st.booleans())
+    def revisit(self, move, yes, as_it_is):
+        if not as_it_is:
+            self.pay(Click(target="ref_1"), yes=True)
         self.provider.label, pays = "Refresh", self.provider.entry(move).method == "POST"
         action = {"F5": Press(keys="F5"), "script": Click(target="ref_1")}.get(move) or Navigate(url=move)
         ran = self.act(action, yes=yes)
@@ -235,7 +238,7 @@ class Writes(OnEngine):
         self.do(self.provider.by_itself(self.provider.visit("reload")))
         self.act(Observe(), yes=yes)
 
-    @rule(comes=st.sampled_from(["between steps", "at the end", "during a payment"]), yes=st.booleans())
+    @rule(comes=st.sampled_from(["during a payment", "between steps", "at the end"]), yes=st.booleans())
     def write_late(self, comes, yes):
         self.provider.label = "Edit"
         assert self.act(Click(target="ref_1"), yes=True)
@@ -255,4 +258,4 @@ class Writes(OnEngine):
 
 
 TestWrites = Writes.TestCase
-TestWrites.settings = settings(max_examples=20, stateful_step_count=15)
+TestWrites.settings = settings(max_examples=30, stateful_step_count=20)
