@@ -220,7 +220,9 @@ class Writes(OnEngine):
         self.act(action, yes=yes)
         self.expected += ["/pay"] * yes
 
-    @rule(move=st.sampled_from(["reload", "F5", "script", "back", "forward"]), yes=st.booleans(), as_it_is=st.booleans())
+    @rule(
+        move=st.sampled_from(["reload", "F5", "script", "back", "forward"]), yes=st.booleans(), as_it_is=st.booleans()
+    )
     def revisit(self, move, yes, as_it_is):
         if not as_it_is:
             self.pay(Click(target="ref_1"), yes=True)
