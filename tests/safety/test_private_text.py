@@ -114,6 +114,43 @@ def test_a_links_token_works_for_the_agent_and_is_not_stored(computer, show, sit
     assert files_with(home, TOKEN) == []
 
 
+def test_an_address_that_was_shown_masked_opens_whole_and_no_other_gets_its_token(computer, site):
+    link = f"{site.page('<h1>Next</h1>')}?signature={TOKEN}"
+    start = site.page(f"<a href='{link}'>Next</a>") + f"?signature={TOKEN}"
+    page = computer.navigate(start)
+    me = computer.as_agent("Look around", approve=yes)
+    assert TOKEN not in page.url + page.find("link").href
+    for shown, whole in [(page.find("link").href, link), (page.url, start)]:
+        me.navigate(shown)
+        assert in_page(computer, "location.href") == whole
+    with pytest.raises(aci.InvalidInput, match="masked"):
+        me.navigate(f"{site.url}/elsewhere?signature={MASK}")
+    assert not [hit for hit in site.hits if "elsewhere" in hit.path]
+
+
+@pytest.mark.parametrize("password", ["password", "1234", "postgres"])
+def test_a_common_password_is_masked_in_its_own_task_and_spares_other_runs(computer, show, password):
+    show(f"<input type=password><title>Order {password}</title>")
+    sign_in, other = f"Sign in with {password}", f"Find order {password}"
+    computer.run(other, model=aci.ScriptedModel([other])).wait()
+    first = computer.run(sign_in, model=aci.ScriptedModel(["Not yet"])).wait()
+    model = aci.ScriptedModel([type_into("", password), "Done"])
+    computer.run("Go on", model=model, approve=yes, continue_from=first).wait()
+    runs = aci.history().runs()
+    assert list(runs.goal) == ["Direct calls", other, f"Sign in with {MASK}", "Go on"]
+    assert runs.answer[1] == other
+    assert f"Order {password}" in aci.history().run(runs.run_id[0]).to_frame("events").payload.sum()
+
+
+def test_a_pin_stays_masked_for_its_goal_and_is_a_number_for_the_next():
+    vault = Vault({})
+    vault.begin_task("Pay")
+    vault.learn_typed(["1234"], [])
+    for goal, stored in [("Count", "1234"), ("Pay", MASK)]:
+        vault.begin_task(goal)
+        assert vault.redaction.apply("1234", "answer") == stored
+
+
 def test_a_run_through_addresses_with_tokens_can_be_replayed(computer, site):
     form = site.page(f"<form method=post action='/save?token={TOKEN}'><input aria-label=CVC name=c></form>")
     computer.navigate(site.page(f"<a href='{form}?token={TOKEN}'>Pay</a>"))
@@ -137,6 +174,8 @@ def test_credentials_are_found_in_any_address():
     assert without_credentials("https://ann:pw@a.example:80/b@c") == f"https://ann:{MASK}@a.example:80/b@c"
     for text in ["?token=bitcoin", f"?pageToken={TOKEN}", f"?id={TOKEN}", '["http://a:80","b@c"]']:
         assert without_credentials(text) == text
+    for text in ["http://a:8000,ann@b.example", "http://a.example,mailto:ann@b.example"]:
+        assert without_credentials(text) == text
 
 
 def test_a_sign_in_leaves_no_screenshot(site, home, monkeypatch):
@@ -159,7 +198,19 @@ def test_a_sign_in_leaves_no_screenshot(site, home, monkeypatch):
 def test_a_short_secret_is_masked_only_where_it_stands_alone():
     vault = Vault({"pin": aci.Secret("2024", "a.example"), "word": aci.Secret("mark", "a.example")})
     assert Vault({"a": aci.Secret("1.25", "a.example")}).scrub("11.250 1.25") == "11.250 {{a}}"
-    for text in ["120245", "20245", "3.2024", "2024.5", "2024-01-05", "5/1/2024", "a2024f", "[ref_2024]", "market"]:
+    for text in [
+        "120245",
+        "20245",
+        "3.2024",
+        "2024.5",
+        "2024,50",
+        "2024-01",
+        "2024-01-05",
+        "5/1/2024",
+        "a2024f",
+        "[ref_2024]",
+        "market",
+    ]:
         assert (vault.scrub(text), vault.names_in(text)) == (text, set())
     for text in ["@", "PIN: @.", "?pin=@&a", "PIN%20@", "PIN@", r'"\n@"', "/7/@", "[1,@]", "密码@"]:
         assert vault.scrub(text.replace("@", "2024")) == text.replace("@", "{{pin}}")

@@ -169,6 +169,25 @@ def test_login_waits_for_done_names_a_blocked_host_and_keeps_the_login(nb, site,
     assert not other_site.hits
 
 
+def test_a_password_typed_key_by_key_is_in_neither_the_store_nor_the_saved_notebook(nb, site):
+    url = site.page("""<input type=password id=p style="position:fixed;inset:0;width:640px;height:200px"
+        onchange="console.log(document.title = value); fetch(`/sent/${value}`)">""")
+    view = nb.run(f"page = computer.login({url!r})")
+    expect(button(view, "Done")).to_be_visible()
+    click_screen(view, 50, 50)
+    nb.page.keyboard.type("wrong")
+    nb.page.keyboard.press("Control+a")
+    nb.page.keyboard.type("Invented-Pax", delay=40)
+    for key in ("Backspace", "s", "s", " ", "4", "2", "Enter"):
+        nb.page.keyboard.press(key)
+    eventually(lambda: site.count("/sent/Invented-Pass%2042"))
+    button(view, "Done").click()
+    assert printed(nb, "page.title") == "••••••••"
+    nb.save()
+    files = [*nb.folder.glob("*.ipynb"), *nb.folder.parent.glob("home/journal.sqlite*")]
+    assert [file.name for file in files if b"Invented" in file.read_bytes()] == []
+
+
 def test_the_address_bar_passes_the_keys_on_a_drag_lands_and_no_message_stays_pending(nb, site):
     url = site.page("""<input autofocus id=words oninput="fetch(`/typed/${value}`)"><input type=range value=0 style="position:fixed;left:0;top:50px;
         width:640px;height:100px" onchange="fetch(`/slid/${words.value}/${this.value > 70}`)">""")

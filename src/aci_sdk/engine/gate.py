@@ -56,9 +56,8 @@ class Gate:
         """Give the step the verdict of the built-in rules."""
         computer, run = self._computer, self._run
         # Even if the action is then refused, its text is in the goal and in the model's call.
-        if news := masking.learn_private_text(
-            action, resolved.element, computer.vault, by_hand=run.spec.actor == "person"
-        ):
+        by_hand, live = run.spec.actor == "person", self._request.live
+        if news := masking.learn_private_text(action, resolved.element, computer.vault, by_hand=by_hand, live=live):
             run.redact(news)
         reached = policy.destination(action) or (resolved.element.url if resolved.element else resolved.url)
         case = policy.Case(
@@ -144,6 +143,8 @@ class Gate:
                 vault.check_paste(here, resolved.clipboard, alone=chords <= keys.PASTES | _COPIES | _SELECTS)
         except ActionDenied as error:
             raise self._refuse("secrets", error) from None
+        if (url := policy.destination(action)) and (whole := vault.addresses.unmasked(url)) != url:
+            return action.model_copy(update={"url": whole})
         if element and text:
             vault.learn_neighbours(element.ref, text, replaces=action.aim is not None)
         if not (names or (element and element.secret)):

@@ -163,7 +163,9 @@ class Performer:
         if blocked := self._computer.warden.notes:
             page = page.model_copy(update={"notes": (*page.notes, *blocked)})
             blocked.clear()
-        page = self._computer.vault.scrub(await self.view(page.picture).page(page, region))
+        seen = await self.view(page.picture).page(page, region)
+        page = self._computer.vault.scrub(seen)
+        self._computer.vault.addresses.remember(seen, page)
         self._computer.control.glances.saw(page, whole=region is None)
         self._computer.aftermath.saw(page)
         return page

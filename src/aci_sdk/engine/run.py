@@ -59,6 +59,8 @@ class LiveRun:
         journal, owner, vault, computer_id, provider, take_logs = setting
         self.id = new_id("run")
         self.computer_id = computer_id
+        if spec.actor != "person":
+            vault.begin_task(spec.goal)
         self.spec = spec = spec.model_copy(update=vault.redaction.apply(spec.model_dump(include=_WRITTEN_BY_HAND)))
         self.sites = Sites.parse(spec.allowed_sites) if spec.allowed_sites else None
         self.origins: set[Origin] = set()
@@ -234,7 +236,7 @@ class LiveRun:
     def redact(self, news: Redaction) -> None:
         """Take values that have only now turned out to be private out of what is stored already."""
         with self._journal.transaction() as tx:
-            rewrite(tx, self.computer_id, self.id, news.apply)
+            rewrite(tx, self.id, lambda same_task: news.for_earlier_text(same_task=same_task).apply)
 
     def pause(self, *, paused: bool | None = None, taken_over: bool | None = None) -> None:
         """A paused run does nothing. One that a person has taken over from may still look."""

@@ -28,18 +28,24 @@ def _may_reach_a_private_field(action: act.Action, element: Element) -> bool:
     return isinstance(action, act.Type) and element.near_secret and element.tag != "textarea"
 
 
-def learn_private_text(action: act.Action, element: Element | None, vault: Vault, *, by_hand: bool) -> Redaction | None:
+def learn_private_text(
+    action: act.Action, element: Element | None, vault: Vault, *, by_hand: bool, live: bool = False
+) -> Redaction | None:
     """Have the vault hide what the action enters into a private field. Returns the redaction of whatever is new."""
+    if live and vault.live_typing.add(action, element):
+        vault.has_private_fields = True
+        return None
+    joined = vault.live_typing.finish()
     parts = _NEXT_FIELD.split(entered_text(action) or "")[::2]
     if element is None:  # as on a desktop, where no field can be told from another
-        return vault.learn_typed([], filter(_LIKE_A_CREDENTIAL.fullmatch, "\t".join(parts).split("\t")))
+        return vault.learn_typed(joined, filter(_LIKE_A_CREDENTIAL.fullmatch, "\t".join(parts).split("\t")))
     later = parts[1:] if _may_reach_a_private_field(action, element) else []
-    private = [*filter(_LIKE_A_CREDENTIAL.fullmatch, later), *parts[:1] * element.secret]
+    private = [*joined, *filter(_LIKE_A_CREDENTIAL.fullmatch, later), *parts[:1] * element.secret]
     if element.secret and isinstance(action, act.Press) and _masked_keys(action.keys).count(MASK[0]):
         typed = [key for chord in keys.chords(action.keys) for key in chord.keys if len(key) == 1]
         later = [action.keys, "".join(typed)]
     vault.has_private_fields |= any(private) or any(later)
-    # A person types a key or two at a time, and wrote none of them in a model's call.
+    # A person's key or two are in no model's call, so they need no masking there.
     shortest = SHORTEST_WORD if by_hand else 1
     return vault.learn_typed(*([text for text in texts if len(text) >= shortest] for texts in (private, later)))
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from aci_sdk.safety.spellings import Replacer
+from aci_sdk.safety.spellings import Replacer, is_common
 
 _PROSE = {"goal", "objective", "background", "system", "reasoning", "reason", "answer", "request", "response"}
 """The fields that a person or a model wrote."""
@@ -16,6 +16,12 @@ class Redaction(NamedTuple):
     everywhere: Replacer
     in_prose: Replacer
     """Values so short or common that masking them in what pages show would spoil that."""
+
+    def for_earlier_text(self, *, same_task: bool) -> "Redaction":
+        """Before a common word was typed, no page can have echoed it, and only its own task can have named it."""
+        rare = [{value: mask for value, mask in part.stand_ins.items() if not is_common(value)} for part in self]
+        in_prose = self.everywhere.stand_ins | self.in_prose.stand_ins if same_task else rare[1]
+        return Redaction(Replacer(rare[0]), Replacer(in_prose))
 
     def apply(self, value: Any, name: str = "", is_prose: bool = False) -> Any:
         """Redact JSON values. `name` is that of the field or the column that holds them."""

@@ -10,15 +10,16 @@ from pydantic import BaseModel
 
 from aci_sdk.backend import Secret
 from aci_sdk.errors import ActionDenied, SiteNotAllowed
+from aci_sdk.safety.live_typing import LiveTyping
+from aci_sdk.safety.masked_addresses import MaskedAddresses
 from aci_sdk.safety.redaction import Redaction
 from aci_sdk.safety.sites import Sites
-from aci_sdk.safety.spellings import Replacer, is_short
+from aci_sdk.safety.spellings import SHORTEST_PASSWORD, Replacer, is_common, is_short
 from aci_sdk.toolset.credentials import MASK as MASK, credentials_in
 
 T = TypeVar("T")
 
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
-_SHORTEST_PASSWORD = 6
 _LONGEST_PASSWORD = 1000
 _MATCHES_NOTHING = "(?!)"
 _KEPT_FIELDS = {"picture", "ref", "role", "kind", "path", "sha256"}
@@ -37,6 +38,10 @@ class Vault:
         """Takes every value that is known so far out of a record."""
         self.has_private_fields = False
         """Whether a field may hold something private, such as a card's three digits, that no pattern can find."""
+        self.addresses = MaskedAddresses()
+        self.live_typing = LiveTyping()
+        self._goal = ""
+        self._common_by_goal: dict[str, dict[str, str]] = {}
         self._copied: set[str] = set()
         self._entry: tuple[str, str] = ("", "")
         """The field that was last typed into, and the end of its text."""
@@ -47,7 +52,7 @@ class Vault:
         return self.redaction.everywhere.pattern or _MATCHES_NOTHING * self.has_private_fields
 
     def _add(self, everywhere: Mapping[str, str], in_prose: Mapping[str, str]) -> Redaction | None:
-        """Returns the redaction of those that are new, if any is."""
+        """Add values with their stand-ins. Returns a redaction of only the new ones, or None if there are none."""
         new = [
             {value: stand_in for value, stand_in in more.items() if value not in known.stand_ins}
             for known, more in zip(self.redaction, (everywhere, in_prose), strict=True)
@@ -64,17 +69,29 @@ class Vault:
     @staticmethod
     def _is_distinct(password: str) -> bool:
         """A short password, or the word itself, would blot out the page."""
-        return len(password) >= _SHORTEST_PASSWORD and password.lower() != "password"
+        return len(password) >= SHORTEST_PASSWORD and password.lower() != "password"
 
     def learn(self, password: str) -> None:
         """Hide a password that was never registered."""
         self._add(_masks(filter(self._is_distinct, self._unnamed([password]))), {})
 
     def learn_typed(self, private: Iterable[str], perhaps: Iterable[str]) -> Redaction | None:
-        """Hide what is typed into a private field, and what `perhaps` is. Returns the redaction of whatever is new."""
+        """Hide text typed into a private field. Text that only `perhaps` went into one is hidden in prose alone.
+
+        Returns the redaction of whatever is new.
+        """
         values = self._unnamed(private)
         distinct = set(filter(self._is_distinct, values))
         return self._add(_masks(distinct), _masks((values | self._unnamed(perhaps)) - distinct))
+
+    def begin_task(self, goal: str) -> None:
+        """A PIN such as 1234 is private in runs with the goal that typed it. Elsewhere it is an ordinary number."""
+        known = self.redaction.in_prose.stand_ins
+        if common := {value: mask for value, mask in known.items() if is_common(value)}:
+            self._common_by_goal[self._goal] = common
+        rare = {value: mask for value, mask in known.items() if value not in common}
+        self._goal = goal
+        self.redaction = self.redaction._replace(in_prose=Replacer(rare | self._common_by_goal.get(goal, {})))
 
     def learn_neighbours(self, field: str, text: str, *, replaces: bool) -> None:
         """A short secret is not found inside a longer word, so learn each word that typing makes of one."""

@@ -8,6 +8,8 @@ from collections.abc import Mapping
 _SHORTEST_FRAGMENT = 5
 _SHORTEST_CUT_TEXT = 80
 _DIGITS_OF_A_CARD = 12
+_LONGEST_COMMON_WORD = 13
+SHORTEST_PASSWORD = 6
 SHORTEST_WORD = 3
 """A shorter value is found only as a whole string, or between quotes."""
 
@@ -15,12 +17,19 @@ _WORD = "[0-9a-z_]"
 _AFTER_AN_ESCAPE = r"(?<=%[0-9a-f]{2})|(?<=%25[0-9a-f]{2})|(?<=\\[bfnrt])|(?<=\\u[0-9a-f]{4})"
 # Nor is a number found in a decimal, a date, an escape or an element's ref.
 _NO_NUMBER_BEFORE = r"(?<![0-9%])(?<![0-9]\.)(?<![0-9][-/][0-9][-/])(?<![0-9][-/][0-9]{2}[-/])(?<!ref_)"
-_NO_NUMBER_AFTER = r"(?!\.?[0-9]|[-/][0-9]{1,2}[-/][0-9])"
+_NO_NUMBER_AFTER = r"(?![.-]?[0-9]|,[0-9]{2}(?![0-9,\]])|/[0-9]{1,2}/[0-9])"
 
 
 def is_short(value: str) -> bool:
     """Whether other data may well contain it by chance."""
     return len(value) < (_DIGITS_OF_A_CARD if value.isdigit() else 8)
+
+
+def is_common(value: str) -> bool:
+    """Whether unrelated text may well have it as a word or a number of its own."""
+    if value.isalpha():
+        return len(value) <= _LONGEST_COMMON_WORD
+    return len(value) < (_DIGITS_OF_A_CARD if value.isdigit() else SHORTEST_PASSWORD)
 
 
 def _literal(text: str) -> str:

@@ -15,7 +15,7 @@ from aci_sdk.threads import SerialThread
 
 
 class Journal:
-    """Opening it and reading it can block, so neither is for the engine's loop. Writing never blocks."""
+    """Opening and reading can block, so keep them off the engine's loop. Writes are queued, and never block."""
 
     def __init__(self, home: Path) -> None:
         self.home = home

@@ -10,7 +10,10 @@ from aci_sdk.store.transaction import Transaction, to_json
 Change = Callable[[Any, str], Any]
 """Takes a column's text or JSON values, and the column's name."""
 
-_RECENT_RUNS = 10
+_RECENT_RUNS = """SELECT other.run_id,
+        other.goal = this.goal OR instr(json_extract(this.settings, '$.background'), ': ' || other.goal || char(10))
+    FROM runs this JOIN runs other ON other.computer_id = this.computer_id WHERE this.run_id = :run
+    ORDER BY other.run_id = :run DESC, other.rowid DESC LIMIT 10"""
 _TEXT = {
     "runs": ("goal", "answer", "error", "settings"),
     "events": ("payload",),
@@ -25,24 +28,34 @@ _TEXT = {
 _JSON = {"answer", "settings", "payload", "input", "question", "request", "response"}
 
 
-def rewrite(tx: Transaction, computer_id: str, run_id: str, change: Change) -> None:
-    """Change the text of a run, and of its computer's recent runs, which may have had the same goal."""
+def rewrite(tx: Transaction, run_id: str, change_for: Callable[[bool], Change]) -> None:
+    """Change the text of a run, and of its computer's recent runs.
+
+    `change_for` is told whether a run had the same task: the same goal, or one that this run continues from.
+    """
 
     def compose(db: sqlite3.Connection, updates: Transaction) -> None:
-        recent = f"SELECT run_id FROM runs WHERE computer_id = ? ORDER BY rowid DESC LIMIT {_RECENT_RUNS}"
-        runs = to_json([run_id, *(row[0] for row in db.execute(recent, (computer_id,)))])
-        for table, columns in _TEXT.items():
-            query = f"SELECT rowid, {', '.join(columns)} FROM {table} WHERE run_id IN (SELECT value FROM json_each(?))"
-            for rowid, *texts in db.execute(query, (runs,)).fetchall():
-                if changes := _changes(dict(zip(columns, texts, strict=True)), change):
-                    # A row that changes size moves its neighbours, which can leave copies of them in the page. So
-                    # every row is first blanked in place.
-                    blanks = ", ".join(f"{name} = zeroblob(length(CAST({name} AS BLOB)))" for name in changes)
-                    db.execute(f"UPDATE {table} SET {blanks} WHERE rowid = ?", (rowid,))
-                    updates.update(table, {"rowid": rowid}, **changes)
-                    tx.erases = True
+        changes = {same_task: change_for(same_task) for same_task in (False, True)}
+        for other, same_task in db.execute(_RECENT_RUNS, {"run": run_id}).fetchall():
+            tx.erases |= _rewrite_run(db, updates, other, changes[bool(same_task)])
 
     tx.after_reading(compose)
+
+
+def _rewrite_run(db: sqlite3.Connection, updates: Transaction, run_id: str, change: Change) -> bool:
+    """Whether anything changed."""
+    has_changed = False
+    for table, columns in _TEXT.items():
+        query = f"SELECT rowid, {', '.join(columns)} FROM {table} WHERE run_id = ?"
+        for rowid, *texts in db.execute(query, (run_id,)).fetchall():
+            if changes := _changes(dict(zip(columns, texts, strict=True)), change):
+                # A row that changes size moves its neighbours, which can leave copies of them in the page. So
+                # every row is first blanked in place.
+                blanks = ", ".join(f"{name} = zeroblob(length(CAST({name} AS BLOB)))" for name in changes)
+                db.execute(f"UPDATE {table} SET {blanks} WHERE rowid = ?", (rowid,))
+                updates.update(table, {"rowid": rowid}, **changes)
+                has_changed = True
+    return has_changed
 
 
 def _changes(row: dict[str, str | None], change: Change) -> dict[str, str]:

@@ -8,7 +8,8 @@ MASK = "••••••••"
 _NAME = r"(?![\w-]*page)(?:[\w-]{0,30}(?:token|api[_-]?key|secret|password|signature|session_?id)|sig|jwt)"
 # A shorter value, as in `?token=bitcoin`, may be an ordinary word. The address may itself be escaped, inside another.
 _TOKEN = re.compile(rf"([?&#;%](?:(?<=%)(?i:3f|26)|(?<!%))(?i:{_NAME}(?:=|%3d)))([\w.~%+/=-]{{15,}}[\w=-])", re.ASCII)
-_PASSWORD = re.compile(r"""(://[^\s/?#:@"'\\]*:)([^\s/?#@"\\{]+)(?=@)""")
+# In `http://host:8000,ann@example.com`, the colon is a port's.
+_PASSWORD = re.compile(r"""(://[^\s/?#:@"'\\,;|<]*:)(?![0-9]{2,5}[,;|<])([^\s/?#@"\\{]+)(?=@)""")
 
 
 def credentials_in(url: str) -> list[str]:
