@@ -65,6 +65,22 @@ def test_an_address_that_acts_asks_again_and_a_receipt_does_not(computer, show, 
     assert (site.count("/item/7"), site.count("/pay")) == (1, 1)
 
 
+@pytest.mark.parametrize(
+    ("finish", "move"),
+    [("fetch('/charge', {method: 'POST'})", "reload"), ("setTimeout(() => document.forms[0].submit(), 50)", "back")],
+)
+def test_a_page_that_finishes_a_payment_as_it_loads_asks_before_it_loads_again(computer, show, site, finish, move):
+    html = form("/charge") + f"<script>onload = () => {{ n.value = Math.random(); {finish} }}</script>"
+    last = site.page(html.replace("name=n", "name=n id=n"), headers={"Cache-Control": "no-store"})
+    site.serve("/pay", status=303, headers={"Location": last})
+    show(PAY)
+    with computer.as_agent("Pay", approve=no_repeats) as me:
+        me.click(SPOT)
+        with pytest.raises(aci.ActionDenied):
+            me.navigate(move)
+    assert site.count("/charge") == 1
+
+
 def test_a_form_that_did_not_ask_is_sent_again_unasked_but_not_the_persons_payment(computer, show, site):
     for html, sent in ((form("/search"), 2), (PAY, 1)):
         site.hits.clear()

@@ -95,7 +95,8 @@ def test_a_download_that_needs_a_write_returns_its_file_after_the_yes(computer, 
 
 
 def test_browsing_past_analytics_asks_nothing(computer, show, site, other_site):
-    tracking = f"<script>navigator.sendBeacon('{other_site.url}/b', 'x')</script>"
+    tracker = f"http://www.google-analytics.localhost:{other_site.server_port}"
+    tracking = f"<script>navigator.sendBeacon('{tracker}/b', 'x')</script>"
     search = site.page(tracking + form("/results", "method=get"))
     show(link(search, "ping=/ping"))
     with computer.as_agent("Browse", approve=(approve := Approver(False))) as me:
@@ -123,10 +124,10 @@ def test_a_dropped_write_of_the_pages_own_does_not_silence_the_save_button(compu
     assert writes(site) == ["POST /save"]
 
 
-def test_a_long_poll_asks_once(computer, show, site):
+def test_a_long_poll_stops_asking(computer, show, site):
     show(button("(function poll() { fetch('/poll?' + Date.now(), {method: 'POST'}).then(poll) })()"))
-    through("as_agent", computer, approve := Approver(True, False))
-    assert len(approve.questions) == len(writes(site)) == 1
+    through("as_agent", computer, approve := Approver(True, True, True, False))
+    assert len(approve.questions) == len(writes(site)) == 3
 
 
 def test_a_yes_covers_the_writes_of_a_click_but_not_of_an_opened_page(computer, site):
@@ -207,7 +208,7 @@ def test_a_page_opened_before_the_browsers_first_run_has_its_writes_held(site, m
         ("https://metrics.shop.example/collect", "beacon", False),
         ("https://shop-api.example/traces/metrics", "fetch", False),
         ("https://www.google-analytics.com/g/collect", "fetch", True),
-        ("https://ads.example/b", "beacon", True),
+        ("https://shop-api.example/drafts", "beacon", False),
     ],
 )
 def test_only_another_sites_tracking_is_dropped(url, type, dropped):

@@ -8,17 +8,16 @@ from time import monotonic
 from aci_sdk.backend import Observation, Outcome, Request
 from aci_sdk.engine.computer import Attempt, OpenComputer, Turn
 from aci_sdk.engine.gate import Gate
+from aci_sdk.engine.held_requests import Watch
 from aci_sdk.engine.performer import Overtaken, Performer
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.engine.step import Step
 from aci_sdk.engine.verifier import Verifier
-from aci_sdk.engine.warden import Watch
 from aci_sdk.errors import AciError, ActionFailed, InvalidInput, StoreError
 from aci_sdk.providers.interface import Resolved
 from aci_sdk.safety import grants, policy
 from aci_sdk.safety.grants import Grant
 from aci_sdk.safety.mandates import Mandate
-from aci_sdk.safety.writes import fingerprint
 from aci_sdk.toolset import actions as act
 
 Work = Callable[[], Awaitable[Observation | None]]
@@ -151,7 +150,8 @@ class Execution:
         await step.audit(grant)
         gate.check_control()  # a person may have taken over while the store was busy
         self._update_permissions(action, resolved, grant)
-        watch = self._watch_for(step, action, resolved, grant)
+        if watch := self._watch_for(step, action, resolved, grant):
+            self._computer.warden.input_given()
         return await self._watched(step, gate, watch, lambda: self._act(step, action, gate.limited(resolved)))
 
     async def _repeat(self, step: Step) -> Outcome | None:
@@ -237,14 +237,15 @@ class Execution:
         held = watch.held.pop(0)
         if held.verdict.policy.policy_id == "private_origin":
             self._run.admit(held.request.url)
-        watch.sent.add(fingerprint(held.request))
         watch.frozen.clear()
 
         async def see_it_through() -> Observation | None:
             held.release(True)
             watch.release_trusted()
-            if watch.held:
+            if watch.has_question():
                 return None
+            if held.is_cancelled:
+                raise ActionFailed("The page cancelled its request before the approval came, so it was not sent.")
             await self._provider.resume()
             page = None if watch.after else await self._observe_effects()
             if isinstance(step.action, act.Download):
@@ -261,14 +262,13 @@ class Execution:
             page = await work()
         else:
             step.watch = watch
-            self._computer.warden.input_given()
             try:
                 async with self._computer.watching(watch):
                     page = await watch.unless_frozen(work())
             except ActionFailed:
                 if not (watch.blocked or watch.held):
                     raise
-            if watch.held:
+            if watch.has_question():
                 return await self._ask_about_request(step, gate, watch)
             await self._refuse_if_blocked(step, watch, page)
         step.commit(page)

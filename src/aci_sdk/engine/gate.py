@@ -6,10 +6,10 @@ from pathlib import Path
 
 from aci_sdk.backend import Element, Picture, Proposal, Question, Request
 from aci_sdk.engine.computer import OpenComputer
+from aci_sdk.engine.held_requests import Held
 from aci_sdk.engine.ids import new_id
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.engine.step import Step
-from aci_sdk.engine.warden import Held
 from aci_sdk.errors import ActionDenied, ActionFailed, InvalidInput
 from aci_sdk.providers.interface import Resolved
 from aci_sdk.safety import bodies, masking, page_classes, policy

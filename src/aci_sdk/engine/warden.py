@@ -3,26 +3,24 @@
 import asyncio
 import socket
 from collections import deque
-from collections.abc import Awaitable
-from dataclasses import dataclass, field
 from functools import lru_cache
 from time import monotonic
-from typing import TypeVar
 
 from aci_sdk.backend import ComputerSpec, WebRequest
 from aci_sdk.engine.approver_origins import approver_origins, approver_ports
+from aci_sdk.engine.held_requests import Held, Watch, is_trusted
 from aci_sdk.engine.lease import Control
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.providers.interface import Cause, Fence, Provider
 from aci_sdk.safety import policy
 from aci_sdk.safety.policy import Reach, Verdict
+from aci_sdk.safety.polls import Polls
 from aci_sdk.safety.repeats import Original, SentPages
 from aci_sdk.safety.sites import Origin, Sites, is_private, origin_of, site_name
-from aci_sdk.safety.writes import endpoint, fingerprint, is_declared_read, is_third_party_tracking, is_write, shape
-
-T = TypeVar("T")
+from aci_sdk.safety.writes import is_declared_read, is_telemetry, is_third_party_tracking, is_write
 
 _DOCUMENTS = ("page", "frame")
+_OPENS = ("navigate", "tab.open")
 _EARLIER = "an earlier step"
 _WRITE = Verdict.of(
     "require_approval",
@@ -51,66 +49,6 @@ def _brief(request: WebRequest) -> str:
     return f"{request.method} {address if len(address) <= 200 else '(a long address)'}"
 
 
-def _is_trusted(request: WebRequest, run: LiveRun) -> bool:
-    """Whether the person has allowed its site or its endpoint for the run."""
-    return origin_of(request.url) in run.trusted or endpoint(request) in run.approvals.endpoints
-
-
-@dataclass
-class Held:
-    request: WebRequest
-    verdict: Verdict
-    released: asyncio.Future[bool] = field(default_factory=lambda: asyncio.get_running_loop().create_future())
-
-    def release(self, passes: bool) -> None:
-        if not self.released.done():
-            self.released.set_result(passes)
-
-
-@dataclass
-class Watch:
-    """The requests that one step causes."""
-
-    run: LiveRun
-    approved: bool
-    """Whether the person said yes to the action itself, and so to its writes."""
-    impatient: bool = False
-    """Whether the action would wait in vain, as a download does, once any request of its is stopped."""
-    url: str = ""
-    """The page that the action is made on, or opens."""
-    verdict: Verdict | None = None
-    """On the action itself."""
-    after: str | None = None
-    """For requests that came late: the summary of the step that had returned already."""
-    held: list[Held] = field(default_factory=list)
-    blocked: Verdict | None = None
-    """Why a tab was kept from a page."""
-    sent: set[str] = field(default_factory=set)
-    """The fingerprints of those that were let go."""
-    frozen: asyncio.Event = field(default_factory=asyncio.Event)
-    """Set when a tab's next page is held, during which its present one answers nothing."""
-
-    async def unless_frozen(self, work: Awaitable[T]) -> T | None:
-        task, freezing = asyncio.ensure_future(work), asyncio.ensure_future(self.frozen.wait())
-        try:
-            await asyncio.wait([task, freezing], return_when=asyncio.FIRST_COMPLETED)
-            return task.result() if task.done() else None
-        finally:
-            task.cancel()
-            freezing.cancel()
-
-    def release_trusted(self) -> None:
-        """The answer about one request may cover others that wait behind it."""
-        for held in [h for h in self.held if h.verdict.action_class == "risky" and _is_trusted(h.request, self.run)]:
-            self.held.remove(held)
-            self.sent.add(fingerprint(held.request))
-            held.release(True)
-
-    def drop_all(self) -> None:
-        while self.held:
-            self.held.pop().release(False)
-
-
 class Warden:
     def __init__(self, spec: ComputerSpec, control: Control, provider: Provider) -> None:
         self.sites = Sites.parse(spec.allowed_sites) if spec.allowed_sites else None
@@ -128,8 +66,7 @@ class Warden:
         self._approver_ports = frozenset(spec.approver_ports)
         self._approver_urls = spec.approver_urls
         self._opened: set[Origin] = set()
-        self._background: set[str] = set()
-        self._since_input: set[str] = set()
+        self._polls = Polls()
 
     def _run(self) -> LiveRun | None:
         """The run that answers for a request now. None for the person."""
@@ -156,7 +93,18 @@ class Warden:
         return Fence(self.review, run.spec.allowed_sites, writes, frozenset(ports), messages=writes and not approved)
 
     def input_given(self) -> None:
-        self._since_input.clear()
+        self._polls.input_given()
+        self._note_pages_that_wrote()
+
+    def _note_pages_that_wrote(self) -> None:
+        """Find those that sent a write once the latest input had opened them, as a payment's last page may."""
+        traffic, opened = self.last_to_act and self.last_to_act.latest_traffic, ""
+        for exchange in traffic.exchanges if traffic else ():
+            request = exchange.request
+            if not is_write(request):
+                opened = request.url if request.type == "page" else opened
+            elif not (is_declared_read(request, self._reads) or is_telemetry(request, exchange.page_url)):
+                self._pages.wrote_on_load(opened)
 
     def opened_by_person(self, url: str) -> None:
         if origin := origin_of(url):
@@ -207,11 +155,13 @@ class Warden:
 
     async def _review_document(self, request: WebRequest, *, approved: bool) -> bool:
         run, watch = self._run(), self._watch_for(request.cause or "latest")
+        if request.revisit:
+            self._note_pages_that_wrote()
         repeated = self._pages.repeated_by(request, watch.verdict if watch else None)
         original, by_address_alone = self._original(watch)
         if approved:
             passes = True
-        elif repeated and run and repeated.asks(run.ask, trusted=_is_trusted(request, run)):
+        elif repeated and run and repeated.asks(run.ask, trusted=is_trusted(request, run)):
             passes = await self._hold(Held(request, repeated.verdict_on_repeat()), watch)
         elif repeated and not run and (ended := self._ended_run()) and repeated.asks(ended.ask, trusted=False):
             passes = self._block_after_run(request)
@@ -219,6 +169,8 @@ class Warden:
             passes = not is_write(request) or await self._review_write(request)
         if passes:
             self._pages.add(request, repeated or original, by_address_alone=by_address_alone)
+            if watch and request.type == "page":
+                await watch.let_writes_go_first()
         return passes
 
     @staticmethod
@@ -234,42 +186,41 @@ class Warden:
 
     async def _review_write(self, request: WebRequest) -> bool:
         run, during = self._run() or self._ended_run(), self.watch
-        if run is None or run.ask != "writes" or _is_trusted(request, run):
+        if run is None or run.ask != "writes" or is_trusted(request, run):
             return True
-        cause = None if during and not during.approved else await self._cause(request, run)
+        is_idle = not during and (run.last_input is None or run.last_input.action.kind in _OPENS)
+        is_poll = self._polls.includes(request, idle=is_idle, in_step=bool(during))
+        # Asking the page takes time, and a step with no yes holds every write but a poll, whatever its cause.
+        cause = await self._cause(request, run) if is_poll or not during or during.approved else None
+        # A Save button may send just what the page also sends by itself.
+        is_poll = is_poll and not cause
         if cause and self.watch and self.watch is not during:
             cause = "earlier"
-        watch = self._watch_for(cause or ("latest" if during else None), run)
+        elif not (cause or is_idle):
+            # What a page sends on a clock may be a queue of what the agent has done.
+            cause = "latest" if during and during.after != _EARLIER else "earlier"
+        watch = self._watch_for(cause, run)
         # A yes covers the writes of its own step, and not those that another step sends meanwhile.
         if watch and watch.approved and cause != "earlier":
             return True
-        if run.ending:
-            return not (cause or during) or self._block_after_run(request)
-        if request.type == "report" or is_third_party_tracking(
-            request, (self._provider.url, watch.url if watch else "")
-        ):
-            if watch and request.type == "fetch":
+        pages = (self._provider.url, watch.url if watch else "")
+        if request.type == "report" or is_third_party_tracking(request, pages):
+            if during and request.type == "fetch":
                 self._note(f"Blocked {_brief(request)}, which goes to an analytics service.")
             return False
-        if request.type not in ("page", "message") and self._is_routine(request, watch):
-            watch = None
-        return await self._hold(Held(request, _WRITE), watch)
-
-    def _is_routine(self, request: WebRequest, watch: Watch | None) -> bool:
-        """Whether the page sends this by itself, so that it would raise the question at every step."""
-        unprompted = watch is None or fingerprint(request) in watch.sent
-        if unprompted and len(self._background) + len(self._since_input) < 1000:
-            # Once after an input may be an autosave, which the Save button sends too. Twice is a poll.
-            repeats = watch or shape(request) in self._since_input
-            (self._background if repeats else self._since_input).add(shape(request))
-        return unprompted or shape(request) in self._background
+        if run.ending:
+            return self._block_after_run(request)
+        return await self._hold(Held(request, _WRITE), None if is_poll else watch)
 
     async def _cause(self, request: WebRequest, run: LiveRun) -> Cause | None:
+        """Which input led to the request. None if it is not known to come from any."""
         if run.last_input is None:
             return None
         # A page that is about to be replaced answers no question, and none sends a form as a matter of routine.
-        if request.cause or request.type in _DOCUMENTS:
+        if request.cause or request.type == "page":
             return request.cause or "latest"
+        if request.type == "frame":
+            return None if self.watch else "latest"
         if request.type == "fetch" and (cause := await self._provider.caused(request)):
             return cause
         # An autosave on a clock has no cause, but it has what was typed.
@@ -285,12 +236,12 @@ class Warden:
         if self.watch or not (cause and run and step and isinstance(earlier := step.watch, Watch)):
             return self.watch
         after = step.summary if cause == "latest" else _EARLIER
-        late = Watch(run, earlier.approved, url=earlier.url, verdict=earlier.verdict, after=after, sent=earlier.sent)
+        late = Watch(run, earlier.approved, url=earlier.url, verdict=earlier.verdict, after=after)
         return self.late_for(run) or late
 
     @staticmethod
     def late_for(run: LiveRun) -> Watch | None:
-        return run.late if isinstance(run.late, Watch) and run.late.held else None
+        return run.late if isinstance(run.late, Watch) and run.late.has_question() else None
 
     async def _hold(self, held: Held, watch: Watch | None) -> bool:
         request = held.request
@@ -302,7 +253,11 @@ class Warden:
         watch.held.append(held)
         if request.type in _DOCUMENTS or watch.impatient:
             watch.frozen.set()
-        return await held.released
+        try:
+            return await held.released
+        except asyncio.CancelledError:
+            self._note(f"The page cancelled a {_brief(request)} that waited for approval, so that one was not sent.")
+            raise
 
     def _block(self, request: WebRequest, watch: Watch | None, rule: str, reason: str) -> bool:
         if watch and request.type == "page":

@@ -43,6 +43,14 @@ class SentPages:
     def __init__(self) -> None:
         self._originals: dict[bytes, Original | None] = {}
         """None for one that changed nothing."""
+        self._landings: dict[bytes, Original] = {}
+        """The pages that were first opened by an irreversible action."""
+        self._writing: set[bytes] = set()
+        """Those of them that then sent a write, and would again if they were loaded again."""
+
+    def wrote_on_load(self, url: str) -> None:
+        if (key := _key(WebRequest("GET", url, "page"))) in self._landings:
+            self._writing.add(key)
 
     def add(self, request: WebRequest, original: Original, *, by_address_alone: bool) -> None:
         """With `by_address_alone`, the action sent no write, so whatever it did was done by opening this address."""
@@ -53,17 +61,23 @@ class SentPages:
             earlier = self._originals.get(key)
             if not (earlier and (request.revisit or earlier.is_irreversible)):
                 self._originals[key] = original
-        else:
-            self._originals.setdefault(key, None)
+        elif key not in self._originals:
+            self._originals[key] = None
+            if original.verdict and original.is_irreversible and original.verdict.policy.policy_id != "private_origin":
+                self._landings[key] = original
         if len(self._originals) > _MOST_REMEMBERED:
-            del self._originals[next(iter(self._originals))]
+            del self._originals[oldest := next(iter(self._originals))]
+            self._landings.pop(oldest, None)
+            self._writing.discard(oldest)
 
     def repeated_by(self, request: WebRequest, action: Verdict | None) -> Original | None:
         """What the request would do again, unless the gate has judged the `action` that sends it as it did that."""
-        original = self._originals.get(_key(request))
+        original = self._originals.get(key := _key(request))
         if request.redirected:
             return None
         if request.revisit and is_write(request):
             return original or Original()
+        if request.revisit and key in self._writing:
+            return self._landings[key]
         is_judged = action is not None and action.action_class == "irreversible" and not request.revisit
         return original if original and original.verdict and original.is_irreversible and not is_judged else None

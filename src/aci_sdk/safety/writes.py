@@ -12,7 +12,8 @@ from aci_sdk.safety.sites import origin_of
 _READS = ("GET", "HEAD", "OPTIONS")
 _TRACKERS = (
     "doubleclick|googletagmanager|google-analytics|analytics.google|segment|mixpanel|amplitude|hotjar|clarity|sentry"
-    "|datadoghq|nr-data|posthog"
+    "|datadoghq|browser-intake-datadoghq|nr-data|posthog|googlesyndication|googleadservices|cloudflareinsights"
+    "|plausible|fullstory|heapanalytics|criteo|scorecardresearch|bat.bing"
 )
 _TRACKER_HOST = re.compile(rf"(^|\.)({_TRACKERS})\.[a-z]+$")
 _TELEMETRY = re.compile(
@@ -66,21 +67,11 @@ def _domain(url: str) -> list[str]:
 
 
 def is_third_party_tracking(request: WebRequest, page_urls: Iterable[str]) -> bool:
-    """A beacon to another site, or a script's request to a known tracker. Never one to the page's own site."""
+    """A script's request to a known analytics service. Any other host may be the site's own back end."""
     origin = origin_of(request.url)
     if origin is None or _domain(request.url) in map(_domain, page_urls):
         return False
-    return request.type == "beacon" or (request.type in ("fetch", "other") and bool(_TRACKER_HOST.search(origin.host)))
-
-
-def fingerprint(request: WebRequest) -> str:
-    """The same for a request that is sent again, but for a timestamp or a random number."""
-    return re.sub(r"\d{10,}", "", f"{request.method} {request.url} {request.body}")
-
-
-def shape(request: WebRequest) -> str:
-    """The same for requests that differ only in their numbers and tokens. One address may serve many shapes."""
-    return " ".join(re.findall(r"\b[A-Za-z_]+\b", f"{request.method} {request.url} {request.body[:1000]}"))
+    return request.type in ("beacon", "fetch", "other") and bool(_TRACKER_HOST.search(origin.host))
 
 
 def is_telemetry(request: WebRequest, page_url: str) -> bool:

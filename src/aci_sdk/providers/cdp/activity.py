@@ -5,6 +5,7 @@ What the page's scripts start (requests, sockets and timers) is followed in the 
 
 import asyncio
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
 from urllib.parse import urlsplit
@@ -40,6 +41,8 @@ class Activity:
         """Rises whenever there is something new to wait for."""
         self.held: set[str] = set()
         """The requests of scripts that wait for a person."""
+        self.on_cancel: dict[str, Callable[[], object]] = {}
+        """By request, what to call if the page cancels it."""
         self._navigating_until = 0.0
         self._deadlines: dict[str, float] = {}
         """What must end, or run out of its own time, before the page can be looked at."""
@@ -198,5 +201,7 @@ class Activity:
             self._load(event["frameId"], "a frame", _DECORATION_SECONDS)
 
     def _finished(self, event: Params) -> None:
+        if event.get("canceled") and (cancel := self.on_cancel.get(event["requestId"])):
+            cancel()
         self._shapes.pop(event["requestId"], None)
         self.end(event["requestId"])

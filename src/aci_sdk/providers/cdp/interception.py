@@ -78,20 +78,35 @@ class Member:
         if self.fence is None:
             return True
         review = spawn(self.fence.review(request))
-        await asyncio.wait([review], timeout=_HELD_AFTER_SECONDS)
-        if review.done() or tab is None:
+        if tab is None:
             return await review
+        # From the start, since a search box cancels its request at the next key.
+        if request.type == "fetch" and key:
+            tab.activity.on_cancel[key] = review.cancel
+        try:
+            await asyncio.wait([review], timeout=_HELD_AFTER_SECONDS)
+            if not review.done():
+                await self._wait_for_answer(review, request, tab, key)
+        finally:
+            tab.activity.on_cancel.pop(key, None)
+        return _passed(review)
+
+    async def _wait_for_answer(self, review: asyncio.Future[bool], request: WebRequest, tab: Tab, key: str) -> None:
         tab.activity.hold(key, scripted=request.type in ("fetch", "message"))
         tab.held += request.type == "page"
         watching = spawn(_hold_if_blocked(self.tabs, tab))
         try:
-            return await review
+            await asyncio.wait([review])
         finally:
             watching.cancel()
             tab.activity.held.discard(key)
             tab.held -= request.type == "page"
-            if review.done() and not review.cancelled() and not review.exception() and review.result():
-                tab.activity.released(page=request.type == "page")
+        if _passed(review):
+            tab.activity.released(page=request.type == "page")
+
+
+def _passed(review: asyncio.Future[bool]) -> bool:
+    return not review.cancelled() and review.result()
 
 
 def _page_request(tabs: list[Tab], event: Params) -> tuple[Tab, PageRequest] | None:

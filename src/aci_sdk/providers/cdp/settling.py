@@ -89,7 +89,7 @@ async def withhold_messages(worlds: list[World]) -> None:
 
 
 async def cause_of(worlds: list[World], request: WebRequest) -> Cause | None:
-    question = {"method": request.method, "url": request.url}
+    question = {"method": request.method, "url": request.url, "body": request.body[:1000]}
     causes = await asyncio.gather(*(_call(world, "caused", question) for world in worlds))
     return "earlier" if "earlier" in causes else "latest" if "latest" in causes else None
 

@@ -9,7 +9,7 @@ const PAGING = /[?&](?:page|offset|skip|start)\w*=[^&]{0,20}/i;
 const { then } = Promise.prototype;
 const withoutIds = (text) => text.replace(/[\w-]*\d[\w-]*/g, "0");
 
-function startRequest(method, address) {
+function startRequest(method, address, body) {
   const url = URL.parse(address, document.baseURI) ?? new URL("about:invalid");
   const host = url.origin === location.origin ? "" : url.host;
   const place = url.protocol.startsWith("http") ? host + url.pathname : url.protocol;
@@ -21,6 +21,7 @@ function startRequest(method, address) {
     // The latest action waits for any new work, also for what is known to come from an earlier input.
     input: cause?.action?.loads === false ? cause.action : null,
     mayWrite: !isLongPoll, sent: `${method} ${url.href.split("#")[0]}`,
+    bodyStart: typeof body === "string" ? body.slice(0, 200) : "",
   });
   work.cause.request = work;
   work.writes = !["GET", "HEAD", "OPTIONS"].includes(method);
@@ -61,7 +62,7 @@ wrap(window, "fetch", (native, self, args) => {
   // A beacon in all but name: the page can't read its answer.
   if (options?.keepalive && options.mode === "no-cors") return promise;
   const isAddress = typeof url === "string" || url instanceof URL;
-  return until(promise, startRequest(String(options?.method ?? method).toUpperCase(), isAddress ? url : ""));
+  return until(promise, startRequest(String(options?.method ?? method).toUpperCase(), isAddress ? url : "", options?.body));
 });
 
 // A fetch ends with its headers, since nobody may ever read its body. Reading it takes the same work up again.
@@ -135,7 +136,7 @@ wrap(XMLHttpRequest.prototype, "open", (native, self, args) => {
 });
 wrap(XMLHttpRequest.prototype, "send", (native, self, args) => {
   const state = exchangesOfXhr.get(self);
-  if (state && !state.work && self.readyState === 1) state.work = startRequest(state.method, state.url);
+  if (state && !state.work && self.readyState === 1) state.work = startRequest(state.method, state.url, args[0]);
   try {
     return apply(native, self, args);
   } catch (error) {
@@ -144,8 +145,10 @@ wrap(XMLHttpRequest.prototype, "send", (native, self, args) => {
   }
 });
 
-answer("caused", ({ method, url }) => {
-  const isIt = (work) => work.sent === `${method} ${url}` && work.cause.action && !work.loop.repeats;
+answer("caused", ({ method, url, body }) => {
+  // A poll and a save may share one address. The browser leaves out a body that is large.
+  const isSame = (work) => work.sent === `${method} ${url}` && (!body || body.startsWith(work.bodyStart));
+  const isIt = (work) => isSame(work) && work.cause.action && !work.loop.repeats;
   const causes = [...unfinished].filter(isIt).map((work) => work.input ?? work.cause.action);
   return causes.some((each) => each !== action) ? "earlier" : causes.length ? "latest" : null;
 });

@@ -3,6 +3,8 @@
 
 const LONGEST_BODY = 100_000;
 const LONGEST_KEEPALIVE = 12;
+const MOST_QUEUED = 3;
+const tickerShapes = new Set();
 /** For each socket, what waits to be sent, in order. */
 const outboxes = new Map();
 const undecided = new Map();
@@ -29,6 +31,15 @@ function isKeepalive(data) {
   return isPulse(data) || isHeartbeat(data) || (isOnClock && (data.length ?? data.size) <= LONGEST_KEEPALIVE);
 }
 
+/** A page's own timer may send what an action left in a queue. What it keeps sending is a ticker. */
+function mayBeQueued(shape) {
+  if (cause?.heard || tickerShapes.has(shape) || !action.withholds) return false;
+  const times = ((action.unowned ??= new Map()).get(shape) ?? 0) + 1;
+  action.unowned.set(shape, times);
+  if (times > MOST_QUEUED) addShape(tickerShapes, shape);
+  return times <= MOST_QUEUED;
+}
+
 function flush(socket) {
   const outbox = outboxes.get(socket) ?? [];
   while (outbox.length && !outbox[0].waits) outbox.shift().go?.();
@@ -40,12 +51,14 @@ function enqueue(socket, entry) {
 }
 
 wrap(WebSocket.prototype, "send", (send, socket, args) => {
+  if (action.loads && action.hasReturned && !cause?.action) addShape(tickerShapes, `send ${shapeOfMessage(args[0])}`);
   if (!isWithholding || socket.readyState !== WebSocket.OPEN || !args.length) return apply(send, socket, args);
   const data = isBinary(args[0]) ? bytesOf(args[0]) : args[0] instanceof Blob ? args[0] : String(args[0]);
   if (isKeepalive(data)) return apply(send, socket, args);
   const shape = `send ${shapeOfMessage(data)}`;
   // `ownerOf` gives a new shape to the latest action, whose yes must not cover an earlier one's message.
-  const owner = cause?.action?.withholds ? cause.action : ownerOf(shape);
+  const known = cause?.action?.withholds ? cause.action : ownerOf(shape);
+  const owner = known ?? (mayBeQueued(shape) ? action : null);
   if (!owner?.withholds && !outboxes.has(socket)) return apply(send, socket, args);
   const go = () => {
     enter(causeFrom(owner));
@@ -57,7 +70,7 @@ wrap(WebSocket.prototype, "send", (send, socket, args) => {
   undecided.set(++messagesHeld, entry);
   stirred = true;
   const [url, body] = [socket.url.split("?")[0], readable(data)];
-  const detail = stringify({ id: messagesHeld, url, body, cause: owner === action ? "latest" : "earlier" });
+  const detail = stringify({ id: messagesHeld, url, body, cause: known === action ? "latest" : "earlier" });
   apply(dispatchEvent, bus, [new Message(CHANNEL + "withheld", { detail })]);
 });
 
