@@ -238,8 +238,9 @@ def test_a_placeholder_is_waited_out_and_never_returned(computer, site):
     with computer.record("Status") as run:
         computer.navigate(site.page(status.format("Shipped"), "/order"))
         computer.read(text="Shipped")
-    site.page(status.format("Loading"), "/order")
-    assert "still shows 'Loading'" in replay(computer, run.to_workflow()).error
+    for placeholder in ("Loading your order", "--"):
+        site.page(status.format(placeholder), "/order")
+        assert f"still shows {placeholder!r}" in replay(computer, run.to_workflow()).error
     site.page(status.format("Loading") + "<script>setTimeout(() => s.textContent = 'Held', 900)</script>", "/order")
     again = replay(computer, run.to_workflow(), patience=20)
     assert (again.result(), len(again.to_frame())) == ("Held", 2)

@@ -12,6 +12,8 @@ class SentRequest(Value):
     """Without its query. In an expectation, `*` stands for any one part of the path."""
     status: int | None = None
     """None if it had no answer."""
+    declined: bool = False
+    """Whether the body of its answer said that it failed."""
     writes: bool = False
     """Whether the step is there to send it, as against a read, analytics, or what a page sends as it loads."""
     times: int = Field(default=1, ge=1)
@@ -20,7 +22,7 @@ class SentRequest(Value):
 
     @property
     def accepted(self) -> bool:
-        return self.status is not None and self.status < 400
+        return self.status is not None and self.status < 400 and not self.declined
 
 
 class SocketAnswer(Value):
@@ -30,6 +32,8 @@ class SocketAnswer(Value):
     count: int = Field(ge=1)
     signalled: bool = False
     """Whether a busy sign came down at their end."""
+    declined: bool = False
+    """Whether any of the step's messages said that something had failed."""
 
 
 class Effects(Value):
@@ -38,6 +42,10 @@ class Effects(Value):
     requests: tuple[SentRequest, ...] = ()
     sent_message: bool = False
     """Whether it sent something over a WebSocket."""
+    sent_input: bool = False
+    """Whether that had what was typed, and so was no mere sign of life."""
+    asked: bool = False
+    """Whether the input itself set off a request, and not only the page's loading."""
     answer: SocketAnswer | None = None
     changed_after: float = Field(default=0, ge=0)
     """If the page changed after the step had returned, and no request or message says why: within how many seconds."""
@@ -61,6 +69,8 @@ class Expectation(Value):
     """Whether the control had the value before, so that the app may have nothing to send."""
     feeds_read: bool = False
     """Whether a value is read from this document afterwards."""
+    must_ask: bool = False
+    """Whether that value came from this step's request, so that without one it would be stale."""
     settles: bool = True
     """False if the recorded page never finished."""
     last: bool = False

@@ -5,8 +5,8 @@ from collections import Counter
 from pydantic import JsonValue
 
 from aci_sdk.backend import Effects, Ending, SentRequest, SocketAnswer
-from aci_sdk.providers.traffic import Exchange, Traffic
-from aci_sdk.safety.writes import is_telemetry, is_write
+from aci_sdk.providers.traffic import REFUSAL, Exchange, Traffic
+from aci_sdk.safety.writes import endpoint, is_telemetry, is_write
 from aci_sdk.toolset.addresses import parts
 
 _MOST_REQUESTS = 40
@@ -23,7 +23,9 @@ class RecordedEnding(Ending):
 
 def writes(exchange: Exchange) -> bool:
     request, is_caused = exchange.request, exchange.cause == "input" or exchange.carries_input
-    return is_caused and is_write(request) and not is_telemetry(request, exchange.page_url)
+    # A parcel's number may well be saved to /tracking.
+    is_entry = exchange.has_entry and is_own(exchange)
+    return is_caused and is_write(request) and (is_entry or not is_telemetry(request, exchange.page_url))
 
 
 def is_own(exchange: Exchange) -> bool:
@@ -37,18 +39,19 @@ def _matters(exchange: Exchange) -> bool:
 
 
 def _requests(traffic: Traffic) -> tuple[SentRequest, ...]:
-    first: dict[tuple[str, str, int | None, bool], Exchange] = {}
-    times: Counter[tuple[str, str, int | None, bool]] = Counter()
+    first: dict[tuple[object, ...], Exchange] = {}
+    times: Counter[tuple[object, ...]] = Counter()
     for exchange in filter(_matters, traffic.exchanges):
-        key = (exchange.request.method, exchange.request.url.partition("?")[0], exchange.status, writes(exchange))
+        key = (endpoint(exchange.request), exchange.status, exchange.declined, writes(exchange))
         first.setdefault(key, exchange)
         times[key] += 1
     found = [
         SentRequest(
-            method=key[0],
-            url=key[1],
-            status=key[2],
-            writes=key[3],
+            method=exchange.request.method,
+            url=exchange.request.url.partition("?")[0],
+            status=exchange.status,
+            declined=exchange.declined,
+            writes=writes(exchange),
             times=times[key],
             delay=round(max(0, exchange.began - (traffic.returned or exchange.began)), 1),
         )
@@ -63,7 +66,13 @@ def _answer(traffic: Traffic) -> SocketAnswer | None:
     heard = traffic.heard[: traffic.shown_after or int(asked)]
     if not heard:
         return None
-    return SocketAnswer(kind=heard[-1], count=min(heard.count(heard[-1]), _MOST_MESSAGES), signalled=traffic.signalled)
+    count = min(heard.count(heard[-1]), _MOST_MESSAGES)
+    return SocketAnswer(kind=heard[-1], count=count, signalled=traffic.signalled, declined=REFUSAL in traffic.heard)
+
+
+def _asks(exchange: Exchange) -> bool:
+    is_answered = exchange.status is not None and not exchange.is_refused
+    return exchange.cause == "input" and is_answered and not is_telemetry(exchange.request, exchange.page_url)
 
 
 def effects_of(traffic: Traffic) -> Effects:
@@ -72,6 +81,8 @@ def effects_of(traffic: Traffic) -> Effects:
     return Effects(
         requests=requests,
         sent_message=traffic.sent_message,
+        sent_input=traffic.sent_input,
+        asked=any(map(_asks, traffic.exchanges)),
         answer=answer,
         changed_after=round(traffic.changed_after or 0, 1) if is_unexplained else 0,
         alerts=tuple(traffic.alerts),

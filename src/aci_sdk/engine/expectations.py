@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterable
 from time import monotonic
-from urllib.parse import urlsplit
+from urllib.parse import unquote_plus, urlsplit
 
 from aci_sdk.backend import Effects, Expectation, SentRequest
 from aci_sdk.engine.effects import is_own, writes
-from aci_sdk.providers.traffic import BAD_NEWS, Alert, Exchange, Tone, Traffic
+from aci_sdk.providers.traffic import BAD_NEWS, REFUSAL, Alert, Exchange, Tone, Traffic
 from aci_sdk.safety.writes import is_write
 from aci_sdk.toolset import addresses
 from aci_sdk.toolset.text_places import any_number
 
 _GOOD_NEWS = re.compile(r"\b(success\w*|saved|created|updated|added|sent|done|complete\w*|thank\w*)\b", re.IGNORECASE)
 _LATE_READ_MARGIN = 0.5
+_ELSEWHERE = (302, 303)
 
 
 def _named(method: str, url: str) -> str:
@@ -91,13 +92,28 @@ class Check:
         retried = any(e.status and not e.is_refused for e in later)
         return retried and all(self._accepted(request) >= request.times for request in wanted)
 
+    def _diverted(self, recorded: SentRequest) -> Exchange | None:
+        """A script follows a redirect unseen, and takes the page at its end for an answer. A 307 sends the same on."""
+        was_redirected = any(r.url == recorded.url and r.status in _ELSEWHERE for r in self._effects.requests)
+        last = next(reversed(self._sent_as(recorded)), None)
+        if not (last and last.request.type == "fetch" and last.status in _ELSEWHERE) or was_redirected:
+            return None
+        return last if recorded.accepted and (recorded.writes or self._expected.must_ask) else None
+
     def refusal(self) -> str | None:
         for exchange in self._traffic.exchanges:
             name = _named(*exchange.request[:2])
             if exchange.is_refused and self._is_fatal(exchange) and not self._was_made_good(exchange):
-                status = exchange.status
-                return f"{name} was refused with HTTP status {status}" if status else f"{name} failed: {exchange.error}"
+                if not exchange.status:
+                    return f"{name} failed: {exchange.error}"
+                how = f"with HTTP status {exchange.status}" if exchange.status >= 400 else "in the body of its answer"
+                return f"{name} was refused {how}"
+        answer = self._effects.answer
+        if self._wrote and REFUSAL in self._traffic.heard and not (answer and answer.declined):
+            return "the app answered with an error"
         for recorded in self._effects.requests:
+            if diverted := self._diverted(recorded):
+                return f"{_named(*diverted.request[:2])} was redirected, as to a sign-in page, unlike the recorded one"
             # A site redirects once it has taken a form, and shows the form again if it has not.
             forms = [e for e in self._sent_as(recorded) if e.request.type != "fetch"]
             if recorded.writes and recorded.status in (302, 303) and forms and forms[-1].status == 200:
@@ -118,9 +134,22 @@ class Check:
                 return f"{name} had no answer" if sent else f"{name} was never sent"
             if self._expected.feeds_read and any(e.is_open and e.cause != "routine" for e in sent):
                 return f"{name} had no answer"
-        if effects.sent_message and not traffic.sent_message and effects.answer:
+        if self._expected.must_ask and not self._has_asked():
+            return f"{_named(effects.requests[0].method, effects.requests[0].url)} was never sent"
+        if effects.sent_message and not traffic.sent_message and (effects.answer or effects.sent_input):
             return "the page sent the app no message"
         return "the app did not answer" if self.awaits_message else None
+
+    def _has_asked(self) -> bool:
+        """For anything at all. Or else an earlier step asked about this input, and the app may have kept the answer."""
+        if any(
+            e.cause != "routine" or any(_fits(e, r) for r in self._effects.requests) for e in self._traffic.exchanges
+        ):
+            return True
+        earlier = (e for other in self._earlier for e in other.exchanges)
+        alike = (e.request for e in earlier if any(_fits(e, recorded) for recorded in self._effects.requests))
+        asked = " ".join(unquote_plus(f"{urlsplit(request.url)[2:4]} {request.body}") for request in alike)
+        return any(value.casefold() in asked.casefold() for value in self._expected.inputs if len(value) > 2)
 
     def _went_earlier(self, recorded: SentRequest) -> bool:
         """A timer's write falls in whichever step is under way, and a quick recording was a step further on."""

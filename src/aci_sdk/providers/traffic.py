@@ -9,6 +9,7 @@ from urllib.parse import unquote_plus
 from aci_sdk.backend import WebRequest
 
 MOST_ENTRIES = 300
+REFUSAL = "refusal"
 BAD_NEWS = re.compile(
     r"(?<!\bno )(?<!\b0 )\b(errors?|fail(ed|ure)|invalid|incorrect|denied|refused|rejected|forbidden|unable to"
     r"|(could|can) ?n[o'\u2019]?t|can['\u2019]t|went wrong|not (be )?(saved|sent|found|allowed|valid)"
@@ -29,7 +30,11 @@ class Exchange:
     began: float = field(default_factory=monotonic)
     carries_input: bool = False
     """Whether its body has what was typed, as that of an autosave on a clock does."""
+    has_entry: bool = False
+    """Whether it has what any of the last few inputs typed, as that of a form does."""
     status: int | None = None
+    declined: bool = False
+    """Whether the body of its answer says that it failed, whatever the status."""
     error: str | None = None
     cancelled: bool = False
     """Whether the page itself gave up on it."""
@@ -40,7 +45,7 @@ class Exchange:
 
     @property
     def is_refused(self) -> bool:
-        return self.status >= 400 if self.status else bool(self.error) and not self.cancelled
+        return (self.status >= 400 or self.declined) if self.status else bool(self.error) and not self.cancelled
 
 
 class Alert(NamedTuple):
@@ -60,8 +65,10 @@ class Traffic:
     """What the run's last few inputs typed, this one's last."""
     exchanges: list[Exchange] = field(default_factory=list)
     sent_message: bool = False
+    sent_input: bool = False
+    """Whether such a message had what was typed."""
     heard: list[str] = field(default_factory=list)
-    """The kind of each socket message that may be an answer."""
+    """The kind of each socket message that may be an answer. It is `REFUSAL` if its JSON says so."""
     shown_after: int = 0
     """How many of those had come when the page's text last changed with one."""
     signalled: bool = False
@@ -83,6 +90,7 @@ class Traffic:
     def add(self, exchange: Exchange) -> None:
         """On a page that never stops, its reads and its routine make room."""
         exchange.carries_input = self.has_typed(exchange.request.body)
+        exchange.has_entry = self.has_typed(exchange.request.body, ever=True)
         self.exchanges.append(exchange)
         if len(self.exchanges) > MOST_ENTRIES:
             spare = (e for e in self.exchanges if e.cause == "routine" or e.request.method == "GET")

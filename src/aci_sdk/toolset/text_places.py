@@ -17,7 +17,8 @@ _NAMES_A_VALUE = re.compile(
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
-    r"[\s.…]*|(?:loading|please wait|fetching|calculating|computing)(?:\b.{0,30}(?:…|\.\.\.))?\W*|\w+ing ?(?:…|\.\.\.)",
+    r"[-\s.…?\u2013\u2014]*|(?:loading|please wait|fetching|calculating|computing)"
+    r"(?:\b.{0,30}(?:…|\.\.\.)|,?(?-i: [a-z]+){1,4})?\W*|\w+ing(?: \w+)? ?(?:…|\.\.\.)",
     re.IGNORECASE,
 )
 

@@ -16,7 +16,7 @@ from aci_sdk.safety.secrets import MASK
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.intents import intent_fields
 from aci_sdk.toolset.text_places import TextPlace, TextReading, is_placeholder, text_of
-from aci_sdk.workflows import pages
+from aci_sdk.workflows import confirmations, pages
 from aci_sdk.workflows.answers import plan_answer
 from aci_sdk.workflows.deeds import Deed, committed, opening_effects
 from aci_sdk.workflows.effects import lasting
@@ -139,6 +139,13 @@ def _had_no_effect(deed: Deed) -> bool:
     return isinstance(deed.action, act.Click | act.Drag) and deed.unchanged and is_quiet and not is_focusing
 
 
+def _confirmed_after(deed: Deed) -> str:
+    effects, before, after = deed.effects, deed.latest, deed.after
+    wrote = effects and (effects.sent_message or any(request.writes for request in effects.requests))
+    is_comparable = before.url == after.url and not before.is_stale
+    return confirmations.anchor(before.text, after.text) if wrote and is_comparable else ""
+
+
 def _place(deed: Deed, values: dict[str, str]) -> TextPlace:
     found = TextReading.model_validate(deed.value)
     if not found.place:
@@ -199,7 +206,7 @@ class _Compiler:
         writes = [request for request in effects.requests if request.writes] if effects else []
         if writes and all(request.status and not request.accepted for request in writes):
             notes.append(
-                f"The site refused what a step sent, with HTTP status {writes[0].status}, so a replay takes "
+                f"The site refused what a step sent (HTTP status {writes[0].status}), so a replay takes "
                 f"that for normal. If it was a slip, leave it out with workflow.drop({number})."
             )
         hints = Hints(
@@ -211,6 +218,7 @@ class _Compiler:
             onto=onto and onto.likeness(),
             effects=effects if action.is_input or effects != Effects() else None,
             reaches=pages.shape(deed.url_after, values) if writes and deed.url_after != deed.url else "",
+            confirmed_after=template(_confirmed_after(deed), values),
             unsettled=deed.unsettled,
             blank=isinstance(action, act.Read | act.ReadText) and is_placeholder(text_of(deed.value)),
             at_focus=bool(element) and action.aim is None,

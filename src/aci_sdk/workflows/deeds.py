@@ -41,6 +41,8 @@ class Deed:
     onto_before: Sight = Sight()
     latest: Sight = Sight()
     """The last look before it, whether or not that showed the element."""
+    after: Sight = Sight()
+    """The last look at what it brought about."""
     effects: Effects | None = None
     unsettled: bool = False
     unchanged: bool = False
@@ -111,6 +113,7 @@ def committed(events: Iterable[BrowserEvent], steps: Collection[int] | None = No
             effects = event.payload.get("effects")
     deeds: list[Deed] = []
     sights: list[Sight] = []
+    acting: int | None = None
     for fact in (fact for fact in facts.values() if fact.get("state") == "committed"):
         action, seen = from_intent(ActionIntent.parse(fact["action"])), fact.get("observation", {})
         if not isinstance(action, _ONLY_LOOKS):
@@ -119,8 +122,12 @@ def committed(events: Iterable[BrowserEvent], steps: Collection[int] | None = No
                 deed = replace(deed, effects=Effects.model_validate(effects.get(str(deed.number), {})))
             if steps is None or deed.number in steps:
                 _add(deeds, deed)
+            if action.is_input:
+                acting = len(deeds) - 1 if steps is None or deed.number in steps else None
         if seen.get("text") and not _is_narrowed(action):
             sights.append(_sight(seen))
+            if acting is not None:
+                deeds[acting] = replace(deeds[acting], after=sights[-1])
         elif action.is_input and sights:
             sights[-1] = replace(sights[-1], is_stale=True)
     return deeds
@@ -161,6 +168,8 @@ def _joined(first: Effects | None, second: Effects | None) -> Effects | None:
     return Effects(
         requests=first.requests + second.requests,
         sent_message=first.sent_message or second.sent_message,
+        sent_input=first.sent_input or second.sent_input,
+        asked=first.asked or second.asked,
         answer=second.answer or first.answer,
         changed_after=second.changed_after,
         alerts=tuple(dict.fromkeys(first.alerts + second.alerts)),

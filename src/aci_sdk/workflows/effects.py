@@ -41,6 +41,7 @@ def expectations(steps: Sequence[Step], values: Mapping[str, str], patience: flo
     # A page that is left takes its timers with it, and an autosave with them.
     leaving = {one.number for one, then in pairwise(inputs) if then.kind in _LEAVE and one.kind in _ENTER}
     leaving |= {step.number for step in inputs[-1:]}
+    asking = _asking_for_a_read(steps)
     feeding, sent_before, found, effects = _feeding_a_read(steps), set[str](), [], None
     for step in steps:
         effects = step.hints.effects if is_input(step) else effects  # a read looks back on the latest input
@@ -53,6 +54,7 @@ def expectations(steps: Sequence[Step], values: Mapping[str, str], patience: flo
             inputs=tuple(values.values()),
             first_writes=tuple(r.url for r in requests if r.writes and r.url not in sent_before),
             feeds_read=step.number in feeding or step.kind in _READ,
+            must_ask=step.number in asking,
             settles=not step.hints.unsettled,
             last=step.number in leaving,
             is_read=step.kind in _READ,
@@ -61,6 +63,20 @@ def expectations(steps: Sequence[Step], values: Mapping[str, str], patience: flo
         found.append(expectation)
         sent_before |= {request.url for request in requests}
     return found
+
+
+def _asking_for_a_read(steps: Sequence[Step]) -> set[int]:
+    """For each value that is read, the last step before it that asked the server anything, if that was by a request."""
+    asking, latest = set(), None
+    for step in steps:
+        effects = step.hints.effects or Effects()
+        if step.output is not None and latest:
+            asking.add(latest)
+        if step.kind == "navigate" or effects.sent_message:
+            latest = None
+        elif effects.asked and effects.requests:
+            latest = step.number
+    return asking
 
 
 def _feeding_a_read(steps: Sequence[Step]) -> set[int]:

@@ -12,7 +12,7 @@ from aci_sdk.errors import ActionFailed, ElementNotFound, InvalidInput, LoginExp
 from aci_sdk.protocol import BrowserWorkflowSpec
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.text_places import text_of
-from aci_sdk.workflows import pages
+from aci_sdk.workflows import confirmations, pages
 from aci_sdk.workflows.effects import expectations, is_input
 from aci_sdk.workflows.finding import Sender, find_on, whole_page
 from aci_sdk.workflows.inputs import Inputs
@@ -105,6 +105,7 @@ class Replay:
             if (output := step.output) is not None:
                 values[output] = _value(step, outcome.value)
             await self._check_arrival(computer, step, found.page, outcome.page or found.page)
+            await self._check_confirmation(computer, step, found.page, outcome.page)
         return values.get("", values or None)
 
     async def _wait_for(self, computer: Handle, step: Step) -> _Found:
@@ -214,6 +215,20 @@ class Replay:
             return _expired(step, page)
         news = "" if "The page says" in str(failure) else pages.news(before, page)
         return ReplayFailed(f"{fill(str(step), self.inputs.shown)} failed: {failure}{news}")
+
+    async def _check_confirmation(
+        self, computer: Handle, step: Step, before: Observation, page: Observation | None
+    ) -> None:
+        """A refusal may have a good status and any words, and a job that is only queued may yet fail."""
+        values, deadline, again = self.inputs.shown, monotonic() + self._patience, False
+        above = fill(step.hints.confirmed_after, values)
+        while above and page and (said := confirmations.said_instead(above, before.text, page.text, values.values())):
+            if monotonic() >= deadline:
+                raise ReplayFailed(
+                    f"{fill(str(step), values)} failed: the page says {said!r}, where the recording had a confirmation."
+                )
+            await asyncio.sleep(_LONGEST_PAUSE / 2)
+            page, again, self._latest = await whole_page(computer, again=again), True, None
 
     async def _check_arrival(self, computer: Handle, step: Step, before: Observation, page: Observation) -> None:
         """No later step might notice that this one went nowhere, somewhere else, or to a sign-in page."""

@@ -78,6 +78,8 @@ class Hints(Value):
     """What it caused in the recording, if that is known."""
     reaches: str = ""
     """The address to which its write led."""
+    confirmed_after: str = ""
+    """The line after which the page said that its write had succeeded."""
     unsettled: bool = False
     """Whether the recorded page was still working when the step returned."""
     blank: bool = False

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections import deque
 
 from aci_sdk.backend import WebRequest
 from aci_sdk.providers.cdp.session import Params, Session
@@ -13,6 +14,7 @@ from aci_sdk.threads import spawn
 _BINDING = "aciTraffic"
 _LONGEST_URL = 2000
 _FRAME_SECONDS = 5
+_MOST_RECENT = 100
 
 
 class TrafficLog:
@@ -21,6 +23,7 @@ class TrafficLog:
     def __init__(self) -> None:
         self.latest = Traffic()
         self._open: dict[str, Exchange] = {}
+        self._recent: deque[Exchange] = deque(maxlen=_MOST_RECENT)
         self._causes: dict[str, Cause] = {}
         """What the page has said of requests that the browser has not reported yet."""
         self._frames: set[str] = set()
@@ -51,6 +54,7 @@ class TrafficLog:
         cause = self._causes.pop(f"{sent.method} {sent.url}", "input")
         exchange = self._open[event["requestId"]] = Exchange(sent, event["documentURL"], cause)
         self.latest.add(exchange)
+        self._recent.append(exchange)
         if len(self._open) > MOST_ENTRIES:
             del self._open[next(iter(self._open))]
 
@@ -69,12 +73,20 @@ class TrafficLog:
         match json.loads(event["payload"]):
             case ["request", sent, cause]:
                 self._note_cause(sent, cause)
-            case ["sent"]:
+            case ["declined", sent]:
+                self._note_declined(sent)
+            case ["sent", text]:
                 traffic.sent_message = True
+                traffic.sent_input |= traffic.has_typed(text, ever=True)
             case ["heard", kind] if len(traffic.heard) < MOST_ENTRIES:
                 traffic.heard.append(whole(kind))
             case ["shown"]:
                 traffic.shown_after = len(traffic.heard)
+
+    def _note_declined(self, sent: str) -> None:
+        alike = [each for each in self._recent if f"{each.request.method} {each.request.url}" == sent]
+        if alike:
+            alike[-1].declined = True
 
     def _note_cause(self, sent: str, cause: Cause) -> None:
         for exchange in reversed(self._open.values()):

@@ -12,7 +12,7 @@ const ERROR_NAMES = words("err error errors errorlist errornote invalid fail fai
 const ALARMING_NAMES = words("danger negative critical destructive");
 const CALM_NAMES = words("success positive info ok");
 const COMPLAINT = new RegExp(
-  String.raw`^\W*(error\b|(sorry|oops)\b|invalid |failed to|unable to|(we )?(could|can) ?n.?t )|` +
+  String.raw`^\W*(error\b|\w+ failed\b|(sorry|oops)\b|invalid |failed to|unable to|(we )?(could|can) ?n.?t )|` +
     String.raw`already (been )?(taken|exists|in use)|went wrong|(is|are) (required|invalid|not valid)|` +
     String.raw`(not be|was not) (saved|sent)|(save|saving|upload|request|payment) failed|error occurred`,
   "i",
