@@ -39,7 +39,7 @@ def test_a_slip_is_pointed_out_and_can_be_left_out(computer, site):
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
-@pytest.mark.parametrize("last", [["Grand total:", 1], [None, 12.5]])
+@pytest.mark.parametrize("last", [["Grand total:", 1], ["Q1 total (2 rows)", 1], [None, 12.5]])
 def test_map_warns_of_a_total_before_it_starts(note, site, last):  # noqa: F811
     rows = pd.DataFrame([["Total recall", 5], ["Tea", 7.5], last], columns=["text", "amount"])
     with pytest.raises(UserWarning, match="The row 2 looks like a total"):

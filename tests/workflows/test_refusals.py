@@ -82,3 +82,12 @@ def test_a_save_that_is_redirected_to_a_sign_in_page_fails(computer, site):
     workflow = record(computer, site, SEND)
     site.serve("/save", status=302, headers={"Location": site.page("Sign in")})
     assert "POST /save was redirected" in replay(computer, workflow, {"code": "late"}, patience=0.5).error
+
+
+def test_a_confirmation_that_a_timer_replaces_is_no_failure(computer, site):
+    saving = f"{SEND}.then(() => (o.textContent = 'Saved', setTimeout(() => o.textContent = 'Up to date', 1700)))"
+    with computer.record("Go") as run:
+        page = computer.navigate(site.page(FORM % (f"n.oninput = () => {saving}", "")))
+        computer.type("first", into=page.find("textbox"))
+        computer.navigate(site.page("Elsewhere"))
+    replay(computer, run.to_workflow(), patience=20).result()

@@ -24,6 +24,8 @@ from aci_sdk.threads import block_on, in_thread, wait_for
 
 _USUAL_CONCURRENCY, _MOST_CONCURRENCY = 4, 64
 _TOTAL = re.compile(r"((grand|sub)[ -]?)?(totals?|sum|summe|gesamt\w*|totale|合计|合計)( \d+)?\W*", re.IGNORECASE)
+_LAST_TOTAL = re.compile(r"(\S+ ){0,2}(sub)?totals?\b.{0,30}", re.IGNORECASE)
+"""Higher up, "Total Wine" is more likely to be a customer."""
 
 
 class _Result(NamedTuple):
@@ -144,9 +146,10 @@ def _warn_of_totals(rows: pd.DataFrame) -> None:
     """A sheet often ends with a row of sums, which would be entered like any other."""
     cells = with_named_index(rows)
     for position, (label, *row) in enumerate(cells.itertuples(name=None)):
-        named = [text for text in (label, *row) if isinstance(text, str) and _TOTAL.fullmatch(text.strip())]
-        if named or (position == len(rows) - 1 and _adds_up(cells)):
-            why = f"it says {named[0].strip()!r}" if named else "it has the sum of the rows above it"
+        is_last, texts = position == len(rows) - 1, [text.strip() for text in (label, *row) if isinstance(text, str)]
+        named = [text for text in texts if _TOTAL.fullmatch(text) or (is_last and _LAST_TOTAL.fullmatch(text))]
+        if named or (is_last and _adds_up(cells)):
+            why = f"it says {named[0]!r}" if named else "it has the sum of the rows above it"
             message = f"The row {rows.index[position]!s:.80} looks like a total: {why}. If it is one, stop and drop it."
             warnings.warn(message, stacklevel=4)
 

@@ -56,7 +56,7 @@ class Workflow:
         return Workflow(without(self.spec, self._steps, steps))
 
     def to_python(self) -> str:
-        """The steps as a function to read or edit. It finds elements by name, and twins by row, heading or link."""
+        """The steps as a function to read or edit. Unlike a replay, it does not check their recorded effects."""
         return printing.to_python(self.spec.title, self.inputs, self._steps)
 
     def to_frame(self) -> "pd.DataFrame":

@@ -220,6 +220,9 @@ class Replay:
         self, computer: Handle, step: Step, before: Observation, page: Observation | None
     ) -> None:
         """A refusal may have a good status and any words, and a job that is only queued may yet fail."""
+        is_by_button = step.kind == "click" and not (step.hints.effects and step.hints.effects.sent_message)
+        if self._expected[step.number - 1].last and step is not self._steps[-1] and not is_by_button:
+            return  # unlike the recording, it has waited for every timer, and one of them may replace the confirmation
         values, deadline, again = self.inputs.shown, monotonic() + self._patience, False
         above = fill(step.hints.confirmed_after, values)
         while above and page and (said := confirmations.said_instead(above, before.text, page.text, values.values())):
