@@ -42,6 +42,7 @@ RULED = {
     "locale": st.just("de-DE"),
     "timezone": st.just("Asia/Tokyo"),
     "proxy": st.just("socks5://host:1"),
+    "reads": st.just(["*/search"]),
     "cdp_url": st.just("ws://host"),
     "region": st.sampled_from([None, [0, 1, 20.5, 30]]),
 }
