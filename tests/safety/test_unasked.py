@@ -185,3 +185,10 @@ def test_enter_takes_no_grave_suggestion_that_the_typing_brought_up(computer, sh
         assert site.count("/chosen") == 0
         me.type("op\n", into=box)
     assert site.count("/chosen") == 1
+
+
+def test_enter_in_a_field_is_judged_by_the_button_beside_it_and_not_by_the_header(computer, show):
+    show("")
+    app = "<div><header><button>Deploy</button></header><p><input x aria-label=Name><button>{}</button></div>"
+    classes = [class_of(computer, app.format(label), "Enter") for label in ("Recompute", "Send")]
+    assert classes == ["risky", "irreversible"]

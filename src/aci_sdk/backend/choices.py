@@ -46,6 +46,8 @@ class Inspected(Element):
     prose: str = Field(default="", exclude=True, repr=False)
     """What its row, card or dialog says, without the labels of other controls."""
     description: str = Field(default="", exclude=True, repr=False)
+    beside_field: str | None = Field(default=None, exclude=True, repr=False)
+    """For a field outside a form: its `context` without any header or navigation bar, if that had one."""
 
 
 def keyed_of(element: Element | None) -> Keyed | None:

@@ -231,7 +231,8 @@ def _of_enter(field: Element) -> str | None:
     if label.has("message"):
         return "sending"
     # With no form to say what Enter does, the button beside the field is the best sign.
-    return None if field.form else _said(read(field.context))
+    beside = field.beside_field if isinstance(field, Inspected) else None
+    return None if field.form else _said(read(field.context if beside is None else beside))
 
 
 def _of_toggle(label: Reading) -> str | None:

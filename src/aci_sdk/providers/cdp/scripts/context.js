@@ -1,6 +1,7 @@
 // For the gate: the words around a control, which may say what it does where its label does not.
 
 const SECTIONS = "tr, li, form, dialog, article, [role=row], [role=dialog], [role=alertdialog]";
+const BARS = "header, nav, [role=banner], [role=navigation]";
 
 /** The boxes around the element, from the inside out, for as long as they are small. */
 function* smallBoxesAround(el) {
@@ -10,11 +11,21 @@ function* smallBoxesAround(el) {
   }
 }
 
-/** The text of the largest box around the element that is still small: its row, card or dialog. */
-function surroundings(el) {
+/** The largest box around the element that is still small: its row, card or dialog. */
+function sectionAround(el) {
   let box = el;
   for (box of smallBoxesAround(el)) if (matches(box, SECTIONS)) break;
-  return squash(textOf(box));
+  return box;
+}
+
+const surroundings = (el) => squash(textOf(sectionAround(el)));
+
+/** A small app is all one box, and the "Deploy" or "Share" in its header has nothing to do with a field. */
+function besideField(el) {
+  const box = sectionAround(el);
+  if (matches(box, SECTIONS) || !queryAll(box, BARS).length) return null;
+  const lines = linesIn(box, (node) => matches(node, BARS) && !encloses(node, el));
+  return cut(squash(lines.map((line) => line.text).join(" ")), 400);
 }
 
 /** What a box says, without the labels of its other buttons and links, or of choices that are not made. */

@@ -63,6 +63,7 @@ function describe(el) {
     field: cut(attr(el, "name") ?? "", 200), editable: isEditable(el), secret: isSecret(el),
     near_secret: [...neighbours].some((field) => isSecret(field) || asksForSecret(field)),
     submits: isSubmit(el) && !!form, form: form && describeForm(form, el), context: cut(context, 400),
+    beside_field: isEditable(el) && !form ? besideField(el) : null,
     labels: labelsByValue(el), description: descriptionOf(el),
     prose: role === "page" || (whole && !form) ? "" : cut(proseAround(el), 1000),
     // A countdown beside the button must not void every approval.
