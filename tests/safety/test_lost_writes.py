@@ -72,7 +72,9 @@ def test_a_beacon_to_a_back_end_on_another_site_asks(computer, show, other_site)
 
 def test_a_page_that_saves_and_leaves_at_once_waits_for_the_answer(computer, show, site):
     show(POST + button("post('/save', 'text'); location = '/next'"))
-    with computer.as_agent("Save", approve=Approver(True)) as me:
+    with computer.as_agent("Save", approve=Approver(False, True)) as me:
+        with pytest.raises(aci.ActionDenied):
+            me.click(SPOT)
         assert me.click(SPOT).url.endswith("/next")
     assert eventually(lambda: bodies(site)) == ["text"]
 

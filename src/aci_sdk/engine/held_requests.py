@@ -78,12 +78,17 @@ class Watch:
         self.held[:] = [held for held in self.held if not held.is_cancelled]
         return bool(self.held)
 
-    async def let_writes_go_first(self) -> None:
-        """Leaving a page would cancel its held requests, which it takes for sent. So its next page waits for them."""
-        if waiting := [held.released for held in self.held if held.request.type in ("fetch", "message")]:
-            self.frozen.set()
-            await asyncio.wait(waiting)
-            await asyncio.sleep(_HEAD_START_SECONDS)
+    async def may_leave_page(self) -> bool:
+        """Leaving would cancel the page's held writes, so this waits for them. After a no, the page stays."""
+        waiting = [held for held in self.held if held.request.type in ("fetch", "message") and not held.is_cancelled]
+        if not waiting:
+            return True
+        self.frozen.set()
+        await asyncio.wait([held.released for held in waiting])
+        if not all(held.is_cancelled or held.released.result() for held in waiting):
+            return False
+        await asyncio.sleep(_HEAD_START_SECONDS)
+        return True
 
     def drop_all(self) -> None:
         while self.held:

@@ -167,10 +167,10 @@ class Warden:
             passes = self._block_after_run(request)
         else:
             passes = not is_write(request) or await self._review_write(request)
+        if passes and watch and request.type == "page":
+            passes = await watch.may_leave_page()
         if passes:
             self._pages.add(request, repeated or original, by_address_alone=by_address_alone)
-            if watch and request.type == "page":
-                await watch.let_writes_go_first()
         return passes
 
     @staticmethod
