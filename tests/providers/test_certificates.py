@@ -119,6 +119,9 @@ def test_a_bad_file_names_its_cause(authority, change, said):
 def test_an_agent_cannot_get_past_the_browsers_warning(secure, site):
     with aci.Computer() as computer:
         computer.click(computer.navigate(site.page(f"<a href={secure.url}>Here</a>")).find("link"))
-        with computer.as_agent("Get in", ask="irreversible") as me, pytest.raises(aci.ActionDenied, match="warning page"):
+        with (
+            computer.as_agent("Get in", ask="irreversible") as me,
+            pytest.raises(aci.ActionDenied, match="warning page"),
+        ):
             me.type("thisisunsafe")
     assert not secure.hits
