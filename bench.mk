@@ -6,10 +6,10 @@
 
 bench: setup build/browser-use/ready
 	$(BIN)/python -m compileall -q src
-	$(BIN)/python -m tests.benchmarks $(ARGS)
+	$(BIN)/python -m benchmarks $(ARGS)
 
 soak: setup
-	$(BIN)/python -m tests.benchmarks soak $(ARGS)
+	$(BIN)/python -m benchmarks soak $(ARGS)
 
 # The peer pins versions of libraries that we use too, so it gets an environment of its own.
 build/browser-use/ready: bench.mk
@@ -22,7 +22,7 @@ build/browser-use/ready: bench.mk
 .PHONY: bench-episodes
 
 bench-episodes: setup build/browsergym/ready build/miniwob-env/ready
-	$(BIN)/python -m tests.benchmarks.episodes $(ARGS)
+	$(BIN)/python -m benchmarks.episodes $(ARGS)
 
 build/browsergym/ready: PEER := browsergym-miniwob==0.14.3
 build/miniwob-env/ready: PEER := miniwob==1.1.0

@@ -9,10 +9,10 @@ NPM_LIBRARIES := admin-lte@3.0.5 uikit@3.21.6 todomvc@0.1.1 @shoelace-style/shoe
 .PHONY: check-names check-miniwob
 
 check-names: setup $(CORPORA)/debian/ready $(CORPORA)/npm/ready
-	$(BIN)/python -m tests.corpora.check_names $(CORPORA) $(ARGS)
+	$(BIN)/python -m checks.corpora.check_names $(CORPORA) $(ARGS)
 
 check-miniwob: setup
-	$(BIN)/python -m tests.corpora.check_miniwob $(ARGS)
+	$(BIN)/python -m checks.corpora.check_miniwob $(ARGS)
 
 # Packages are only unpacked: none of their scripts runs, and the system is left as it was.
 $(CORPORA)/debian/ready:
@@ -31,7 +31,7 @@ $(CORPORA)/npm/ready:
 .PHONY: check-replay
 
 check-replay: setup
-	$(BIN)/python -m tests.workflows.check_replay $(or $(ARGS),1000 100)
+	$(BIN)/python -m checks.replay $(or $(ARGS),1000 100)
 
 # The tests of `make test` that kill and share, at full size.
 
@@ -46,7 +46,7 @@ soak-store: setup
 
 test-api: setup
 	$(BIN)/pip install --quiet 'schemathesis>=4'
-	$(BIN)/python -m tests.server.fuzz_api $(ARGS)
+	$(BIN)/python -m checks.fuzz_api $(ARGS)
 
 # The live view's tests on the other kernel and the other front end: ipykernel 6.29 under Notebook 7.
 
@@ -69,7 +69,7 @@ PEER_stagehand := stagehand==4.3.0
 
 test-peers: build/peers/browser_use/ready build/peers/stagehand/ready
 	set -e; for peer in browser_use stagehand; do \
-		build/peers/$$peer/bin/pytest -o addopts= --confcutdir tests/peers tests/peers/check_$$peer.py $(ARGS); \
+		build/peers/$$peer/bin/pytest -o addopts= --confcutdir checks/peers checks/peers/check_$$peer.py $(ARGS); \
 	done
 
 # Their pins clash with those of our extras, so each gets an environment with our core alone.

@@ -49,5 +49,5 @@ def test_a_type_checker_sees_the_sync_signatures(tmp_path):
 
 
 def test_the_engine_and_the_toolsets_load_only_once_a_browser_is_starting():
-    late = ("aci_sdk.engine.local", "aci_sdk.toolset.members", "aci_sdk.agents.adapter", "sqlite3")
+    late = ("aci_sdk.engine.local", "aci_sdk.model_tools.members", "aci_sdk.agents.adapter", "sqlite3")
     assert run_python(f"import sys, aci_sdk; aci_sdk.Computer; print(sys.modules.keys() & {late})") == "set()"

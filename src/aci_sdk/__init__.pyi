@@ -6,6 +6,7 @@ from .agents.adapters.chat import ChatAdapter as ChatAdapter
 from .agents.model_agent import ModelAgent as ModelAgent
 from .agents.own_loop import AsyncTools as AsyncTools, Tools as Tools
 from .agents.scripted import ScriptedModel as ScriptedModel
+from .approvals.approvers import Decision as Decision, can_ask as can_ask
 from .backend import (
     Download as Download,
     Observation as Observation,
@@ -15,6 +16,26 @@ from .backend import (
     Secret as Secret,
     Tab as Tab,
 )
+from .client.agent import (
+    AgentHandle as AgentHandle,
+    AsyncAgentHandle as AsyncAgentHandle,
+    AsyncSteppedAgent as AsyncSteppedAgent,
+    SteppedAgent as SteppedAgent,
+)
+from .client.capability import (
+    AsyncComputerUseCapability as AsyncComputerUseCapability,
+    ComputerUseCapability as ComputerUseCapability,
+)
+from .client.comparison import Comparison as Comparison, compare as compare
+from .client.computer import AsyncComputer as AsyncComputer, Computer as Computer
+from .client.exporting import export as export, load as load
+from .client.gateway.hosted import HostedRun as HostedRun
+from .client.gateway.native import AgentToken as AgentToken, Gateway as Gateway
+from .client.history import History as History, history as history
+from .client.lifetime import computers as computers
+from .client.plans import PlanRun as PlanRun
+from .client.run import Run as Run
+from .client.study import explore as explore, image as image, timeline as timeline
 from .conformance.kit import check_desktop as check_desktop, check_provider as check_provider
 from .errors import (
     AciError as AciError,
@@ -56,32 +77,11 @@ from .evaluation import suites as suites
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.results import Results as Results
 from .evaluation.tasks import Score as Score, Task as Task, Variant as Variant
-from .exports.reading import read_trajectories as read_trajectories
-from .exports.trajectories import Trajectories as Trajectories
-from .sdk.agent import (
-    AgentHandle as AgentHandle,
-    AsyncAgentHandle as AsyncAgentHandle,
-    AsyncSteppedAgent as AsyncSteppedAgent,
-    SteppedAgent as SteppedAgent,
-)
-from .sdk.approvers import Decision as Decision, can_ask as can_ask
-from .sdk.capability import (
-    AsyncComputerUseCapability as AsyncComputerUseCapability,
-    ComputerUseCapability as ComputerUseCapability,
-)
-from .sdk.comparison import Comparison as Comparison, compare as compare
-from .sdk.computer import AsyncComputer as AsyncComputer, Computer as Computer
-from .sdk.exporting import export as export, load as load
-from .sdk.gateway import AgentToken as AgentToken, Gateway as Gateway
-from .sdk.history import History as History, history as history
-from .sdk.hosted import HostedRun as HostedRun
-from .sdk.lifetime import computers as computers
-from .sdk.plans import PlanRun as PlanRun
-from .sdk.run import Run as Run
-from .sdk.skills import Skill as Skill, Skills as Skills
-from .sdk.study import explore as explore, image as image, timeline as timeline
-from .sdk.workflow import Workflow as Workflow
-from .toolcalls import ToolResult as ToolResult
+from .model_tools.tool_results import ToolResult as ToolResult
 from .toolset.classify import classify_computer_action as classify_computer_action
+from .trajectories.loaded import Trajectories as Trajectories
+from .trajectories.reading import read_trajectories as read_trajectories
+from .workflows.skills import Skill as Skill, Skills as Skills
+from .workflows.workflow import Workflow as Workflow
 
 __version__: str

@@ -206,20 +206,20 @@ class AsyncControls(ABC):
         Example:
             prices = computer.tables()[0]
         """
-        from aci_sdk.analysis.page_tables import table_frame
+        from aci_sdk.page_tables import table_frame
 
         found: Any = (await self._do(act.Tables)).value
         return [table_frame(table, numbers) for table in found]
 
     async def console(self) -> "pd.DataFrame":
         """The tab's console messages and uncaught errors since the last call; at most the newest 1,000."""
-        from aci_sdk.analysis.page_tables import entries_frame
+        from aci_sdk.page_tables import entries_frame
 
         return entries_frame(ConsoleEntry, (await self._do(act.ReadConsole)).value)
 
     async def network(self) -> "pd.DataFrame":
         """The tab's requests that have ended since the last call; at most the newest 1,000."""
-        from aci_sdk.analysis.page_tables import entries_frame
+        from aci_sdk.page_tables import entries_frame
 
         return entries_frame(NetworkEntry, (await self._do(act.ReadNetwork)).value)
 

@@ -9,12 +9,12 @@ import pytest
 
 import aci_sdk as aci
 from aci_sdk.agents import anthropic_toolsets as toolsets
-from aci_sdk.agents.adapter import Kit
 from aci_sdk.agents.adapters import adapter_for
 from aci_sdk.agents.loop import Conversation
-from aci_sdk.agents.seat import Situation
 from aci_sdk.backend import Observation, Picture
-from aci_sdk.toolcalls import ToolResult
+from aci_sdk.model_tools.calls import Kit
+from aci_sdk.model_tools.handle import Situation
+from aci_sdk.model_tools.tool_results import ToolResult
 from tests.support.claude import HALTED, Claude, use
 from tests.support.json_api import Failure
 from tests.support.probes import eventually

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import aci_sdk as aci
-from aci_sdk.providers.cdp.logs import MOST_IN_A_STEP
+from aci_sdk.providers.cdp.events.logs import MOST_IN_A_STEP
 
 TABLES = ["runs", "steps", "approvals", "events", "audit", "network", "console", "labels"]
 

@@ -10,7 +10,7 @@ import aci_sdk as aci
 from aci_sdk import backend
 from aci_sdk.protocol import ActionIntent
 from aci_sdk.toolset.intents import from_intent, intent_fields
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 from tests.support.strategies import documents
 
 VALUES = [v for name in backend.__all__ if inspect.isclass(v := getattr(backend, name)) and issubclass(v, Value)]

@@ -10,9 +10,9 @@ import pytest
 
 import aci_sdk as aci
 from aci_sdk.conformance import desktop, witness
+from aci_sdk.model_tools.computer_members import COMPUTER_MEMBERS
 from aci_sdk.providers.desktop.display import Display
 from aci_sdk.threads import submit
-from aci_sdk.toolset.computer_members import COMPUTER_MEMBERS
 from aci_sdk.widgets.scene import Card
 from tests.support.probes import eventually, provider_of, start_python
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import aci_sdk as aci
-from aci_sdk.sdk import storage_states
+from aci_sdk.client.options import storage_states
 
 LATER = 4_000_000_000
 EXTENSION = [

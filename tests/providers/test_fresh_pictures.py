@@ -2,7 +2,7 @@
 
 import pytest
 
-from aci_sdk.providers.cdp import camera
+from aci_sdk.providers.cdp import screenshots
 from tests.support.probes import in_page
 
 SQUARE = """<body style="margin: 0"><canvas id=c width=50 height=50 style="display: block"></canvas>
@@ -11,7 +11,7 @@ SQUARE = """<body style="margin: 0"><canvas id=c width=50 height=50 style="displ
 
 @pytest.fixture(autouse=True)
 def pictures_never_expire(monkeypatch):
-    monkeypatch.setattr(camera, "_KEEP_SECONDS", 60)
+    monkeypatch.setattr(screenshots, "_KEEP_SECONDS", 60)
 
 
 def is_blue(page):

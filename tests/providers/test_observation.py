@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from aci_sdk.providers.cdp import reading
+from aci_sdk.providers.cdp.read import observing
 from tests.support.probes import in_page
 
 FILLER = "<p>Filler <b>text</b></p>" * 700
@@ -313,7 +313,7 @@ def test_each_item_of_a_list_with_one_tab_stop_has_a_ref(show):
 
 def test_reading_part_after_part_does_not_keep_an_old_reading_alive(computer, show, monkeypatch):
     clock = itertools.count(step=0.6)
-    monkeypatch.setattr(reading, "monotonic", lambda: next(clock))
+    monkeypatch.setattr(observing, "monotonic", lambda: next(clock))
     show(f"<table>{ROWS * 2}</table>")
     page = computer.observe("accessibility", "page")
     page = computer.observe("accessibility", "page", offset=page.next_offset)

@@ -1,16 +1,16 @@
-"""The scripts of a folder are bundled into one scope."""
+"""The scripts of a bundle share one scope."""
 
 import re
 from collections import Counter
-from importlib.resources import files
 
 import pytest
 
+from aci_sdk.providers.cdp.world import page_script, world_script
 
-@pytest.mark.parametrize("folder", ["scripts", "scripts/page"])
-def test_no_function_silently_replaces_another_of_its_name(folder):
-    scripts = [file for file in (files("aci_sdk.providers.cdp") / folder).iterdir() if file.name.endswith(".js")]
-    source = "\n".join(script.read_text(encoding="utf-8") for script in scripts)
+
+@pytest.mark.parametrize("bundle", [world_script, page_script])
+def test_no_function_silently_replaces_another_of_its_name(bundle):
+    source = bundle()
     names = Counter(re.findall(r"^(?:async )?function\*? (\w+)", source, re.MULTILINE))
     assert names
     assert [name for name, count in names.items() if count > 1] == []

@@ -1,7 +1,8 @@
 import pytest
 
 import aci_sdk as aci
-from aci_sdk.providers.cdp import activity, tab
+from aci_sdk.providers.cdp import tab
+from aci_sdk.providers.cdp.events import activity
 from aci_sdk.threads import submit
 from tests.support.probes import eventually, provider_of
 

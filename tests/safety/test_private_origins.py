@@ -4,7 +4,7 @@ import socket
 import pytest
 
 import aci_sdk as aci
-from aci_sdk.engine import approver_origins, warden
+from aci_sdk.engine import approver_origins, network_gate
 from aci_sdk.safety.sites import is_private, origin_of
 from tests.support.doors import SPOT, Approver, button, every_door, link, through
 from tests.support.probes import eventually, in_page
@@ -22,14 +22,14 @@ def test_address_ranges_are_told_apart_in_every_spelling():
 def test_a_name_is_private_if_any_of_its_addresses_is(monkeypatch):
     answers = {"inside.example.com": ["8.8.8.8", "10.0.0.1"], "outside.example.com": ["8.8.8.8"]}
     monkeypatch.setattr(socket, "getaddrinfo", lambda host, _: [(0, 0, 0, "", (ip, 0)) for ip in answers[host]])
-    assert [warden._resolves_privately(host) for host in answers] == [True, False]
+    assert [network_gate._resolves_privately(host) for host in answers] == [True, False]
 
 
 def test_a_name_that_comes_to_lead_to_a_private_address_is_noticed_within_a_minute(monkeypatch):
     for seconds, address, private in [(0, "8.8.8.8", False), (60, "10.0.0.1", True)]:
-        monkeypatch.setattr(warden, "monotonic", lambda seconds=seconds: seconds)
+        monkeypatch.setattr(network_gate, "monotonic", lambda seconds=seconds: seconds)
         monkeypatch.setattr(socket, "getaddrinfo", lambda *_, address=address: [(0, 0, 0, "", (address, 0))])
-        assert warden._resolves_privately("vpn.example.com") is private
+        assert network_gate._resolves_privately("vpn.example.com") is private
 
 
 @pytest.mark.parametrize("way", ["navigate", "link", "redirect", "popup"])

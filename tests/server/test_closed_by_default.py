@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 import aci_sdk as aci
 from aci_sdk.remote import backend, calls
-from aci_sdk.server.copies import Copies
+from aci_sdk.server.native.upload_folders import Copies
 from aci_sdk.store.gateway_token import token_file
 from tests.support.gateway import Served
 from tests.support.probes import eventually, start_python

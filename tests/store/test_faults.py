@@ -11,7 +11,7 @@ import pytest
 
 import aci_sdk as aci
 from aci_sdk.engine import local
-from aci_sdk.server.callers import Callers
+from aci_sdk.server.auth.callers import Callers
 from aci_sdk.store.home import is_on_network
 from aci_sdk.store.transaction import Transaction
 from tests.support.memory import MemoryProvider

@@ -9,8 +9,8 @@ from aci_sdk.backend import Request
 from aci_sdk.protocol import BrowserSkillManifest, BrowserWorkflowSpec
 from aci_sdk.threads import submit
 from aci_sdk.toolset import actions as act
+from checks.replay import judge, record_purchase
 from tests.support.probes import in_page
-from tests.workflows.check_replay import judge, record_purchase
 from tests.workflows.redesigns import ChangingShop
 
 FORM = '<h1>Note</h1><form action="/save"><label>Text <input name="text"></label><button>Show</button></form>'

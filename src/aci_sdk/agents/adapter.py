@@ -1,84 +1,29 @@
 """What the loop needs from a vendor, and the values that pass between them."""
 
-import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 from pydantic_core import to_jsonable_python
 
 from aci_sdk.agents.prices import Price, Tokens as Tokens, listed_cost
 from aci_sdk.backend import Observation, Picture
 from aci_sdk.errors import ModelError
-from aci_sdk.surrogates import well_formed
-from aci_sdk.toolcalls import ToolResult
-from aci_sdk.toolset.actions import Action
-
-Json = dict[str, Any]
+from aci_sdk.model_tools.calls import (
+    Call as Call,
+    Function as Function,
+    Json as Json,
+    Kit as Kit,
+    Move as Move,
+    Result as Result,
+)
 
 _CREDENTIAL = re.compile(
     r"headers$|extra_query|http_?options|api.?key|access.?key|authorization|secret|password|credential|token$", re.I
 )
-
-
-class Function(NamedTuple):
-    """A tool that is described by JSON Schema."""
-
-    name: str
-    description: str
-    parameters: Json
-
-
-@dataclass(frozen=True)
-class Kit:
-    """What a model is offered."""
-
-    size: tuple[int, int] | None
-    """Of the screenshots. None if it gets no computer at all."""
-    browser: bool = True
-    """False for a desktop, which has no addresses, refs or tabs."""
-    vision: bool = True
-    enable: tuple[str, ...] = ()
-    """Toolset members that are off by default, and allowed here."""
-    extras: tuple[Function, ...] = ()
-    """The user's own tools, and the one that takes a structured answer. The loop runs these."""
-
-
-class Move(NamedTuple):
-    """One action of a call, with the toolset member that its result is worded for."""
-
-    action: Action
-    member: tuple[str, str]
-    grid: bool = False
-
-
-@dataclass(frozen=True)
-class Call:
-    """One request of the model's. It has `moves`, or an `error`, or else names one of the kit's extras."""
-
-    id: str
-    name: str
-    arguments: Json = field(default_factory=dict)
-    moves: tuple[Move, ...] = ()
-    error: str | None = None
-    """Why it could not be understood."""
-    confirm: str | None = None
-    """The vendor's safety check, which forces an approval."""
-    raw: Json = field(default_factory=dict)
-    """Whatever the adapter needs to answer it."""
-
-
-@dataclass(frozen=True)
-class Result:
-    call: Call
-    output: ToolResult
-    skipped: bool = False
-    """An earlier call of the turn failed."""
-    confirmed: bool = False
-    """A person approved the call's safety check."""
 
 
 @dataclass(frozen=True)
@@ -209,11 +154,3 @@ def _without_credentials(value: Any) -> Any:
 def as_png(picture: Picture) -> Picture:
     """For an API that takes no JPEG. The transcript asks for the same ones again."""
     return picture.to_png()
-
-
-def arguments_of(text: object) -> Json:
-    """A function call's arguments. Raises `ValueError`, whose words can go back to the model."""
-    parsed = json.loads(text or "{}") if isinstance(text, str | None) else text
-    if not isinstance(parsed, dict):
-        raise ValueError("the arguments must be a JSON object")
-    return well_formed(parsed)

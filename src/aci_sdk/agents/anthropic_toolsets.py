@@ -10,16 +10,16 @@ from typing import Any
 from anthropic import BaseModel, beta_async_tool, beta_tool
 from anthropic.tools import ToolError, ToolsetUsageError, browser as browser_sdk, computer as computer_sdk
 
-from aci_sdk.agents.browser_state import state_changes, tab_entries
-from aci_sdk.agents.functions import AnswerDialog
-from aci_sdk.agents.seat import Seat, seat_of
 from aci_sdk.backend import Observation
 from aci_sdk.errors import RunEnded
+from aci_sdk.model_tools.browser_members import OFF_BY_DEFAULT
+from aci_sdk.model_tools.browser_state import state_changes, tab_entries
+from aci_sdk.model_tools.functions import AnswerDialog
+from aci_sdk.model_tools.handle import Seat, seat_of
+from aci_sdk.model_tools.members import member_action
+from aci_sdk.model_tools.tool_results import ToolResult
 from aci_sdk.threads import block_on
-from aci_sdk.toolcalls import ToolResult
 from aci_sdk.toolset.actions import Action
-from aci_sdk.toolset.browser_members import OFF_BY_DEFAULT
-from aci_sdk.toolset.members import member_action
 
 __all__ = ["AsyncBrowserToolset", "AsyncComputerToolset", "BrowserToolset", "ComputerToolset"]
 

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from aci_sdk.agents.adapter import Adapter, Json, Kit
+from aci_sdk.agents.adapter import Adapter
 from aci_sdk.agents.adapters import adapter_for
-from aci_sdk.agents.batch import run_calls
 from aci_sdk.agents.loop import usage_of
-from aci_sdk.agents.python_tools import python_tools
-from aci_sdk.agents.seat import seat_of
-from aci_sdk.surrogates import well_formed
+from aci_sdk.model_tools.calls import Json, Kit
+from aci_sdk.model_tools.handle import seat_of
+from aci_sdk.model_tools.python_tools import python_tools
+from aci_sdk.model_tools.turns import run_calls
 from aci_sdk.threads import blocking, takes_arguments_of
+from aci_sdk.values import well_formed
 
 
 class AsyncTools:

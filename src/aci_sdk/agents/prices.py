@@ -7,7 +7,7 @@ from pydantic import Field
 
 from aci_sdk.errors import InvalidInput
 from aci_sdk.extras import is_installed
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 
 class Tokens(NamedTuple):

@@ -5,10 +5,10 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
-from aci_sdk.agents.adapter import Json, Kit, Result
 from aci_sdk.agents.adapters.chat import ChatAdapter
 from aci_sdk.backend import Observation, Ref
 from aci_sdk.errors import ModelError
+from aci_sdk.model_tools.calls import Json, Kit, Result
 
 ScriptedCall = tuple[str, Mapping[str, Any]]
 Turn = str | ScriptedCall | Sequence[ScriptedCall]

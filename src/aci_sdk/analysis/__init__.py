@@ -1,1 +1,1 @@
-"""The journal as DataFrames and protocol documents."""
+"""Runs as DataFrames and plots."""

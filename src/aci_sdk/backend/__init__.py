@@ -2,7 +2,6 @@
 
 from aci_sdk.backend.bundle import Bundle
 from aci_sdk.backend.effects import Effects, Expectation, SentRequest, SocketAnswer
-from aci_sdk.backend.glance import Glance
 from aci_sdk.backend.page import (
     Box,
     Change,
@@ -20,6 +19,7 @@ from aci_sdk.backend.page import (
 )
 from aci_sdk.backend.pruning import Freed, Pruning
 from aci_sdk.backend.seam import Backend
+from aci_sdk.backend.status import Glance
 from aci_sdk.backend.study import Label, Mark, Sight, StepDetail, StepKey
 from aci_sdk.backend.values import (
     ActionEvent,

@@ -2,7 +2,7 @@
 
 from aci_sdk.backend.page import Picture
 from aci_sdk.backend.values import Table
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 
 class Bundle(Value):

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from aci_sdk.backend.page import Element
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 _TRUTH = dict.fromkeys(("true", "on", "yes", "1", "1.0"), True) | dict.fromkeys(
     ("false", "off", "no", "0", "0.0"), False

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from aci_sdk.toolset.actions import Seconds
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 
 class SentRequest(Value):

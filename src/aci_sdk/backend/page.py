@@ -11,7 +11,7 @@ from pydantic import Field
 
 from aci_sdk.errors import ElementNotFound
 from aci_sdk.protocol.observations import ObservationFormat
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, StrictBool, StrictStr
 
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 
 class Pruning(Value):

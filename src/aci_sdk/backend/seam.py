@@ -6,9 +6,9 @@ from typing import Protocol
 from pydantic import JsonValue
 
 from aci_sdk.backend.bundle import Bundle
-from aci_sdk.backend.glance import Glance
 from aci_sdk.backend.page import Picture
 from aci_sdk.backend.pruning import Freed, Pruning
+from aci_sdk.backend.status import Glance
 from aci_sdk.backend.study import Label, StepDetail, StepKey
 from aci_sdk.backend.values import (
     ActionEvent,

@@ -9,7 +9,7 @@ from typing import Annotated
 import ada_url
 from pydantic import AfterValidator, BeforeValidator, Field, StrictStr
 
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 _PEM_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----([^-]*)-----END CERTIFICATE-----")
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field, StrictInt, StringConstraints
 
 from aci_sdk.backend.page import Box
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 StepKey = tuple[str, int]
 """A run's id and a step's number."""

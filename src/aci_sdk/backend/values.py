@@ -14,7 +14,7 @@ from aci_sdk.errors import InvalidInput, Issue, RunEnded
 from aci_sdk.protocol import PolicyDecision, ProviderCapabilities, RunState
 from aci_sdk.protocol.scalars import timestamp
 from aci_sdk.toolset.actions import MAX_WAIT_SECONDS, ActionClass, AnyAction, Text
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 if TYPE_CHECKING:
     from PIL import Image

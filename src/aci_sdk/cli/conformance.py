@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from aci_sdk.cli.progress import harmless
+from aci_sdk.client.computer import Computer
 from aci_sdk.conformance.kit import check_desktop, check_provider
 from aci_sdk.errors import InvalidInput
-from aci_sdk.sdk.computer import Computer
 
 
 def _computer(provider: str) -> Computer:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from aci_sdk import demo as practice
-from aci_sdk.sdk.computer import Computer
+from aci_sdk.client.computer import Computer
 
 _COLUMNS = ["step", "kind", "target", "action_class", "decision", "status", "duration_ms"]
 

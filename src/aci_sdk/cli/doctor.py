@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
+from aci_sdk.client.computer import Computer
+from aci_sdk.client.history import history
 from aci_sdk.errors import AciError, SetupError
 from aci_sdk.extras import install_command, is_installed
 from aci_sdk.providers.playwright import discovery
-from aci_sdk.sdk.computer import Computer
-from aci_sdk.sdk.history import history
 from aci_sdk.store.home import find_home
 
 _EXTRAS = {

@@ -2,12 +2,12 @@
 
 import asyncio
 
-from aci_sdk.agents.adapter import Kit
-from aci_sdk.agents.seat import Situation
 from aci_sdk.backend import ComputerSpec
 from aci_sdk.cli import options
+from aci_sdk.client.computer import AsyncComputer
 from aci_sdk.extras import require
-from aci_sdk.sdk.computer import AsyncComputer
+from aci_sdk.model_tools.calls import Kit
+from aci_sdk.model_tools.handle import Situation
 
 
 def mcp(
@@ -22,7 +22,7 @@ def mcp(
     """Serve a gated browser to an MCP client, over stdin and stdout."""
     require("mcp", "mcp")
     from aci_sdk.agents.model_agent import briefing
-    from aci_sdk.server.mcp import serve
+    from aci_sdk.mcp_server import serve
 
     chosen = options.computer_options(ask, sites, secrets, profile, headed)
     spec = ComputerSpec(**chosen)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from aci_sdk.sdk.approvers import can_ask
-from aci_sdk.sdk.run import Run
+from aci_sdk.approvals.approvers import can_ask
+from aci_sdk.client.run import Run
 from aci_sdk.threads import block_on, on_engine
 
 _STEERING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
+from aci_sdk.approvals.approvers import Decision, can_ask
 from aci_sdk.cli import options, progress
-from aci_sdk.sdk import limits
-from aci_sdk.sdk.approvers import Decision, can_ask
-from aci_sdk.sdk.computer import Computer
+from aci_sdk.client.computer import Computer
+from aci_sdk.client.options import limits
 
 _EXIT_CODES = {"completed": 0, "failed": 1, "cancelled": 130}
 _NOBODY = Decision(False, "this needs a person's approval, and there is no terminal to ask at")

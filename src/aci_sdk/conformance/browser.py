@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from aci_sdk.client.computer import Computer
 from aci_sdk.conformance.witness import Site, expect
 from aci_sdk.controls import Target
-from aci_sdk.sdk.computer import Computer
 
 if TYPE_CHECKING:
     from PIL import Image

@@ -7,9 +7,9 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
+from aci_sdk.client.computer import Computer
 from aci_sdk.conformance.browser import expect_colour
 from aci_sdk.conformance.witness import Site, expect
-from aci_sdk.sdk.computer import Computer
 
 SCREEN = (1920, 1080)
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from aci_sdk.client.computer import Computer
 from aci_sdk.conformance import browser, desktop
 from aci_sdk.conformance.witness import Site
 from aci_sdk.errors import InvalidInput
-from aci_sdk.sdk.computer import Computer
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -2,9 +2,9 @@
 
 import re
 
+from aci_sdk.approvals.approvers import Approver, Decision, can_ask
 from aci_sdk.backend import Question, Ref
-from aci_sdk.sdk.agent import AgentHandle
-from aci_sdk.sdk.approvers import Approver, Decision, can_ask
+from aci_sdk.client.agent import AgentHandle
 
 
 def _price(link: Ref) -> float:

@@ -13,6 +13,6 @@ __all__ = ["head_start", "local_engine"]
 
 def local_engine(home: str | os.PathLike[str] | None = None) -> "Engine":
     """This process's engine for a store."""
-    from aci_sdk.engine.engines import engine_for
+    from aci_sdk.engine.registry import engine_for
 
     return engine_for(home)

@@ -10,11 +10,11 @@ from datetime import UTC, datetime
 from pydantic import JsonValue
 
 from aci_sdk.backend import ActionEvent, ComputerSpec, Frame, Request, RunSpec
-from aci_sdk.engine.aftermath import Aftermath
 from aci_sdk.engine.held_requests import Watch
+from aci_sdk.engine.late_effects import Aftermath
 from aci_sdk.engine.lease import Control
+from aci_sdk.engine.network_gate import Warden
 from aci_sdk.engine.run import LiveRun
-from aci_sdk.engine.warden import Warden
 from aci_sdk.errors import RunInProgress, Unsupported
 from aci_sdk.providers.interface import Fence, Provider
 from aci_sdk.safety.secrets import Vault

@@ -10,14 +10,14 @@ from aci_sdk.engine.computer import Attempt, OpenComputer, Turn
 from aci_sdk.engine.gate import Gate
 from aci_sdk.engine.held_requests import Watch
 from aci_sdk.engine.performer import Overtaken, Performer
+from aci_sdk.engine.replay_checks.verifier import Verifier
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.engine.step import Step
-from aci_sdk.engine.verifier import Verifier
 from aci_sdk.errors import AciError, ActionFailed, InvalidInput, StoreError
 from aci_sdk.providers.interface import Resolved
 from aci_sdk.safety import grants, policy
 from aci_sdk.safety.grants import Grant
-from aci_sdk.safety.mandates import Mandate
+from aci_sdk.safety.plan_grants import Mandate
 from aci_sdk.toolset import actions as act
 
 Work = Callable[[], Awaitable[Observation | None]]

@@ -7,7 +7,6 @@ from pathlib import Path
 from aci_sdk.backend import Element, Picture, Proposal, Question, Request
 from aci_sdk.engine.computer import OpenComputer
 from aci_sdk.engine.held_requests import Held
-from aci_sdk.engine.ids import new_id
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.engine.step import Step
 from aci_sdk.errors import ActionDenied, ActionFailed, InvalidInput
@@ -16,6 +15,7 @@ from aci_sdk.safety import bodies, masking, page_classes, policy
 from aci_sdk.safety.secrets import PLACEHOLDER
 from aci_sdk.safety.sites import origin_of
 from aci_sdk.toolset import actions as act, keys
+from aci_sdk.values import new_id
 
 _MOST_REPEATS = 5
 _COPIES = {"Control+c", "Meta+c", "Control+x", "Meta+x", "Control+Insert", "Shift+Delete"}

@@ -4,8 +4,8 @@ import asyncio
 from datetime import UTC, datetime, timedelta
 
 from aci_sdk.backend import Lease
-from aci_sdk.engine.glances import Glances
 from aci_sdk.engine.run import LiveRun
+from aci_sdk.engine.status import Glances
 from aci_sdk.errors import ControlledElsewhere, StaleEpoch
 
 LEASE_SECONDS = 120.0

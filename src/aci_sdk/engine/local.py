@@ -26,7 +26,6 @@ from aci_sdk.backend import (
 )
 from aci_sdk.engine.computer import OpenComputer
 from aci_sdk.engine.executor import Execution
-from aci_sdk.engine.ids import new_id
 from aci_sdk.engine.run import LiveRun, Setting
 from aci_sdk.engine.stored_runs import DIED, StoredRuns
 from aci_sdk.errors import (
@@ -44,6 +43,7 @@ from aci_sdk.providers.registry import open_provider
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.sites import Sites
 from aci_sdk.toolset.coordinates import fit
+from aci_sdk.values import new_id
 
 _CLOSED = Ending(state="cancelled", reason="closed", error="Its computer was closed.", error_type="RunCancelled")
 _OTHER_PROCESS_POLL_SECONDS = 0.2

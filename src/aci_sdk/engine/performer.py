@@ -7,8 +7,8 @@ from pydantic import JsonValue
 
 from aci_sdk.backend import Observation, Outcome, Picture, Request
 from aci_sdk.engine.computer import OpenComputer, Turn
-from aci_sdk.engine.pictures import View
 from aci_sdk.engine.run import LiveRun
+from aci_sdk.engine.scaling import View
 from aci_sdk.errors import ActionFailed
 from aci_sdk.files import absolute
 from aci_sdk.providers.interface import Resolved

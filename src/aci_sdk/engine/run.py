@@ -9,14 +9,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from aci_sdk.backend import Ask, Ending, RunSpec, Usage
 from aci_sdk.engine.approvals import Approvals
+from aci_sdk.engine.click_positions import LastScreen
 from aci_sdk.engine.effects import RecordedEnding, effects_of
-from aci_sdk.engine.ids import new_id
-from aci_sdk.engine.marks import LastScreen
 from aci_sdk.engine.spending import COST_UNKNOWN, Spending
 from aci_sdk.engine.step import Holder, Recorder, Step, TakeLogs
 from aci_sdk.protocol.runs import EventType
 from aci_sdk.providers.traffic import Traffic
-from aci_sdk.safety.mandates import Mandate
+from aci_sdk.safety.plan_grants import Mandate
 from aci_sdk.safety.redaction import Redaction
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.sites import Origin, Sites, origin_of
@@ -26,6 +25,7 @@ from aci_sdk.store.journal import Journal
 from aci_sdk.store.rewriting import rewrite
 from aci_sdk.store.transaction import Transaction
 from aci_sdk.toolset.actions import AcceptDialog, Action, DismissDialog, Navigate, Type
+from aci_sdk.values import new_id
 
 T = TypeVar("T")
 

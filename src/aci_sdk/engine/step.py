@@ -19,7 +19,7 @@ from aci_sdk.backend import (
     Usage,
 )
 from aci_sdk.engine import documents
-from aci_sdk.engine.marks import LastScreen
+from aci_sdk.engine.click_positions import LastScreen
 from aci_sdk.errors import StoreError
 from aci_sdk.protocol.actions import ReceiptOutcome
 from aci_sdk.safety import grants

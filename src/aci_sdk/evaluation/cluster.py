@@ -14,12 +14,12 @@ from typing import Any
 import cloudpickle
 from distributed import Client, Event, KilledWorker, Queue, get_client
 
+from aci_sdk.approvals.approvers import Decision
 from aci_sdk.backend import Bundle, Question
 from aci_sdk.engine import local_engine
 from aci_sdk.errors import InvalidInput
 from aci_sdk.evaluation.episode import Episode, Job, described, play
 from aci_sdk.evaluation.scheduling import Ruling
-from aci_sdk.sdk.approvers import Decision
 from aci_sdk.threads import block_on, in_thread, on_engine
 
 _SECONDS_FOR_A_REPLY = 600

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from aci_sdk.client.computer import AsyncComputer, Computer
 from aci_sdk.errors import AciError
-from aci_sdk.sdk.computer import AsyncComputer, Computer
 from aci_sdk.threads import block_on
 
 

@@ -6,15 +6,15 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from aci_sdk.approvals.approvers import Approver
 from aci_sdk.backend import Ask, Ending
+from aci_sdk.client.agent import AgentFunction
+from aci_sdk.client.computer import Computer
+from aci_sdk.client.run import Run
 from aci_sdk.errors import ElementNotFound, InvalidInput, StillRunning
 from aci_sdk.evaluation.tasks import Task, Variant, judge
-from aci_sdk.sdk.agent import AgentFunction
-from aci_sdk.sdk.approvers import Approver
-from aci_sdk.sdk.computer import Computer
-from aci_sdk.sdk.run import Run
 from aci_sdk.threads import in_thread, settled
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 T = TypeVar("T")
 Opener = Callable[[Mapping[str, Any]], Computer]

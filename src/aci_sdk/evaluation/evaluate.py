@@ -14,7 +14,15 @@ from pydantic import Field, JsonValue
 from pydantic_core import to_jsonable_python
 from tqdm.auto import tqdm
 
+from aci_sdk.approvals import approvers
+from aci_sdk.approvals.approvers import Approver, Decision
+from aci_sdk.approvals.authority import person_only
+from aci_sdk.approvals.policies import name_of
 from aci_sdk.backend import Ask
+from aci_sdk.client.agent import AgentFunction
+from aci_sdk.client.computer import Computer
+from aci_sdk.client.options import storage_states
+from aci_sdk.client.options.limits import MAX_COST, MAX_TOKENS, is_chosen, requires_cost
 from aci_sdk.errors import InvalidInput, SetupError
 from aci_sdk.evaluation.contexts import Contexts
 from aci_sdk.evaluation.episode import Job, Key, play
@@ -26,15 +34,8 @@ from aci_sdk.evaluation.scheduling import Player, Schedule
 from aci_sdk.evaluation.tasks import Task
 from aci_sdk.evaluation.workflow_agent import WorkflowAgent
 from aci_sdk.extras import require
-from aci_sdk.sdk import approvers, storage_states
-from aci_sdk.sdk.agent import AgentFunction
-from aci_sdk.sdk.approvers import Approver, Decision
-from aci_sdk.sdk.authority import person_only
-from aci_sdk.sdk.computer import Computer
-from aci_sdk.sdk.limits import MAX_COST, MAX_TOKENS, is_chosen, requires_cost
-from aci_sdk.sdk.policies import name_of
-from aci_sdk.sdk.workflow import Workflow
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
+from aci_sdk.workflows.workflow import Workflow
 
 Agent = AgentFunction | str | Workflow
 

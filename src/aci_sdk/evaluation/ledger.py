@@ -16,7 +16,7 @@ from aci_sdk.evaluation.episode import Episode, Key
 from aci_sdk.evaluation.manifest import Manifest, fingerprints
 from aci_sdk.files import private_folder, write_private
 from aci_sdk.store.home import find_home, store_errors
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 V = TypeVar("V", bound=Value)
 

@@ -8,7 +8,7 @@ from pydantic import Field, JsonValue
 from aci_sdk.errors import InvalidInput
 from aci_sdk.evaluation.fingerprints import Fingerprint, digest, fingerprint, package_of
 from aci_sdk.evaluation.sources import Sources
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 Fingerprints = dict[str, Fingerprint]
 

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import pandas as pd
 
+from aci_sdk.analysis.stores import read_frame
+from aci_sdk.client.study import explore
 from aci_sdk.engine import local_engine
 from aci_sdk.errors import InvalidInput, NotFound
 from aci_sdk.evaluation import statistics
 from aci_sdk.evaluation.ledger import Ledger
 from aci_sdk.evaluation.statistics import Tally
 from aci_sdk.extras import require
-from aci_sdk.sdk.origins import read_frame
-from aci_sdk.sdk.study import explore
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import partial
 
 from aci_sdk import notebook
+from aci_sdk.approvals.approvers import Approver, Decision, consult
 from aci_sdk.backend import Question
 from aci_sdk.evaluation.episode import Episode, Job, Key, described
 from aci_sdk.evaluation.ledger import Commitment, Ledger
-from aci_sdk.sdk.approvers import Approver, Decision, consult
 from aci_sdk.threads import block_on, in_thread
 
 Ruling = Callable[[Question], Decision]

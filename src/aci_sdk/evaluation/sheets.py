@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from aci_sdk.analysis.sheets import LAYOUT_ADVICE, cell, loosely, with_named_index
 from aci_sdk.errors import InvalidInput
+from aci_sdk.sheets import LAYOUT_ADVICE, cell, loosely, with_named_index
 from aci_sdk.workflows.parameters import as_text, is_rounded
 
 _FIELDS = {name: name for name in ("id", "goal", "url", "check", "setup")} | {"taskid": "id", "starturl": "url"}

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from aci_sdk.client.computer import Computer
+from aci_sdk.client.run import Run
 from aci_sdk.errors import InvalidInput
-from aci_sdk.sdk.computer import Computer
-from aci_sdk.sdk.run import Run
 from aci_sdk.threads import settled
 
 if TYPE_CHECKING:

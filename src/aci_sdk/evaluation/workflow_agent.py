@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterable
 from typing import Any, Self
 
-from aci_sdk.analysis.sheets import cell, loosely
+from aci_sdk.client.agent import AsyncAgentHandle
 from aci_sdk.errors import InvalidInput
 from aci_sdk.evaluation.tasks import Task
 from aci_sdk.protocol import BrowserWorkflowSpec
-from aci_sdk.sdk.agent import AsyncAgentHandle
-from aci_sdk.sdk.workflow import Workflow
+from aci_sdk.sheets import cell, loosely
 from aci_sdk.workflows.parameters import each_text
 from aci_sdk.workflows.replaying import Replay
+from aci_sdk.workflows.workflow import Workflow
 
 _ORIGIN = re.compile(r"https?://[^/?#]+")
 

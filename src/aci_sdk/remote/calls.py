@@ -11,7 +11,7 @@ import pydantic_core
 from pydantic import ConfigDict, ValidationInfo, create_model, field_validator
 
 from aci_sdk.backend import Backend
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 PREFIX = "/sdk/v1"
 NAMES = tuple(name for name in vars(Backend) if not name.startswith("_"))

@@ -7,8 +7,8 @@ from typing import Literal
 from aci_sdk.backend import Actor, Ask, Dialog, Element, Ref
 from aci_sdk.errors import ActionDenied, SiteNotAllowed
 from aci_sdk.protocol import PolicyDecision
-from aci_sdk.safety.mandates import Mandate
 from aci_sdk.safety.page_classes import judge
+from aci_sdk.safety.plan_grants import Mandate
 from aci_sdk.safety.sites import Sites, origin_of, site_name
 from aci_sdk.safety.uploads import outside
 from aci_sdk.toolset import actions as act

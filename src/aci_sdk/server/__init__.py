@@ -1,1 +1,1 @@
-"""Doors through which other programs use a computer."""
+"""The gateway: an HTTP server through which other programs use computers."""

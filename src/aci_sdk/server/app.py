@@ -4,22 +4,21 @@ from fastapi import APIRouter, Depends, FastAPI
 from fastapi.security import HTTPBearer
 
 import aci_sdk
-from aci_sdk.server import (
+from aci_sdk.server.allternit import (
     approval_routes,
     computer_routes,
     file_routes,
     hosted_dialect,
     input_routes,
-    plans,
+    plan_routes,
     run_routes,
-    seam,
-    surfaces,
-    tokens,
     toolset_routes,
-    transfers,
 )
+from aci_sdk.server.auth import tokens
+from aci_sdk.server.auth.guard import Guard
 from aci_sdk.server.failures import answer_errors
-from aci_sdk.server.guard import Guard
+from aci_sdk.server.handoff import surface_routes
+from aci_sdk.server.native import backend_routes, transfers
 from aci_sdk.server.state import State
 
 ROUTERS: list[APIRouter] = [
@@ -31,10 +30,10 @@ ROUTERS: list[APIRouter] = [
     input_routes.router,
     hosted_dialect.router,
     tokens.router,
-    seam.router,
+    backend_routes.router,
     transfers.router,
-    plans.router,
-    surfaces.router,
+    plan_routes.router,
+    surface_routes.router,
 ]
 
 

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from aci_sdk import errors
 from aci_sdk.errors import AciError, InvalidInput, Issue
-from aci_sdk.surrogates import whole
+from aci_sdk.values import whole
 
 _CODES: dict[type[AciError], tuple[int, str]] = {
     errors.UnknownMember: (400, "unknown_member"),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aci_sdk.backend import Ask
-from aci_sdk.sdk import limits
+from aci_sdk.client.options import limits
 
 
 @dataclass(frozen=True)

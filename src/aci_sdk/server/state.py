@@ -12,14 +12,14 @@ from aci_sdk.engine import local_engine
 from aci_sdk.engine.approver_origins import serving_ports
 from aci_sdk.errors import AtCapacity, ComputerClosed, NotFound, NotPermitted, Unauthorized
 from aci_sdk.safety.sites import Sites
-from aci_sdk.server.callers import Caller, Callers
-from aci_sdk.server.copies import Copies
-from aci_sdk.server.devices import Devices
-from aci_sdk.server.heartbeats import Heartbeats
-from aci_sdk.server.holds import Holds
-from aci_sdk.server.leases import Leases
-from aci_sdk.server.presence import Presence
-from aci_sdk.server.revocations import Revocations
+from aci_sdk.server.allternit.holds import Holds
+from aci_sdk.server.auth.callers import Caller, Callers
+from aci_sdk.server.auth.devices import Devices
+from aci_sdk.server.auth.revocations import Revocations
+from aci_sdk.server.handoff.leases import Leases
+from aci_sdk.server.handoff.presence import Presence
+from aci_sdk.server.native.heartbeats import Heartbeats
+from aci_sdk.server.native.upload_folders import Copies
 from aci_sdk.server.settings import Settings
 from aci_sdk.threads import on_engine, spawn
 

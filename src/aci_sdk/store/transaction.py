@@ -9,9 +9,9 @@ from typing import Any
 from aci_sdk.backend import Picture
 from aci_sdk.protocol.runs import EventType
 from aci_sdk.store.clock import now
-from aci_sdk.surrogates import whole
 from aci_sdk.threads import wait_for
 from aci_sdk.toolset.credentials import without_credentials
+from aci_sdk.values import whole
 
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 

@@ -16,7 +16,7 @@ from aci_sdk.protocol.observations import ObservationFormat
 from aci_sdk.toolset import keys as key_names
 from aci_sdk.toolset.batch_steps import MAX_STEPS, BatchStep
 from aci_sdk.toolset.text_places import TextPlace
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 ActionClass = Literal["reversible", "risky", "irreversible"]
 Direction = Literal["up", "down", "left", "right"]

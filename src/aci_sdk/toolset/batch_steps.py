@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StrictStr, model_validator
 
 from aci_sdk.toolset import keys
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 MAX_STEPS = 50
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Literal, get_args
 
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 _ANY_NUMBER, _ANY_WORDS = "{#}", "{*}"
 _NUMBER = r"[-\u2212]?\d++(?:[-.,:/]\d++| \d{3}\b)*+"

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from aci_sdk.backend import Dialog, Ending, Picture, Question, Tab
 from aci_sdk.safety.sites import origin_of, site_name
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 Row = dict[str, Any]
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.text_places import text_of
-from aci_sdk.workflows.deeds import Deed
+from aci_sdk.workflows.recorded_steps import Deed
 
 _GIVES_A_VALUE = (act.Read, act.ReadText, act.Tables, act.Download, act.Evaluate)
 
@@ -50,7 +50,7 @@ def _readings(index: int, deed: Deed) -> Iterator[_Reading]:
     if not isinstance(deed.action, act.Tables):
         yield _Reading(index, None, text_of(deed.value) if isinstance(deed.action, act.ReadText) else deed.value)
         return
-    from aci_sdk.analysis.page_tables import table_frame
+    from aci_sdk.page_tables import table_frame
 
     tables = [json.loads(table_frame(table, True).to_json(orient="records")) for table in deed.value or []]
     yield from (_Reading(index, position, table) for position, table in enumerate(tables))

@@ -18,10 +18,10 @@ from aci_sdk.toolset.intents import intent_fields
 from aci_sdk.toolset.text_places import TextPlace, TextReading, is_placeholder, text_of
 from aci_sdk.workflows import confirmations, pages
 from aci_sdk.workflows.answers import plan_answer
-from aci_sdk.workflows.deeds import Deed, committed, opening_effects
 from aci_sdk.workflows.effects import lasting
 from aci_sdk.workflows.inputs import such_as
 from aci_sdk.workflows.parameters import as_text, each_text, names_in, placeholder, template, template_url
+from aci_sdk.workflows.recorded_steps import Deed, committed, opening_effects
 from aci_sdk.workflows.steps import HINTS, Hints
 from aci_sdk.workflows.targets import RecordedTarget
 from aci_sdk.workflows.wording import folded, words

@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from aci_sdk.agents.seat import Seat
 from aci_sdk.errors import ReplayFailed
+from aci_sdk.model_tools.handle import Seat
+from aci_sdk.model_tools.tool_results import ToolResult
 from aci_sdk.protocol import BrowserWorkflowSpec
-from aci_sdk.toolcalls import ToolResult
 from aci_sdk.toolset.actions import Action
 from aci_sdk.workflows.parameters import each_text, fill
 from aci_sdk.workflows.steps import Step

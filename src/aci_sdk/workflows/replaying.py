@@ -6,9 +6,9 @@ from contextlib import suppress
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from aci_sdk.agents.seat import Seat, Situation
 from aci_sdk.backend import Observation, Outcome, Ref
 from aci_sdk.errors import ActionFailed, ElementNotFound, InvalidInput, LoginExpired, ReplayFailed, StaleRef
+from aci_sdk.model_tools.handle import Seat, Situation
 from aci_sdk.protocol import BrowserWorkflowSpec
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.text_places import text_of
@@ -281,7 +281,7 @@ def _value(step: Step, value: Any) -> Any:
         return text_of(value)
     if step.kind != "tables":
         return value
-    from aci_sdk.analysis.page_tables import table_frame
+    from aci_sdk.page_tables import table_frame
 
     frames, position = [table_frame(table, True) for table in value], step.hints.table
     if position is not None and not 0 <= position < len(frames):

@@ -6,13 +6,13 @@ from typing import Any, Self
 
 from pydantic_core import to_json
 
-from aci_sdk import toolcalls
-from aci_sdk.agents.adapter import Function, Json
-from aci_sdk.agents.python_tools import PythonTool
-from aci_sdk.agents.seat import Seat
 from aci_sdk.errors import ReplayFailed
+from aci_sdk.model_tools import tool_results
+from aci_sdk.model_tools.calls import Function, Json
+from aci_sdk.model_tools.handle import Seat
+from aci_sdk.model_tools.python_tools import PythonTool
+from aci_sdk.model_tools.tool_results import MAX_CHARACTERS, ToolResult
 from aci_sdk.protocol import BrowserSkillManifest, BrowserWorkflowInput, BrowserWorkflowSpec
-from aci_sdk.toolcalls import MAX_CHARACTERS, ToolResult
 from aci_sdk.workflows.replaying import Replay
 
 
@@ -48,7 +48,7 @@ class SkillTool(PythonTool):
             answer = await Replay(self._spec, arguments, self._seat.situation)(self._seat)
         except ReplayFailed as failure:
             return ToolResult(text=str(failure), error="action_failed")
-        except toolcalls.REPORTED as error:
-            return toolcalls.failure(error)
+        except tool_results.REPORTED as error:
+            return tool_results.failure(error)
         result = "" if answer is None else f" It read: {to_json(answer, fallback=_plain).decode()}"
         return ToolResult(text=f"Done.{result}\n\n{await self._seat.observe()}"[:MAX_CHARACTERS])

@@ -12,7 +12,7 @@ from aci_sdk.errors import InvalidInput, Issue
 from aci_sdk.protocol import ActionIntent, BrowserWorkflowStep
 from aci_sdk.toolset.actions import Action
 from aci_sdk.toolset.intents import from_intent
-from aci_sdk.toolset.value import Value
+from aci_sdk.values import Value
 
 HINTS = "replay"
 _LABEL = re.compile(r'(?P<role>[a-z]+) "(?P<name>.*)"|(?:the )?(?P<words>.+?)(?: (?P<noun>button|link|field))?', re.S)

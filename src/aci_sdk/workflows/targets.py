@@ -7,9 +7,9 @@ from aci_sdk.safety.masking import entered_text
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.text_places import any_number, fits, has_words
 from aci_sdk.workflows import pages
-from aci_sdk.workflows.deeds import Deed, Sight
 from aci_sdk.workflows.matching import family, visible_fields
 from aci_sdk.workflows.parameters import names_in, template, template_url
+from aci_sdk.workflows.recorded_steps import Deed, Sight
 from aci_sdk.workflows.steps import Likeness
 from aci_sdk.workflows.wording import folded, mentions, words
 

@@ -6,11 +6,12 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from aci_sdk.agents.adapter import Adapter, Call, Json, Kit, Reply, Result, Tokens
+from aci_sdk.agents.adapter import Adapter, Reply, Tokens
 from aci_sdk.agents.adapters.openai_sdk import SERVER_KEY, body_settings, call_openai, openai_client
-from aci_sdk.agents.functions import function_call, offered, page_text, result_texts
 from aci_sdk.backend import Observation
 from aci_sdk.errors import InvalidInput, ModelError
+from aci_sdk.model_tools.calls import Call, Json, Kit, Result
+from aci_sdk.model_tools.functions import function_call, offered, page_text, result_texts
 
 _WRITTEN_CALLS = re.compile(
     r"<tool_call>(.*?)(?:</tool_call>|$)|^```(?:json)?(.*?)```$|^(?:\[TOOL_CALLS\]\s*)?([\[{].*[\]}])$", re.DOTALL

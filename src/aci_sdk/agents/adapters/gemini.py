@@ -10,13 +10,14 @@ from typing import Any, Self
 from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
-from aci_sdk.agents.adapter import Adapter, Call, Json, Kit, Move, Reply, Result, Tokens, as_png
+from aci_sdk.agents.adapter import Adapter, Reply, Tokens, as_png
 from aci_sdk.agents.adapters.gemini_actions import PREDEFINED, actions_for
 from aci_sdk.agents.adapters.vendor_calls import api_failure, call_sdk
-from aci_sdk.agents.functions import FUNCTIONS, function_call, not_understood, offered, page_text, result_texts
 from aci_sdk.backend import Observation, Picture
 from aci_sdk.errors import ModelError, SetupError
 from aci_sdk.extras import require
+from aci_sdk.model_tools.calls import Call, Json, Kit, Move, Result
+from aci_sdk.model_tools.functions import FUNCTIONS, function_call, not_understood, offered, page_text, result_texts
 
 _BESIDE_THE_COMPUTER = ("switch_tab", "answer_dialog")
 _KEYS = ("GOOGLE_API_KEY", "GEMINI_API_KEY")

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from aci_sdk.agents.adapter import Adapter, Json
+from aci_sdk.agents.adapter import Adapter
 from aci_sdk.agents.adapters.vendor_calls import api_failure, call_sdk
 from aci_sdk.errors import ModelError, SetupError
 from aci_sdk.extras import require
+from aci_sdk.model_tools.calls import Json
 
 SERVER_KEY = "ACI_MODEL_API_KEY"
 _RETRIES = 6

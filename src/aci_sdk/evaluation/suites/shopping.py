@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from aci_sdk import demo
+from aci_sdk.client.computer import Computer
 from aci_sdk.demo.catalog import Order, Product
 from aci_sdk.evaluation.tasks import Sandbox, Score, Task, Variant
-from aci_sdk.sdk.computer import Computer
 
 _CATEGORIES = ("Kettle", "Toaster", "Teapot", "Mug")
 _GOALS = {

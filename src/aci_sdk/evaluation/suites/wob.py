@@ -14,12 +14,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from aci_sdk.backend import Request
+from aci_sdk.client.computer import Computer
+from aci_sdk.client.run import Run
 from aci_sdk.errors import InvalidInput
 from aci_sdk.evaluation.suites.folders import FolderServer
 from aci_sdk.evaluation.tasks import Sandbox, Score, Task, Variant
 from aci_sdk.extras import require
-from aci_sdk.sdk.computer import Computer
-from aci_sdk.sdk.run import Run
 from aci_sdk.threads import block_on, on_engine
 from aci_sdk.toolset.actions import Evaluate, Navigate
 

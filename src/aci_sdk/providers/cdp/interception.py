@@ -11,14 +11,14 @@ from dataclasses import dataclass, field
 from weakref import WeakSet
 
 from aci_sdk.backend import Dialog, WebRequest
-from aci_sdk.providers.cdp.page_requests import PageRequest
+from aci_sdk.providers.cdp.events.page_requests import PageRequest
 from aci_sdk.providers.cdp.session import CdpError, Params, Session
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.providers.cdp.tabs import Tabs
 from aci_sdk.providers.cdp.world import World
 from aci_sdk.providers.interface import Fence
-from aci_sdk.surrogates import whole
 from aci_sdk.threads import spawn
+from aci_sdk.values import whole
 
 _TYPES = {"XHR": "fetch", "Fetch": "fetch", "Ping": "beacon", "CSPViolationReport": "beacon"}
 _MAY_WRITE = ("XHR", "Ping", "CSPViolationReport", "Other")

@@ -14,29 +14,19 @@ from pydantic import JsonValue
 from aci_sdk.backend import ConsoleEntry, Download, Frame, NetworkEntry, Observation, Picture, WebRequest
 from aci_sdk.errors import ActionFailed, Unsupported
 from aci_sdk.protocol import Capability, ProviderLimits
-from aci_sdk.providers.cdp import (
-    camera,
-    extracting,
-    outline,
-    page_text,
-    plain_text,
-    reading,
-    selecting,
-    settling,
-    tables,
-    targets,
-    traffic,
-    transfers,
-)
-from aci_sdk.providers.cdp.acting import Hands
-from aci_sdk.providers.cdp.mouse import Mouse
+from aci_sdk.providers.cdp import outline, screenshots, settling
+from aci_sdk.providers.cdp.events import traffic
+from aci_sdk.providers.cdp.init_scripts import StandingOrders
+from aci_sdk.providers.cdp.input import selecting, targets, transfers
+from aci_sdk.providers.cdp.input.acting import Hands
+from aci_sdk.providers.cdp.input.mouse import Mouse
+from aci_sdk.providers.cdp.input.targets import Aimed
+from aci_sdk.providers.cdp.input.text_entry import send_keys, type_text
 from aci_sdk.providers.cdp.navigation import navigate
+from aci_sdk.providers.cdp.read import extracting, observing, page_text, plain_text, tables
 from aci_sdk.providers.cdp.session import CdpError, Params
-from aci_sdk.providers.cdp.standing import StandingOrders
 from aci_sdk.providers.cdp.tab import Interrupted, Tab
 from aci_sdk.providers.cdp.tabs import Tabs
-from aci_sdk.providers.cdp.targets import Aimed
-from aci_sdk.providers.cdp.text_entry import send_keys, type_text
 from aci_sdk.providers.cdp.world import Refused, explained
 from aci_sdk.providers.interface import Cause, Fence, Reach, Resolved, no_objection
 from aci_sdk.providers.traffic import Alert, Alerts, Traffic
@@ -239,7 +229,7 @@ class CdpProvider(ABC):
         return None
 
     async def observe(self, options: act.Observe, *, reuse: bool = False) -> Observation:
-        return await self._observe(options, camera.JPEG, reuse)
+        return await self._observe(options, screenshots.JPEG, reuse)
 
     async def _observe(self, options: act.Observe, encoding: Params, reuse: bool) -> Observation:
         while True:
@@ -292,15 +282,15 @@ class CdpProvider(ABC):
             tab.last_seen = found.page
         return found.page
 
-    async def _read_concealed(self, tab: Tab, options: act.Observe, encoding: Params) -> reading.Reading:
+    async def _read_concealed(self, tab: Tab, options: act.Observe, encoding: Params) -> observing.Reading:
         if painted := await self.orders.conceal(tab):
             tab.camera.keep(None)  # it may be older than the paint
-        found = await reading.read(tab, options, encoding)
+        found = await observing.read(tab, options, encoding)
         if self.orders.secrets and re.search(self.orders.secrets, found.page.text, re.IGNORECASE):
             # The outline may have found a frame or a closed shadow root that the paint had not reached.
             painted = await self.orders.conceal(tab)
             tab.camera.keep(None)
-            found = await reading.read(tab, options, encoding)
+            found = await observing.read(tab, options, encoding)
         if not (painted and found.page.picture):
             return found
         picture = found.page.picture.model_copy(update={"redacted": True})
@@ -311,7 +301,7 @@ class CdpProvider(ABC):
         return _WHOLE_PAGE_SECONDS if options.scope == "page" or options.query else None
 
     async def screenshot(self, tab_id: str | None) -> Observation:
-        return await self._observe(act.Observe(format="screenshot", tab=tab_id), camera.PNG, reuse=False)
+        return await self._observe(act.Observe(format="screenshot", tab=tab_id), screenshots.PNG, reuse=False)
 
     async def hold(self, tab_id: str | None) -> Picture | None:
         tab = await self._tab(tab_id)
@@ -320,7 +310,7 @@ class CdpProvider(ABC):
         if not (tab.dialog or tab.held or tab.activity.navigating):
             with suppress(Interrupted):
                 # The outline shows whether the picture of an action that has only just ended still holds.
-                found = await tab.guarded(self._read_concealed(tab, act.Observe(), camera.JPEG))
+                found = await tab.guarded(self._read_concealed(tab, act.Observe(), screenshots.JPEG))
                 tab.camera.keep(None)
                 return found.page.picture
         return tab.last_seen.picture if tab.last_seen else None
@@ -348,7 +338,7 @@ class CdpProvider(ABC):
             return None
         tab.changed_late = False
         with suppress(ActionFailed):
-            return (await tab.guarded(reading.read(tab, act.Observe(format="accessibility"), camera.JPEG))).page
+            return (await tab.guarded(observing.read(tab, act.Observe(format="accessibility"), screenshots.JPEG))).page
         return None
 
     def follow_input(self) -> Traffic:

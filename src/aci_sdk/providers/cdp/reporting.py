@@ -9,8 +9,8 @@ from typing import NamedTuple
 from pydantic import JsonValue
 
 from aci_sdk.errors import ActionFailed
-from aci_sdk.providers.cdp import pdfs
 from aci_sdk.providers.cdp.provider import CdpProvider
+from aci_sdk.providers.cdp.read import pdfs
 from aci_sdk.providers.cdp.remedies import Remedies
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.providers.interface import Resolved

@@ -8,7 +8,7 @@ from weakref import WeakSet
 
 from aci_sdk.backend import Frame, Picture
 from aci_sdk.errors import ActionFailed
-from aci_sdk.providers.cdp.camera import JPEG, capture
+from aci_sdk.providers.cdp.screenshots import JPEG, capture
 from aci_sdk.providers.cdp.session import Params
 from aci_sdk.providers.cdp.tab import Interrupted, Tab
 from aci_sdk.threads import spawn

@@ -6,7 +6,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aci_sdk.backend import WebRequest
-from aci_sdk.providers.cdp.activity import NAVIGATION_SECONDS
+from aci_sdk.providers.cdp.events.activity import NAVIGATION_SECONDS
 from aci_sdk.providers.cdp.session import CdpError, Params
 from aci_sdk.providers.cdp.world import World
 from aci_sdk.providers.interface import Cause, Reach

@@ -8,14 +8,14 @@ from typing import Any, Protocol, TypeVar
 from aci_sdk.backend import Dialog, Observation
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp import settling
-from aci_sdk.providers.cdp.activity import NAVIGATION_SECONDS, Activity
-from aci_sdk.providers.cdp.camera import Camera
 from aci_sdk.providers.cdp.clipboard import Clipboard
-from aci_sdk.providers.cdp.files import Files
-from aci_sdk.providers.cdp.logs import Logs, Unrecorded
+from aci_sdk.providers.cdp.events.activity import NAVIGATION_SECONDS, Activity
+from aci_sdk.providers.cdp.events.files import Files
+from aci_sdk.providers.cdp.events.logs import Logs, Unrecorded
+from aci_sdk.providers.cdp.events.page_requests import PageRequests
 from aci_sdk.providers.cdp.outline import Bookmark
-from aci_sdk.providers.cdp.page_requests import PageRequests
 from aci_sdk.providers.cdp.refs import Refs
+from aci_sdk.providers.cdp.screenshots import Camera
 from aci_sdk.providers.cdp.session import CdpError, Host, Params, Session
 from aci_sdk.providers.cdp.world import WORLD_NAME, World, page_script, world_script
 from aci_sdk.threads import spawn

@@ -9,7 +9,7 @@ from aci_sdk import backend
 from aci_sdk.backend import Change
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp.clipboard import Clipboard
-from aci_sdk.providers.cdp.logs import Unrecorded
+from aci_sdk.providers.cdp.events.logs import Unrecorded
 from aci_sdk.providers.cdp.refs import Refs
 from aci_sdk.providers.cdp.screencast import Screencast
 from aci_sdk.providers.cdp.session import CdpError, Host, Params

@@ -4,7 +4,6 @@ import json
 import os
 from functools import cache
 from importlib.resources import files
-from importlib.resources.abc import Traversable
 from typing import Any
 
 from aci_sdk.errors import ActionFailed, StaleRef
@@ -14,21 +13,22 @@ _CHANNEL = os.urandom(6).hex()
 WORLD_NAME = f"aci-{_CHANNEL}"
 
 
-def _bundle(folder: Traversable, first: str) -> str:
-    """A folder's scripts share one scope. Only the first may be used while the others load."""
-    scripts = sorted((s for s in folder.iterdir() if s.name.endswith(".js")), key=lambda s: (s.name != first, s.name))
+def _bundle(*folders: str, first: str) -> str:
+    """The folders' scripts share one scope. Only the first may be used while the others load."""
+    found = (script for folder in folders for script in (files(__package__) / "scripts" / folder).iterdir())
+    scripts = sorted((s for s in found if s.name.endswith(".js")), key=lambda s: (s.name != first, s.name))
     parts = "\n".join(script.read_text("utf-8") for script in scripts)
     return f'(() => {{ "use strict"; const CHANNEL = "{_CHANNEL}";\n{parts}\n}})();'
 
 
 @cache
 def world_script() -> str:
-    return _bundle(files(__package__) / "scripts", first="dom.js")
+    return _bundle(".", "outline", "controls", "grids", "waiting", first="dom.js")
 
 
 @cache
 def page_script() -> str:
-    return _bundle(files(__package__) / "scripts" / "page", first="hooks.js")
+    return _bundle("page", first="hooks.js")
 
 
 class World:

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from aci_sdk.backend import ComputerSpec, Dialog
 from aci_sdk.errors import ActionFailed, ComputerClosed, Unsupported
 from aci_sdk.protocol import Capability, ProviderKind
-from aci_sdk.providers.cdp import visiting
+from aci_sdk.providers.cdp import attached
 from aci_sdk.providers.cdp.interception import Interception, Member, every_window
 from aci_sdk.providers.cdp.reporting import ReportingProvider
 from aci_sdk.providers.cdp.session import Params
@@ -37,14 +37,14 @@ class ExtensionProvider(ReportingProvider):
 
     def __init__(self, host: SharedTab, resources: AsyncExitStack, patience: float) -> None:
         super().__init__(Size(1, 1), patience)
-        self.capabilities = visiting.capabilities(ProviderKind.EXTENSION_TAB, without={Capability.TABS})
+        self.capabilities = attached.capabilities(ProviderKind.EXTENSION_TAB, without={Capability.TABS})
         self._resources = resources
         self._ending: str | None = None
         self._interception = Interception(host.main)
         self._interception.members.append(Member(self.tabs, "", self._interception))
         every_window.add(self.tabs)
         self._shared = self.tabs.adopt(host)
-        visiting.settle_in(self._shared, self.tabs)
+        attached.settle_in(self._shared, self.tabs)
         self.report_on(self._shared)
         host.main.on("Page.javascriptDialogOpening", self._dialog_opened)
         host.main.on("Page.windowOpen", self._popup_opened)
@@ -86,7 +86,7 @@ class ExtensionProvider(ReportingProvider):
     async def resolve(self, action: act.Action) -> Resolved:
         if isinstance(action, act.OpenTab | act.CloseTab):
             raise Unsupported("Only one tab is shared, so tabs can't be opened or closed. Navigate in this one.")
-        visiting.refuse_download(action, self.name)
+        attached.refuse_download(action, self.name)
         return await super().resolve(action)
 
     async def guard(self, fence: Fence | None, secrets: str) -> None:

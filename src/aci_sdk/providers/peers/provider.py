@@ -7,7 +7,7 @@ from playwright.async_api import BrowserContext, Page
 from aci_sdk.backend import ComputerSpec
 from aci_sdk.errors import ComputerClosed, InvalidInput
 from aci_sdk.protocol import Capability, ProviderKind
-from aci_sdk.providers.cdp import visiting
+from aci_sdk.providers.cdp import attached
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.providers.interface import Folders, Resolved, refuse_options
 from aci_sdk.providers.playwright import contexts
@@ -26,18 +26,18 @@ class PeerProvider(PlaywrightProvider):
         kind = ProviderKind(self.name)
         # browser-use answers every dialog by itself.
         without = {Capability.DIALOGS} if kind is ProviderKind.BROWSER_USE else set()
-        self.capabilities = visiting.capabilities(kind, without)
+        self.capabilities = attached.capabilities(kind, without)
 
     def _opening_context(self, spec: ComputerSpec) -> AbstractAsyncContextManager[BrowserContext]:
         return contexts.attached(spec.cdp_url or "", owner=self.name)
 
     def _adopt(self, page: Page) -> Tab:
         if page not in self._pages:
-            visiting.settle_in(super()._adopt(page), self.tabs)
+            attached.settle_in(super()._adopt(page), self.tabs)
         return super()._adopt(page)
 
     async def resolve(self, action: act.Action) -> Resolved:
-        visiting.refuse_download(action, self.name)
+        attached.refuse_download(action, self.name)
         return await super().resolve(action)
 
     async def was_lost(self) -> bool:

@@ -15,10 +15,10 @@ from aci_sdk import backend
 from aci_sdk.backend import ComputerSpec, WebRequest
 from aci_sdk.errors import ActionFailed, Unsupported
 from aci_sdk.protocol import ProviderCapabilities, ProviderKind
-from aci_sdk.providers.cdp import pdfs
 from aci_sdk.providers.cdp.clipboard import Clipboard
 from aci_sdk.providers.cdp.interception import Interception, Member, every_window
 from aci_sdk.providers.cdp.provider import CAPABILITIES, LIMITS, MAX_TABS
+from aci_sdk.providers.cdp.read import pdfs
 from aci_sdk.providers.cdp.reporting import ReportingProvider, SavedPdf
 from aci_sdk.providers.cdp.session import CdpError
 from aci_sdk.providers.cdp.tab import Interrupted, Tab

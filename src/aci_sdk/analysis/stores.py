@@ -1,0 +1,42 @@
+"""Reading frames, and finding the store that a frame's rows came from.
+
+pandas drops what is attached to a frame in a merge, but a run's id is unique and survives anything.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from aci_sdk.backend import Backend, Picture, TableName
+from aci_sdk.engine import local_engine
+from aci_sdk.errors import NotFound
+from aci_sdk.threads import block_on, on_engine
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_origins: dict[str, Backend | Path] = {}
+"""By run. A local store is kept as its folder, so that an engine that nobody uses can close its files."""
+
+
+def read_frame(backend: Backend, name: TableName, run_id: str | None = None) -> "pd.DataFrame":
+    from aci_sdk.engine.local import Engine
+    from aci_sdk.trajectories.frames import to_frame
+
+    frame = to_frame(block_on(on_engine(backend.table(name, run_id))))
+    origin = backend.home if type(backend) is Engine else backend
+    _origins.update(dict.fromkeys(frame["run_id"].unique(), origin))
+    return frame
+
+
+def stored_screenshot(backend: Backend, name: str | None) -> Picture | None:
+    """None if there is no name, or the screenshot has gone from the store."""
+    try:
+        return block_on(on_engine(backend.artifact(name))) if name else None
+    except NotFound:
+        return None
+
+
+def backend_of(run_id: str) -> Backend:
+    """Where a frame with this run was last read from, else the default store."""
+    origin = _origins.get(run_id)
+    return local_engine(origin) if origin is None or isinstance(origin, Path) else origin

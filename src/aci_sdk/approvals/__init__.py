@@ -1,0 +1,1 @@
+"""The caller's side of the gate: their policies, and who answers a question."""

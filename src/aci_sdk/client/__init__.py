@@ -1,0 +1,1 @@
+"""What users hold: computers, runs and the history."""

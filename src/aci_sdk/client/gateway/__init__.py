@@ -1,0 +1,1 @@
+"""Computers and runs on another machine."""

@@ -1,0 +1,50 @@
+"""Letting the person sign in by hand, so that no agent need see a password."""
+
+import warnings
+from typing import TYPE_CHECKING
+
+from aci_sdk import notebook
+from aci_sdk.approvals import approvers
+from aci_sdk.backend import Backend, Observation
+from aci_sdk.errors import Unsupported
+from aci_sdk.threads import call_back, on_engine
+from aci_sdk.toolset.actions import Observe
+
+if TYPE_CHECKING:
+    from aci_sdk.client.computer import AsyncComputer
+
+
+async def _handed_back(backend: Backend, computer_id: str) -> None:
+    glance = await backend.glance(computer_id)
+    while glance.taken:
+        glance = await backend.glance(computer_id, glance.version)
+
+
+async def sign_in(computer: "AsyncComputer", url: str) -> Observation:
+    in_view = notebook.is_attended() and notebook.can_listen()
+    if not in_view and (computer._spec.headless or not approvers.can_ask()):
+        raise Unsupported(
+            "login() needs a person and a screen. Call it in Jupyter, or at a terminal with Computer(headless=False). "
+            "With profile=, the login is kept for later scripts."
+        )
+    backend, id = computer._backend, (await computer._opened()).id
+    async with computer.take_control():
+        await on_engine(backend.control(id, "sign_in"))
+        await computer.navigate(url)
+        if in_view:
+            view = computer._shown_as().widget()
+            view.signing_in = True
+            try:
+                computer._ipython_display_()
+                await on_engine(_handed_back(backend, id))
+            finally:
+                view.signing_in = False
+        else:
+            await call_back(input, "Sign in in the browser's window, then press Enter here. ")
+    if blocked := (await on_engine(backend.glance(id))).blocked_hosts:
+        advice = "If the sign-in did not finish, add that to allowed_sites."
+        warnings.warn(f"While you signed in, the site list blocked {', '.join(blocked)}. {advice}", stacklevel=1)
+    # If the sign-in did not finish, the password may still be on the screen.
+    page = (await computer._send(Observe(), screenshot=False)).page
+    assert page
+    return page

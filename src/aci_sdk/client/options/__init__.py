@@ -1,0 +1,1 @@
+"""Reading the options of a computer or a run."""

@@ -1,0 +1,296 @@
+"""A run, live or reopened."""
+
+import asyncio
+from collections.abc import Coroutine, Generator
+from contextlib import suppress
+from operator import index
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING, Any, Literal, Self, SupportsIndex, TypeVar, get_args
+
+from aci_sdk import notebook
+from aci_sdk.analysis.stores import read_frame
+from aci_sdk.approvals import approvers
+from aci_sdk.approvals.authority import person_only
+from aci_sdk.approvals.policies import Policy
+from aci_sdk.backend import Answer, Backend, Ending, Label, Question, RunInfo, TableName
+from aci_sdk.client import endings, models
+from aci_sdk.client.display import Displayed
+from aci_sdk.client.exporting import Exportable
+from aci_sdk.client.replays import Compilable
+from aci_sdk.errors import InvalidInput, NotFound, StaleLease, StillRunning
+from aci_sdk.protocol import BrowserEvent, BrowserTrajectory, RunState
+from aci_sdk.threads import block_on, on_engine, submit
+from aci_sdk.trajectories.protocol import to_trajectory
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+T = TypeVar("T")
+RunTable = Literal["steps", "approvals", "events", "audit", "network", "console", "labels"]
+
+_NOBODY = "nobody can answer here; pass approve= to decide in code"
+
+
+def _now(work: Coroutine[Any, Any, T]) -> T:
+    return block_on(on_engine(work))
+
+
+class Run(Displayed, Exportable, Compilable):
+    """An agent's work on one goal. As a cell's value, it shows the live screen, approvals and steps.
+
+    `run.wait()` or `await run` waits for the end. `run.to_frame()` has a row for each step.
+    """
+
+    def __init__(
+        self, backend: Backend, info: RunInfo, *, attended: bool = False, policies: tuple[Policy, ...] = ()
+    ) -> None:
+        self.id = info.id
+        self.goal = info.spec.goal
+        self._spec = info.spec
+        self._backend = backend
+        self._computer_id = info.computer_id
+        self._policies = policies
+        self._attended = attended
+        """Whether its questions are for the person here, and not for a callback or another process."""
+        self._shown: str | None = None
+        self._returned: tuple[Ending, object] | None = None
+        """How the agent itself ended, with the very object that it returned or raised."""
+
+    def _info(self) -> RunInfo:
+        return _now(self._backend.run(self.id))
+
+    def _look(self) -> RunInfo:
+        info = self._info()
+        if info.pending:
+            self._shown = info.pending.id
+        return info
+
+    @property
+    def state(self) -> RunState:
+        """`"running"`, `"approval_pending"`, `"paused"`, `"recovering"`, `"completed"`, `"failed"` or `"cancelled"`."""
+        return self._look().state
+
+    @property
+    def pending(self) -> Question | None:
+        """The question that waits for `approve()` or `deny()`."""
+        return self._look().pending
+
+    @property
+    def answer(self) -> Any:
+        """What the agent returned, once the run has completed. A reopened run has it as JSON values."""
+        ending = self._info().ending
+        if not ending or ending.state != "completed":
+            return None
+        return self._returned[1] if self._returned and self._agent_ended_it(ending) else ending.answer
+
+    def _agent_ended_it(self, ending: Ending) -> bool:
+        """Its texts are not compared, since the stored ones may be masked."""
+        texts = {"answer", "error"}
+        return bool(self._returned and self._returned[0].model_dump(exclude=texts) == ending.model_dump(exclude=texts))
+
+    @property
+    def error(self) -> str | None:
+        """Why the run failed or was cancelled."""
+        ending = self._info().ending
+        return ending.error if ending else None
+
+    @property
+    def end_reason(self) -> str | None:
+        """Such as `"done"`, `"denied"`, `"error"`, `"stopped"`, `"max_steps"` or `"timeout"`."""
+        ending = self._info().ending
+        return ending.reason if ending else None
+
+    @property
+    def trajectory(self) -> BrowserTrajectory:
+        """The run so far as a protocol document."""
+        return to_trajectory(self._info(), self.events())
+
+    @property
+    def downloads(self) -> list[Path]:
+        """The files that it downloaded."""
+        return [Path(path) for path in _now(self._backend.downloads(self.id))]
+
+    def events(self, after: int = 0) -> list[BrowserEvent]:
+        """The run's protocol events, in order, past a sequence number."""
+        return _now(self._backend.events(self.id, after))
+
+    def to_frame(self, table: RunTable = "steps") -> "pd.DataFrame":
+        """The steps so far, one a row, or this run's part of another table, as in `run.to_frame("events")`."""
+        if table not in get_args(RunTable):
+            raise InvalidInput(f"A run has no table {table!r}. It has {', '.join(get_args(RunTable))}.")
+        return read_frame(self._backend, table, self.id)
+
+    def _records(self, table: TableName) -> list[dict[str, Any]]:
+        return _now(self._backend.table(table, self.id)).records()
+
+    def approvals(self) -> "pd.DataFrame":
+        """A row for each question, with who answered it and how."""
+        return self.to_frame("approvals")
+
+    def audit(self) -> "pd.DataFrame":
+        """A row for each decision of the gate."""
+        return self.to_frame("audit")
+
+    def network(self) -> "pd.DataFrame":
+        """A row for each request that its pages made."""
+        return self.to_frame("network")
+
+    def console(self) -> "pd.DataFrame":
+        """A row for each message or uncaught error of its pages."""
+        return self.to_frame("console")
+
+    def labels(self) -> "pd.DataFrame":
+        """A row for each label on it or on its steps."""
+        return self.to_frame("labels")
+
+    def label(self, label: str, *, step: int | None = None, note: str | None = None) -> None:
+        """Store a label on the run, or on one of its steps. `aci.history().labels()` has them all.
+
+        Example:
+            run.label("wrong item", step=5, note="The second one was cheaper")
+        """
+        self._label(True, label, step, note)
+
+    def unlabel(self, label: str, *, step: int | None = None) -> None:
+        """Take a label off the run, or off one of its steps."""
+        self._label(False, label, step, None)
+
+    def _label(self, present: bool, label: str, step: object, note: str | None) -> None:
+        person_only("label a run")
+        if isinstance(step, SupportsIndex) and not isinstance(step, bool):
+            step = index(step)  # a frame's numbers are NumPy's
+        _now(self._backend.label(self.id, Label.checked("label", label=label, step=step, note=note), present))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Its options and limits, with a model's own under `"agent_settings"`."""
+        return self._spec.model_dump(mode="json")
+
+    def model_calls(self, *, images: bool = True) -> "pd.DataFrame":
+        """A row for each call of the model, with the `request` and `response` exactly as they were sent and received.
+
+        With `images=False`, each screenshot is given by name, which is much easier to read.
+        """
+        return models.with_requests(read_frame(self._backend, "model_calls", self.id), self._backend, images)
+
+    def wait(self, timeout: float | None = None) -> Self:
+        """Wait for the run to end, however it does, and return it. Buttons work meanwhile; an interrupt stops the run.
+
+        After `timeout` seconds it raises `StillRunning`, and the run goes on.
+        """
+        return block_on(self.wait_async(timeout))
+
+    def __await__(self) -> Generator[Any, None, Self]:
+        return self.wait_async().__await__()
+
+    def result(self, timeout: float | None = None) -> Any:
+        """Wait, then return the answer, or raise what ended the run."""
+        ending = self.wait(timeout)._info().ending
+        assert ending is not None
+        if ending.state == "completed":
+            return self.answer
+        if self._returned and self._returned[0] == ending and isinstance(self._returned[1], Exception):
+            raise self._returned[1]
+        raise endings.error_of(ending)
+
+    async def wait_async(self, timeout: float | None = None) -> Self:
+        """`await run` with a timeout. Cancelling the wait, as `asyncio.wait_for` does, would stop the run."""
+        deadline = None if timeout is None else monotonic() + timeout
+        asked = None
+        try:
+            while True:
+                info = await on_engine(self._question_or_end(asked, deadline))
+                if info.ending:
+                    return self
+                if info.pending:
+                    asked = info.pending.id
+                    await self._put_to_person(info.pending)
+        except (KeyboardInterrupt, asyncio.CancelledError):
+            submit(self._backend.finish(self.id, Ending.stopped("The run was interrupted.")))
+            raise
+
+    async def _question_or_end(self, asked: str | None, deadline: float | None) -> RunInfo:
+        info = await self._backend.run(self.id)
+        try:
+            async with asyncio.timeout(None if deadline is None else deadline - monotonic()):
+                while not (info.ending or (self._attended and info.pending and info.pending.id != asked)):
+                    info = await self._backend.run(self.id, info.last_sequence)
+        except TimeoutError:
+            raise StillRunning(f"The run is still {info.state}. Wait again, or stop it with run.stop().") from None
+        return info
+
+    async def _put_to_person(self, question: Question) -> None:
+        """Make sure that someone will see the question, or deny it at once."""
+        if not self._attended:
+            return
+        if not approvers.can_ask():
+            await self._settle(Answer(approval_id=question.id, approved=False, by="nobody", reason=_NOBODY))
+        elif not (notebook.kernel() and self._ensure_displayed()):
+            await self._settle(await approvers.consult(approvers.prompt, question, "terminal"))
+
+    async def _settle(self, answer: Answer) -> None:
+        with suppress(NotFound, StaleLease):  # something else answered first, or is to
+            await on_engine(self._backend.answer(self.id, answer))
+
+    def approve(
+        self,
+        question: Question | str | None = None,
+        *,
+        reason: str | None = None,
+        trust_site: bool = False,
+        trust_endpoint: bool = False,
+    ) -> None:
+        """Let the waiting action run. With no `question`, that must be the one that you last saw.
+
+        With `trust_site`, this run's later risky actions on the same site go unasked. Irreversible ones still ask.
+        With `trust_endpoint`, so do its later writes to the `endpoint` of a held write.
+        """
+        self._decide(question, approved=True, reason=reason, trust_site=trust_site, trust_endpoint=trust_endpoint)
+
+    def deny(self, reason: str | None = None, *, question: Question | str | None = None) -> None:
+        """Refuse the waiting action. The agent gets an `ActionDenied` with the reason."""
+        self._decide(question, approved=False, reason=reason)
+
+    def _decide(self, question: Question | str | None, **decision: object) -> None:
+        person_only("answer an approval")
+        if question is None:
+            seen = {self._shown, self._view and self._view.shown_question}
+            question = self.pending
+            if question is None:
+                raise NotFound(f"Nothing is waiting for an answer. The run is {self.state}.")
+            if question.id not in seen:
+                raise NotFound(
+                    f"A question that you have not seen is waiting: {question.summary}. Answer again if you mean it."
+                )
+        id = question if isinstance(question, str) else question.id
+        answer = Answer.checked("answer", approval_id=id, by="cell", **decision)
+        _now(self._backend.answer(self.id, answer))
+
+    def pause(self) -> None:
+        """Hold the agent's next action until `resume()`. The run's clock stops meanwhile."""
+        person_only("pause a run")
+        _now(self._backend.pause(self.id, True))
+
+    def resume(self) -> None:
+        """Go on after `pause()`."""
+        person_only("resume a run")
+        _now(self._backend.pause(self.id, False))
+
+    def stop(self) -> None:
+        """End the run at once. The agent can do nothing more."""
+        person_only("stop a run")
+        _now(self._backend.finish(self.id, Ending.stopped()))
+
+    def _subject(self) -> tuple[Backend, str, str | None, str]:
+        return self._backend, self._computer_id, self.id, f"<Run {self.goal!r}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Run) and other.id == self.id
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __repr__(self) -> str:
+        info = self._look()
+        return f"<Run {info.spec.goal!r}: {info.state}{f', asking: {info.pending.summary}' if info.pending else ''}>"

@@ -1,0 +1,1 @@
+"""Checking that a replayed step has the effects that its recording had."""

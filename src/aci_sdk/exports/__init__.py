@@ -1,1 +1,0 @@
-"""Runs as files: our own portable one, and the formats that other tools read and write."""

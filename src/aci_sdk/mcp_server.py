@@ -1,0 +1,225 @@
+"""The gated tools, served to one MCP client over stdio."""
+
+import asyncio
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from aci_sdk import __version__
+from aci_sdk.approvals.approvers import Decision
+from aci_sdk.backend import Question
+from aci_sdk.client.agent import AsyncSteppedAgent
+from aci_sdk.client.computer import AsyncComputer
+from aci_sdk.errors import AciError
+from aci_sdk.model_tools.calls import Call, Kit
+from aci_sdk.model_tools.functions import function_call, offered, page_text
+from aci_sdk.model_tools.turns import run_calls
+from aci_sdk.threads import spawn
+
+Context = ServerRequestContext[Any]
+
+_GOAL = "Serve an MCP client"
+_READ_ONLY = ("observe", "read", "wait")
+_FORM = {
+    "type": "object",
+    "properties": {
+        "approve": {"type": "boolean", "title": "Approve", "default": False},
+        "reason": {"type": "string", "title": "If not, why (optional)"},
+    },
+    "required": ["approve"],
+}
+_CANT_ASK = (
+    "this needs a person's approval, and this MCP client can't ask for one, as it has no form elicitation. The person "
+    "can use a client that has, or start `aci mcp --ask irreversible`, which lets ordinary clicks through"
+)
+_NOT_OPEN = "That question is no longer open, so its answer did nothing. Look at the page, then call again."
+
+
+class _Held(NamedTuple):
+    question: Question
+    reply: asyncio.Future[Decision]
+
+
+def _failure(message: str) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)
+
+
+def _can_ask(context: Context) -> bool:
+    declared = context.session.client_capabilities
+    modes = declared.elicitation if declared else None
+    # Naming no mode means forms.
+    return modes is not None and (modes.form is not None or modes.url is None)
+
+
+def _wording(question: Question) -> str:
+    return f"{question.summary}\n{question.action_class.capitalize()}. {question.side_effect}"
+
+
+def _decision(reply: object) -> Decision:
+    """Anything but a clear yes is a no."""
+    form = (reply.content or {}) if isinstance(reply, types.ElicitResult) and reply.action == "accept" else {}
+    return Decision(form.get("approve") is True, str(form.get("reason") or "") or None)
+
+
+async def _elicit(context: Context, question: Question) -> Decision:
+    try:
+        async with asyncio.timeout((question.expires_at - datetime.now(UTC)).total_seconds()):
+            return _decision(await context.session.elicit_form(_wording(question), _FORM, context.request_id))
+    except TimeoutError:
+        return Decision(False, "nobody answered in time")
+    except (MCPError, ValueError) as error:
+        return Decision(False, f"the MCP client failed to ask: {error}")
+
+
+class _Session:
+    """One client's computer and run. Its calls take turns.
+
+    From protocol 2026-07-28 a server asks by ending the request, and the client sends it again with the answer. So a
+    call runs in a task of its own, which outlives the request and is never started twice.
+    """
+
+    def __init__(self, start: Callable[[], AsyncComputer], url: str | None, kit: Kit) -> None:
+        self._start = start
+        self._url = url
+        self._kit = kit
+        self._computer: AsyncComputer | None = None
+        self._starting: asyncio.Future[AsyncSteppedAgent] | None = None
+        self._turn = asyncio.Lock()
+        self._work: asyncio.Future[types.CallToolResult] | None = None
+        self._asked: asyncio.Future[_Held] = asyncio.Future()
+
+    async def list_tools(self, _context: Context, _params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(
+            tools=[
+                types.Tool(
+                    name=name,
+                    description=description,
+                    input_schema=parameters,
+                    annotations=types.ToolAnnotations(read_only_hint=name in _READ_ONLY),
+                )
+                for name, description, parameters in offered(self._kit)
+            ]
+        )
+
+    async def call_tool(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        call = function_call(self._kit, str(context.request_id), params.name, params.arguments)
+        if call.error:
+            return _failure(call.error)
+        async with self._turn:
+            if params.request_state is None:
+                await self._abandon()
+                self._work = spawn(self._perform(call))
+            elif self._asked.done() and params.request_state == self._asked.result().question.id:
+                self._answer(_decision((params.input_responses or {}).get("approval")))
+            else:
+                return _failure(_NOT_OPEN)
+            assert self._work
+            try:
+                return await self._follow(context, self._work)
+            except asyncio.CancelledError:
+                self._work.cancel()
+                raise
+
+    async def _follow(
+        self, context: Context, work: asyncio.Future[types.CallToolResult]
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        """See the call to its end, or to a question that goes back in place of its result."""
+        while True:
+            either: list[asyncio.Future[Any]] = [work, self._asked]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            if work.done():
+                return work.result()
+            question = self._asked.result().question
+            if not _can_ask(context):
+                self._answer(Decision(False, _CANT_ASK))
+            elif context.session.can_send_request:
+                self._answer(await _elicit(context, question))
+            else:
+                form = types.ElicitRequestFormParams(message=_wording(question), requested_schema=_FORM)
+                return types.InputRequiredResult(
+                    input_requests={"approval": types.ElicitRequest(params=form)}, request_state=question.id
+                )
+
+    async def _approve(self, question: Question) -> Decision:
+        held = _Held(question, asyncio.Future())
+        self._asked.set_result(held)
+        return await asyncio.shield(held.reply)
+
+    def _answer(self, decision: Decision) -> None:
+        asked, self._asked = self._asked, asyncio.Future()
+        asked.result().reply.set_result(decision)
+
+    async def _abandon(self) -> None:
+        """Drop a call that the client has not come back for, which withdraws its question."""
+        if self._work and not self._work.done():
+            self._work.cancel()
+            await asyncio.wait([self._work])
+        self._asked = asyncio.Future()
+
+    async def _begin(self) -> AsyncSteppedAgent:
+        self._computer = self._computer or await self._start()
+        # An address that won't open is reported once, and then the client can go elsewhere.
+        url, self._url = self._url, None
+        if url:
+            await self._computer.navigate(url)
+        return await self._computer.as_agent(_GOAL, approve=self._approve)
+
+    async def _perform(self, call: Call) -> types.CallToolResult:
+        if self._starting is None or (self._starting.done() and self._starting.exception()):
+            self._starting = spawn(self._begin())
+        try:
+            [result], page = await run_calls(await asyncio.shield(self._starting), [call], {})
+        except AciError as error:
+            return _failure(str(error))
+        text = "\n".join(filter(None, [result.output.text, page_text(page) if page else ""]))
+        content: list[types.ContentBlock] = [types.TextContent(text=text)]
+        if self._kit.vision and page and page.picture:
+            content.append(types.ImageContent(data=page.picture.to_base64(), mime_type=page.picture.media_type))
+        return types.CallToolResult(content=content, is_error=result.output.is_error)
+
+    async def close(self) -> None:
+        await self._abandon()
+        if self._starting:
+            with suppress(AciError):
+                await (await self._starting).finish()
+        if self._computer:
+            await self._computer.close()
+
+
+async def serve(start: Callable[[], AsyncComputer], *, url: str | None, kit: Kit, instructions: str) -> None:
+    """Serve until the client leaves. `start` is called, and `url` opened, at the first call of a tool."""
+    session = _Session(start, url, kit)
+    server: Server[Any] = Server(
+        "aci",
+        version=__version__,
+        instructions=instructions,
+        on_list_tools=session.list_tools,
+        on_call_tool=session.call_tool,
+    )
+    server.middleware.clear()  # it starts with OpenTelemetry's
+
+    async def leave(number: signal.Signals) -> None:
+        # The thread that reads stdin can't be interrupted, so the signal itself has to end the process.
+        try:
+            await session.close()
+        finally:
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+
+    with suppress(NotImplementedError):  # on Windows
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, lambda caught: spawn(leave(caught)), number)
+    # Inside this block, whatever else writes to stdout goes to stderr.
+    async with stdio_server() as (incoming, outgoing):
+        try:
+            await server.run(incoming, outgoing, server.create_initialization_options())
+        finally:
+            await session.close()

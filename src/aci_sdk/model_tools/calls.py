@@ -1,0 +1,76 @@
+"""What a model is offered, the calls that it makes, and their results."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from aci_sdk.model_tools.tool_results import ToolResult
+from aci_sdk.toolset.actions import Action
+from aci_sdk.values import well_formed
+
+Json = dict[str, Any]
+
+
+class Function(NamedTuple):
+    """A tool that is described by JSON Schema."""
+
+    name: str
+    description: str
+    parameters: Json
+
+
+@dataclass(frozen=True)
+class Kit:
+    """What a model is offered."""
+
+    size: tuple[int, int] | None
+    """Of the screenshots. None if it gets no computer at all."""
+    browser: bool = True
+    """False for a desktop, which has no addresses, refs or tabs."""
+    vision: bool = True
+    enable: tuple[str, ...] = ()
+    """Toolset members that are off by default, and allowed here."""
+    extras: tuple[Function, ...] = ()
+    """The user's own tools, and the one that takes a structured answer. The loop runs these."""
+
+
+class Move(NamedTuple):
+    """One action of a call, with the toolset member that its result is worded for."""
+
+    action: Action
+    member: tuple[str, str]
+    grid: bool = False
+
+
+@dataclass(frozen=True)
+class Call:
+    """One request of the model's. It has `moves`, or an `error`, or else names one of the kit's extras."""
+
+    id: str
+    name: str
+    arguments: Json = field(default_factory=dict)
+    moves: tuple[Move, ...] = ()
+    error: str | None = None
+    """Why it could not be understood."""
+    confirm: str | None = None
+    """The vendor's safety check, which forces an approval."""
+    raw: Json = field(default_factory=dict)
+    """Whatever the adapter needs to answer it."""
+
+
+@dataclass(frozen=True)
+class Result:
+    call: Call
+    output: ToolResult
+    skipped: bool = False
+    """An earlier call of the turn failed."""
+    confirmed: bool = False
+    """A person approved the call's safety check."""
+
+
+def arguments_of(text: object) -> Json:
+    """A function call's arguments. Raises `ValueError`, whose words can go back to the model."""
+    parsed = json.loads(text or "{}") if isinstance(text, str | None) else text
+    if not isinstance(parsed, dict):
+        raise ValueError("the arguments must be a JSON object")
+    return well_formed(parsed)

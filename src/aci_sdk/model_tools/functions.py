@@ -1,0 +1,254 @@
+"""The computer as a few flat JSON functions, for models with no computer tool of their own, and for MCP."""
+
+from collections.abc import Collection
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from aci_sdk.backend import Observation
+from aci_sdk.errors import InvalidInput
+from aci_sdk.model_tools.calls import Call, Function, Json, Kit, Move, Result, arguments_of
+from aci_sdk.model_tools.computer_members import Member
+from aci_sdk.toolset import actions as act
+
+
+def _ref(value: object) -> object:
+    """Models write a ref as 7, "7" or "[ref_7]" too."""
+    bare = str(value).strip("[] ")
+    return f"ref_{bare}" if bare.isdecimal() else bare
+
+
+Ref = Annotated[str, BeforeValidator(_ref), Field(description="Such as ref_7, from the latest page.")]
+
+
+class _Function(Member):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class _Aimed(_Function):
+    ref: Ref | None = None
+    x: float | None = Field(default=None, description="With y, a point in the screenshot, in place of a ref.")
+    y: float | None = None
+
+    def target(self, *, required: bool = True) -> str | tuple[float, float] | None:
+        target = self.ref or (None if self.x is None or self.y is None else (self.x, self.y))
+        if target is None and (required or (self.x, self.y) != (None, None)):
+            raise InvalidInput("Give a ref, or both x and y.")
+        return target
+
+
+class Navigate(_Function):
+    """Open a web address, or go "back", "forward" or "reload"."""
+
+    url: str
+
+    def to_action(self) -> act.Action:
+        return act.Navigate.checked("navigate", url=self.url)
+
+
+class Click(_Aimed):
+    """Click an element."""
+
+    button: act.Button = "left"
+    count: int = Field(default=1, description="2 for a double click.")
+
+    def to_action(self) -> act.Action:
+        return act.Click.checked("click", target=self.target(), button=self.button, count=self.count)
+
+
+class Type(_Function):
+    """Replace the text of a field. With no ref, type where the focus is."""
+
+    text: str
+    ref: Ref | None = None
+    submit: bool = Field(default=False, description="Press Enter afterwards.")
+
+    def to_action(self) -> act.Action:
+        return act.Type.checked("type", text=self.text + "\n" * self.submit, target=self.ref)
+
+
+class Press(_Function):
+    """Press keys, such as Enter, Escape or ctrl+a."""
+
+    keys: str
+
+    def to_action(self) -> act.Action:
+        return act.Press.checked("press", keys=self.keys)
+
+
+class Select(_Function):
+    """Choose an option of a list by its label, or set a checkbox to "true" or "false"."""
+
+    ref: Ref
+    value: Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, bool) else value)]
+
+    def to_action(self) -> act.Action:
+        return act.Select.checked("select", target=self.ref, value=self.value)
+
+
+class Scroll(_Aimed):
+    """Scroll the page, or the box that is named, by most of a screen."""
+
+    direction: act.Direction = "down"
+
+    def to_action(self) -> act.Action:
+        return act.Scroll.checked("scroll", direction=self.direction, target=self.target(required=False))
+
+
+class Hover(_Aimed):
+    """Move the pointer onto an element."""
+
+    def to_action(self) -> act.Action:
+        return act.Hover.checked("hover", target=self.target())
+
+
+class Wait(_Function):
+    """Wait some seconds, or at most that long for the page to show some text."""
+
+    seconds: float = 2
+    text: str | None = None
+
+    def to_action(self) -> act.Action:
+        return act.Wait.checked("wait", seconds=self.seconds, text=self.text or None)
+
+
+class Observe(_Function):
+    """Look at the page again. The scope "page" is all of it, and a query searches all of it."""
+
+    scope: Literal["viewport", "page"] = "viewport"
+    query: str | None = None
+    offset: int = Field(default=0, description="Where to go on from, if the last one was cut.")
+
+    def to_action(self) -> act.Action:
+        return act.Observe.checked("observe", scope=self.scope, query=self.query or None, offset=self.offset)
+
+
+class Read(_Function):
+    """Read all the text of an element, one line of plain text, or the page. Read a value before you answer with it."""
+
+    ref: Ref | None = None
+    text: str | None = Field(default=None, description="In place of a ref: a line or cell, as the page shows it.")
+    near: str | None = Field(default=None, description="Its label, row or column, if the text is there twice.")
+
+    def to_action(self) -> act.Action:
+        return act.reading(self.ref, self.text or None, self.near)
+
+
+class SwitchTab(_Function):
+    """Make another tab the active one."""
+
+    tab: str
+
+    def to_action(self) -> act.Action:
+        return act.FocusTab.checked("switch_tab", tab=self.tab)
+
+
+class AnswerDialog(_Function):
+    """Accept or dismiss the browser's own alert, confirm or prompt dialog, which no screenshot shows."""
+
+    accept: bool
+    text: str | None = Field(default=None, description="For a prompt.")
+
+    def to_action(self) -> act.Action:
+        return act.AcceptDialog.checked("answer_dialog", text=self.text) if self.accept else act.DismissDialog()
+
+
+FUNCTIONS: dict[str, type[Member]] = {
+    "navigate": Navigate,
+    "click": Click,
+    "type": Type,
+    "press": Press,
+    "select": Select,
+    "scroll": Scroll,
+    "hover": Hover,
+    "wait": Wait,
+    "observe": Observe,
+    "read": Read,
+    "switch_tab": SwitchTab,
+    "answer_dialog": AnswerDialog,
+}
+_NEED_A_BROWSER = ("navigate", "select", "read", "switch_tab", "answer_dialog")
+
+
+@cache
+def _describe(name: str, hidden: tuple[str, ...]) -> Function:
+    """Flat, with no `anyOf` or `$ref`, which many servers mishandle."""
+    schema = FUNCTIONS[name].model_json_schema()
+    properties = {}
+    for key, field in schema["properties"].items():
+        merged = field.get("anyOf", [{}])[0] | field
+        if key not in hidden:
+            properties[key] = {k: merged[k] for k in ("type", "enum", "description") if k in merged}
+    return Function(
+        name,
+        schema["description"],
+        {"type": "object", "properties": properties, "required": schema.get("required", [])},
+    )
+
+
+def offered(kit: Kit, names: Collection[str] = FUNCTIONS) -> list[Function]:
+    """Those of the named functions that suit the kit, and then its extras."""
+    hidden = ("ref",) * (not kit.browser) + ("x", "y") * (not kit.vision)
+    usable = [name for name in names if kit.size and (kit.browser or name not in _NEED_A_BROWSER)]
+    return [*(_describe(name, hidden) for name in usable), *kit.extras]
+
+
+def not_understood(error: Exception) -> str:
+    """Why a call's arguments could not be read, for the model."""
+    if isinstance(error, KeyError):
+        return f"The argument {error} is missing."
+    return str(error) if isinstance(error, InvalidInput) else f"Bad arguments: {error}"
+
+
+def _tidied(given: Json) -> Json:
+    """Small models fill in the fields that they don't need, and put a whole point in `x`."""
+    fields = {
+        key: value
+        for key, value in given.items()
+        if value is not None and (key in ("text", "value", "keys") or value not in ("", "null", "None"))
+    }
+    if isinstance(point := fields.get("x"), list) and len(point) == 2:
+        fields["x"], fields["y"] = point
+    if isinstance(keys := fields.get("keys"), list):
+        fields["keys"] = "+".join(map(str, keys))
+    return fields
+
+
+def function_call(
+    kit: Kit, id: str, name: str, arguments: Any, names: Collection[str] = FUNCTIONS, *, grid: bool = False
+) -> Call:
+    """Read a call of one of `offered(kit, names)`. Its arguments are a dict, or JSON text."""
+    given: Json = {}
+    known = [function.name for function in offered(kit, names)]
+    try:
+        if name not in known:
+            raise InvalidInput(f"There is no tool {name!r}. Use one of: {', '.join(known)}.")
+        given = arguments_of(arguments)
+        if any(extra.name == name for extra in kit.extras):
+            return Call(id, name, given)
+        action = FUNCTIONS[name].checked(f"arguments for {name}", **_tidied(given)).to_action()
+    except ValueError as error:
+        return Call(id, name, given, error=not_understood(error))
+    return Call(id, name, given, (Move(action, ("browser", "get_page_text" if name == "read" else name), grid),))
+
+
+def page_block(words: str) -> str:
+    """A page's own words, in one marked block that they can't close."""
+    return "<page>\n" + words.replace("</page", "<\\/page") + "\n</page>"
+
+
+def page_text(page: Observation, *, outline: bool = True) -> str:
+    """What a model is told of the screen."""
+    lines = [f"Title: {page.title!r}", f"Address: {page.url[:500]}"]
+    if len(page.tabs) > 1:
+        lines += [f"{tab.id}{' (active)' * tab.active}: {tab.title[:100]!r}" for tab in page.tabs]
+    return page_block("\n".join([*lines, page.text] if outline else lines))
+
+
+def result_texts(results: list[Result], page: Observation | None, *, outline: bool = True) -> list[str]:
+    """Each result in words, with the screen after the last."""
+    texts = [("Error: " if result.output.is_error else "") + result.output.text for result in results]
+    if page:
+        texts[-1] += f"\n{page_text(page, outline=outline)}"
+    return texts

@@ -1,0 +1,56 @@
+"""What the loop needs from the handle that it is given."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+from aci_sdk.backend import Observation, Usage
+from aci_sdk.errors import InvalidInput
+from aci_sdk.model_tools.tool_results import ToolResult
+from aci_sdk.toolset.actions import Action
+
+
+class Situation(NamedTuple):
+    """What a model should know of its computer and its run."""
+
+    size: tuple[int, int]
+    browser: bool
+    allowed_sites: tuple[str, ...] | None
+    secrets: Mapping[str, tuple[str, ...]]
+    """Each name, and its sites. Never a value."""
+    max_steps: int | None
+    background: str = ""
+    """An account of the run that this one carries on from."""
+
+
+class Seat(Protocol):
+    @property
+    def situation(self) -> Situation: ...
+
+    async def perform(
+        self, action: Action, member: tuple[str, str], *, grid: bool = False, confirm: str | None = None
+    ) -> ToolResult: ...
+
+    async def observe(self) -> Observation: ...
+
+    async def _late_page(self) -> Observation | None: ...
+
+    async def _log(self, usage: Usage) -> None: ...
+
+    async def _ended(self) -> None:
+        """Wait for the run to end, and raise."""
+
+
+@runtime_checkable
+class Metered(Protocol):
+    """An agent that knows which model it will call."""
+
+    def check_price(self) -> bool:
+        """Whether its calls can cost anything. Raises `InvalidInput` if their price is unknown."""
+
+
+def seat_of(agent: Any) -> Seat:
+    """The async side of an agent's handle."""
+    seat: Seat = getattr(agent, "_twin", agent)
+    if not hasattr(seat, "perform"):
+        raise InvalidInput("A model's calls must pass the gate, so give computer.as_agent(goal), not the computer.")
+    return seat

@@ -1,0 +1,123 @@
+"""What a toolset call gives back, for a model to read."""
+
+import json
+from typing import Any
+
+from aci_sdk import errors
+from aci_sdk.backend import Observation, Outcome, Picture
+from aci_sdk.toolset.text_places import text_of
+from aci_sdk.values import Value
+
+MAX_CHARACTERS = 50_000
+_MOST_MATCHES = 20
+TAB_MEMBERS = ("new_tab", "list_tabs", "switch_tab", "close_tab")
+# The first class that fits gives the published code.
+_CODES: dict[type[errors.AciError], str] = {
+    errors.UnknownMember: "unknown_member",
+    errors.MemberDisabled: "member_disabled",
+    errors.InvalidInput: "invalid_input",
+    errors.Unsupported: "unimplemented",
+    errors.ControlledElsewhere: "computer_controlled_elsewhere",
+    errors.SiteNotAllowed: "policy_denied",
+    errors.ActionDenied: "approval_denied",
+    errors.ActionFailed: "action_failed",
+}
+REPORTED = tuple(_CODES)
+"""The errors that go back to the model. Any other ends its run."""
+
+
+class ToolResult(Value):
+    """The result of one member. `error` is None, or a code such as `action_failed`."""
+
+    text: str = ""
+    picture: Picture | None = None
+    error: str | None = None
+    page: Observation | None = None
+    """The observation after the action, for a caller that wants to show the model more."""
+    screen: tuple[int, int] = (0, 0)
+    frame: tuple[int, int] = (0, 0)
+
+    @property
+    def is_error(self) -> bool:
+        return self.error is not None
+
+    def to_wire(self) -> dict[str, Any]:
+        """The published form, with `is_error`, `content`, `screen` and `browser_state`."""
+        content: list[dict[str, Any]] = [{"type": "text", "text": self.text}] if self.text else []
+        if self.picture:
+            content.append({"type": "image", "media_type": self.picture.media_type, "data": self.picture.to_base64()})
+        (width, height), (frame_width, frame_height) = self.screen, self.frame
+        scale = round(width / frame_width, 3) if frame_width else 0
+        sizes = {
+            "width": width,
+            "height": height,
+            "scale": scale,
+            "frame_width": frame_width,
+            "frame_height": frame_height,
+        }
+        wire = {"is_error": self.is_error, "content": content, "screen": sizes}
+        if self.page and self.page.tabs:
+            wire["browser_state"] = {
+                "tabs": [{"tab_id": t.id, "title": t.title, "url": t.url, "active": t.active} for t in self.page.tabs],
+                "state_changes": [
+                    {"type": c.type, "tab_id": c.tab, **({"url": c.url} if c.url else {})} for c in self.page.changes
+                ],
+            }
+        return wire | ({"error": self.error} if self.error else {})
+
+
+def failure(error: errors.AciError) -> ToolResult:
+    return ToolResult(text=str(error), error=next(code for kind, code in _CODES.items() if isinstance(error, kind)))
+
+
+def _cut(text: str) -> str:
+    if len(text) <= MAX_CHARACTERS:
+        return text
+    return (
+        f"{text[: MAX_CHARACTERS - 100]}\n(Cut: there are {len(text):,} characters in all. Use find to reach the rest.)"
+    )
+
+
+def _request_line(entry: Any) -> str:
+    reply = f"{entry['error'] or entry['status']} {entry['media_type'] or '-'}"
+    return f"{entry['method']} {entry['url']} {reply} {entry['duration_ms']:.0f} ms"
+
+
+def _text(member: str, value: Any, page: Observation | None) -> str:
+    match member:
+        case "cursor_position":
+            return "X={},Y={}".format(*value)
+        case "get_page_text":
+            return text_of(value or "The page has no text.")
+        case "javascript_exec":
+            return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        case "read_console":
+            return "\n".join(f"[{entry['level']}] {entry['text']}" for entry in value) or "No new messages."
+        case "read_network":
+            return "\n".join(map(_request_line, value)) or "No new requests."
+    assert page is not None
+    match member:
+        case "screenshot" | "zoom":
+            return ""
+        case "navigate":
+            return f"Now at {page.url}, titled {page.title!r}."
+        case "read_page":
+            return page.text or "Nothing is in view."
+        case "find":
+            lines = page.text.splitlines()
+            more = [f"({len(lines) - _MOST_MATCHES} more lines. Use more exact words.)"] * (len(lines) > _MOST_MATCHES)
+            return "\n".join(lines[:_MOST_MATCHES] + more)
+        case _ if member in TAB_MEMBERS:
+            return "\n".join(f"{tab.id}{' (active)' * tab.active}: {tab.title!r} {tab.url}" for tab in page.tabs)
+    return f"Done: {member}."
+
+
+def success(member: str, outcome: Outcome) -> ToolResult:
+    page = outcome.page
+    return ToolResult(
+        text="\n".join(filter(None, [_cut(_text(member, outcome.value, page)), *(page.notes if page else ())])),
+        picture=page.picture if page and member in ("screenshot", "zoom") else None,
+        page=page,
+        screen=outcome.screen,
+        frame=outcome.frame,
+    )

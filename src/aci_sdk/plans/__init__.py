@@ -1,0 +1,1 @@
+"""Batch and code mode: many actions under one approval."""

@@ -1,0 +1,1 @@
+"""Following what a tab reports: its loads, requests, console and dialogs."""

@@ -1,0 +1,106 @@
+"""Following each input's requests and socket messages. The browser has their fate, and the page their cause."""
+
+import asyncio
+import json
+from collections import deque
+
+from aci_sdk.backend import WebRequest
+from aci_sdk.providers.cdp.session import Params, Session
+from aci_sdk.providers.cdp.world import WORLD_NAME, World
+from aci_sdk.providers.traffic import BAD_NEWS, MOST_ENTRIES, Alert, Alerts, Cause, Exchange, Traffic
+from aci_sdk.threads import spawn
+from aci_sdk.values import whole
+
+_BINDING = "aciTraffic"
+_LONGEST_URL = 2000
+_FRAME_SECONDS = 5
+_MOST_RECENT = 100
+
+
+class TrafficLog:
+    """One for all of a computer's tabs."""
+
+    def __init__(self) -> None:
+        self.latest = Traffic()
+        self._open: dict[str, Exchange] = {}
+        self._recent: deque[Exchange] = deque(maxlen=_MOST_RECENT)
+        self._causes: dict[str, Cause] = {}
+        """What the page has said of requests that the browser has not reported yet."""
+        self._frames: set[str] = set()
+
+    def follow(self, session: Session) -> None:
+        session.on("Page.frameAttached", lambda event: self._frames.add(event["frameId"]))
+        session.on("Page.frameDetached", self._detached)
+        session.on("Network.requestWillBeSent", self._sent)
+        session.on("Network.responseReceived", lambda event: self._answered(event, event["response"]))
+        session.on("Network.loadingFailed", self._failed)
+        session.on("Runtime.bindingCalled", self._told)
+        spawn(session.send("Runtime.addBinding", name=_BINDING, executionContextName=WORLD_NAME))
+
+    def _detached(self, event: Params) -> None:
+        if event.get("reason") != "swap":
+            self._frames.discard(event["frameId"])
+
+    def _sent(self, event: Params) -> None:
+        request, kind = event["request"], event.get("type")
+        # A beacon is analytics, unless it has what the person entered.
+        is_entry = kind == "Ping" and self.latest.has_typed(request.get("postData", ""), ever=True)
+        if not (kind in ("Document", "Fetch", "XHR") or is_entry) or not request["url"].startswith("http"):
+            return
+        if reply := event.get("redirectResponse"):
+            self._answered(event, reply)
+        kind = "fetch" if kind != "Document" else "frame" if event.get("frameId") in self._frames else "page"
+        sent = WebRequest(request["method"], whole(request["url"][:_LONGEST_URL]), kind, request.get("postData", ""))
+        cause = self._causes.pop(f"{sent.method} {sent.url}", "input")
+        exchange = self._open[event["requestId"]] = Exchange(sent, event["documentURL"], cause)
+        self.latest.add(exchange)
+        self._recent.append(exchange)
+        if len(self._open) > MOST_ENTRIES:
+            del self._open[next(iter(self._open))]
+
+    def _answered(self, event: Params, reply: Params) -> None:
+        if exchange := self._open.pop(event["requestId"], None):
+            exchange.status = reply["status"]
+
+    def _failed(self, event: Params) -> None:
+        if exchange := self._open.pop(event["requestId"], None):
+            exchange.error, exchange.cancelled = event["errorText"] or "failed", bool(event.get("canceled"))
+
+    def _told(self, event: Params) -> None:
+        if event["name"] != _BINDING:
+            return
+        traffic = self.latest
+        match json.loads(event["payload"]):
+            case ["request", sent, cause]:
+                self._note_cause(sent, cause)
+            case ["declined", sent]:
+                self._note_declined(sent)
+            case ["sent", text]:
+                traffic.sent_message = True
+                traffic.sent_input |= traffic.has_typed(text, ever=True)
+            case ["heard", kind] if len(traffic.heard) < MOST_ENTRIES:
+                traffic.heard.append(whole(kind))
+            case ["shown"]:
+                traffic.shown_after = len(traffic.heard)
+
+    def _note_declined(self, sent: str) -> None:
+        alike = [each for each in self._recent if f"{each.request.method} {each.request.url}" == sent]
+        if alike:
+            alike[-1].declined = True
+
+    def _note_cause(self, sent: str, cause: Cause) -> None:
+        for exchange in reversed(self._open.values()):
+            if f"{exchange.request.method} {exchange.request.url}" == sent:
+                exchange.cause = cause
+                return
+        if len(self._causes) > MOST_ENTRIES:
+            self._causes.clear()
+        self._causes[sent] = cause
+
+
+async def alerts_in(worlds: list[World], *, awaiting: bool) -> Alerts:
+    """A frame that hangs or is replaced has nothing to say."""
+    calls = (asyncio.wait_for(world.call("alerts", awaiting, BAD_NEWS.pattern), _FRAME_SECONDS) for world in worlds)
+    reports = [report for report in await asyncio.gather(*calls, return_exceptions=True) if isinstance(report, dict)]
+    shown = [Alert(*alert) for report in reports for alert in report["shown"]]
+    return Alerts(shown, any(report["signalled"] for report in reports))

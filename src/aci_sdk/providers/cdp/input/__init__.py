@@ -1,0 +1,1 @@
+"""Clicking, typing and setting controls, with trusted events."""

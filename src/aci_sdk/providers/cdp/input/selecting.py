@@ -1,0 +1,144 @@
+"""Setting a list, a checkbox or another control to a value."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from aci_sdk.backend.choices import truth_of
+from aci_sdk.providers.cdp.input.acting import Hands
+from aci_sdk.providers.cdp.input.lists import CustomList, look
+from aci_sdk.providers.cdp.input.options import Control, Option, find, folded, listed, no_option
+from aci_sdk.providers.cdp.input.sliders import set_slider
+from aci_sdk.providers.cdp.input.targets import Aimed
+from aci_sdk.providers.cdp.input.text_entry import type_text
+from aci_sdk.providers.cdp.session import CdpError
+from aci_sdk.providers.cdp.world import Gone, Refused
+
+_UNREAD = "The control left the page after the click, so its state was not read back."
+
+
+async def choose(hands: Hands, wanted: Sequence[str], aimed: Aimed, *, typed: bool = False) -> None:
+    """In a native list, whose popup takes no input from us."""
+    await hands.reach_through_frames(aimed)
+    started = hands.tab.activity.started
+    await hands.tab.guarded(aimed.world.call("choose", aimed.id, wanted, typed))
+    await hands.verify(aimed.world, started)
+
+
+async def select(hands: Hands, value: bool | str | float | tuple[str | float, ...], aimed: Aimed) -> None:
+    wanted = list(dict.fromkeys(map(_as_text, value))) if isinstance(value, tuple) else [_as_text(value)]
+    if aimed.element.tag == "select":
+        return await choose(hands, wanted, aimed)
+    truth = truth_of(value)
+    found = await hands.tab.guarded(aimed.world.call("controlKind", aimed.id, truth is not None))
+    control = Control(hands, aimed.world, found["id"])
+    match found["kind"]:
+        case "native":
+            raise Refused("it only holds a list. Select in the list itself")
+        case "toggle" if truth is not None:
+            await _toggle(control, truth)
+        case "toggle" if not isinstance(value, tuple):
+            raise Refused("it takes True or False")
+        case "radio" if isinstance(value, bool) or (truth is not None and not find(await _members(control), wanted[0])):
+            await _toggle(control, bool(truth))
+        case "toggle" | "radio" | "group":
+            await _set_group(control, wanted)
+        case "slider":
+            await hands.reach_through_frames(aimed)
+            await set_slider(control, list(map(_as_text, value)) if isinstance(value, tuple) else wanted)
+        case "list":
+            await CustomList(control).set(wanted)
+        case _ if isinstance(value, bool | tuple) or not aimed.element.editable:
+            raise Refused("it is a text field, which takes one text")
+        case _:
+            await _fill(control, " ".join(wanted[0].splitlines()), aimed)
+    return None
+
+
+async def _fill(control: Control, text: str, aimed: Aimed) -> None:
+    """A plain field may turn out to be a list's, by offering the text as an option."""
+    field = aimed.element
+    may_suggest = field.input_type in ("text", "search") and field.role != "combobox" and not field.secret
+    if may_suggest:
+        await control.call("beginListing", control.id)
+    await type_text(control.hands, text, aimed, replace=True)
+    with suppress(Gone, CdpError):  # the page answered by taking the field away
+        if not may_suggest:
+            return
+        view = await look(control)
+        if option := find(view.options, text):
+            await control.click(option.id)
+        elif view.open and view.text:
+            # A list's search field drops what is no option, but only once the focus has left it.
+            await control.call("leaveList")
+            await control.settle()
+            if folded(view.text) not in folded((await look(control)).text):
+                raise no_option(text, (option.label for option in view.options))
+
+
+async def _toggle(control: Control, wanted: bool) -> None:
+    # One that is half checked may have to pass through the other state.
+    for _ in range(1 + ((state := await control.call("isOn", control.id)) is None)):
+        if state == wanted:
+            return None
+        await control.call("follow", [control.id])
+        await control.click(control.id)
+        try:
+            if (successor := await control.call("successorOf", control.id)) is None:
+                return control.hands.note(_UNREAD)
+            state = await control.call("isOn", successor)
+        except (Gone, CdpError):
+            return None  # the page answered the click by leaving
+    if state != wanted:
+        raise Refused(f"a click did not {'check' if wanted else 'uncheck'} it")
+    return None
+
+
+async def _members(control: Control) -> list[Option]:
+    return [Option(**member) for member in await control.call("readGroup", control.id)]
+
+
+async def _set_group(control: Control, wanted: Sequence[str]) -> None:
+    """Leave exactly these radios, checkboxes or segments on."""
+    members = await _members(control)
+    chosen = []
+    for name in wanted:
+        if (member := find(members, name)) is None:
+            raise no_option(name, (member.label for member in members if not member.disabled))
+        chosen.append(member.label)
+    if len(chosen) != 1 and any(member.exclusive for member in members):
+        raise Refused("it takes exactly one option")
+    await control.call("follow", [member.id for member in members])
+    on = await _switch_to(control, members, chosen)
+    if on is None:
+        control.hands.note(_UNREAD)
+    elif sorted(on) != sorted(chosen):
+        with suppress(Refused):
+            await _switch_to(control, members, [member.label for member in members if member.on])
+        raise Refused(f"the page did not keep the choice. It had {listed(on)} chosen")
+
+
+async def _switch_to(control: Control, members: list[Option], chosen: list[str]) -> list[str] | None:
+    """Returns the labels of those that are then on, or None if the page answered by taking the group away."""
+    states: dict[int, bool] = {}
+    try:
+        # Turning one on may turn the others off, so those come last.
+        for member in sorted(members, key=lambda member: member.label not in chosen):
+            wanted = member.label in chosen
+            if (member.on or wanted) and (wanted or not (member.exclusive or member.disabled)):
+                id = await control.call("successorOf", member.id)
+                if id is None:
+                    return None
+                if await control.call("isOn", id) != wanted:
+                    await control.click(id)
+        for member in members:
+            id = await control.call("successorOf", member.id)
+            if id is None:
+                return None
+            states[member.id] = await control.call("isOn", id)
+    except CdpError:
+        return None
+    return [member.label for member in members if states[member.id]]
+
+
+def _as_text(value: object) -> str:
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)

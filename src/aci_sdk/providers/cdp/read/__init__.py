@@ -1,0 +1,1 @@
+"""Reading a tab: its outline, text, tables and PDFs."""

@@ -1,0 +1,169 @@
+"""Observing a tab: its outline through every frame, beside a fresh screenshot."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from time import monotonic
+from typing import NamedTuple
+
+from aci_sdk.backend import Observation, Picture
+from aci_sdk.errors import ActionFailed
+from aci_sdk.providers.cdp import outline
+from aci_sdk.providers.cdp.outline import Document, Node
+from aci_sdk.providers.cdp.screenshots import JPEG, Shot, capture
+from aci_sdk.providers.cdp.session import Params
+from aci_sdk.providers.cdp.tab import Tab
+from aci_sdk.providers.cdp.world import Refused, World, explained
+from aci_sdk.threads import spawn
+from aci_sdk.toolset.actions import Observe
+from aci_sdk.toolset.coordinates import Size
+
+FRAME_SECONDS = 3
+_DEEPEST_CLOSED_ROOT = 8
+_ROOM = outline.MAX_CHARACTERS * 5 // 4
+_SPARE_LINES = 50
+_BOOKMARK_SECONDS = 1
+
+
+class Reading(NamedTuple):
+    page: Observation
+    screen: Size
+    pending: list[str]
+    """What the latest action started, and the app has not finished."""
+
+
+async def read(tab: Tab, options: Observe, encoding: Params) -> Reading:
+    return await tab.in_main_world(lambda world: _read(tab, world, options, encoding))
+
+
+async def _read(tab: Tab, world: World, options: Observe, encoding: Params) -> Reading:
+    if options.format in ("hybrid", "screenshot"):
+        picture, about, found = await _with_picture(tab, world, options, encoding)
+    else:
+        picture, (about, found) = None, await _outline(tab, world, options)
+    tab.title = about["title"]
+    if not about["url"].startswith("chrome-error:"):
+        tab.url = about["url"]
+    page = Observation(url=tab.url, title=tab.title, format=options.format, picture=picture, **found._asdict())
+    return Reading(page, Size(*about["size"]), list(dict.fromkeys(about["pending"] + tab.activity.loading)))
+
+
+async def _with_picture(
+    tab: Tab, world: World, options: Observe, encoding: Params
+) -> tuple[Picture, Params, outline.Outline]:
+    """The page is always walked. Its picture is taken beside that, unless the walk shows that one in hand will do."""
+    ordinary = options.arguments().keys() <= {"tab"} and encoding is JPEG
+    kept = tab.camera.take_kept()
+    kept = kept if ordinary else None
+    taking = kept.picture if kept else spawn(capture(tab.session, encoding))
+    try:
+        about, found = await _outline(tab, world, options)
+        version = about["version"] if len(tab.worlds) == 1 else None
+        if kept and not kept.shows(version, found):
+            kept, taking = None, spawn(capture(tab.session, encoding))
+        picture = await taking
+    finally:
+        taking.cancel()
+    if ordinary and version:
+        tab.camera.keep(Shot(taking, version, found))
+    return picture, about, found
+
+
+async def _outline(tab: Tab, world: World, options: Observe) -> tuple[Params, outline.Outline]:
+    mark, tab.bookmark = tab.bookmark, None
+    if options.format == "screenshot":
+        return await world.call("about"), outline.Outline("", (), None)
+    if mark and (mark.request, mark.worlds) == (options, list(tab.worlds.values())) and monotonic() < mark.until:
+        about, lines, until = await world.call("about"), mark.lines, mark.until
+    else:
+        # A long page's first part needs no more than its start. Markup and filters draw on all of it.
+        filtered = options.query or options.target or options.depth or options.controls_only or options.format == "dom"
+        first_part = options.scope == "page" and not (options.offset or filtered)
+        about, lines = await _lines(tab, world, options, _ROOM if first_part else None)
+        until = monotonic() + _BOOKMARK_SECONDS
+    found = outline.render(lines, about.get("extent"), options)
+    if about.get("partial"):
+        # The lines near the end of a partial walk may not be as a whole one would have them.
+        if found.next_offset and found.next_offset + _SPARE_LINES < len(lines):
+            return about, found
+        about, lines = await _lines(tab, world, options, None)
+        found = outline.render(lines, about["extent"], options)
+    if found.next_offset:
+        request = options.model_copy(update={"offset": found.next_offset})
+        tab.bookmark = outline.Bookmark(lines, request, list(tab.worlds.values()), until)
+    return about, found
+
+
+async def _lines(tab: Tab, world: World, options: Observe, room: int | None) -> tuple[Params, list[outline.Line]]:
+    if options.target:
+        inner, root = tab.refs.find(options.target)
+        try:
+            _, document = await _walk(tab, inner, {"wholePage": True, "root": root}, *await origin_of(inner))
+        except Refused as error:
+            raise explained(error, f"observe {options.target}") from None
+        about = await world.call("about")
+    else:
+        whole = options.scope == "page" or bool(options.query)
+        about, document = await _walk(tab, world, {"wholePage": whole, "room": room})
+    return about, outline.lines_of(document, tab.refs, options, tab.secrets)
+
+
+async def with_cells(tab: Tab) -> Document:
+    """The whole page, with a node for each cell of a table, the empty ones too."""
+    _, document = await tab.in_main_world(lambda world: _walk(tab, world, {"wholePage": True, "keepCells": True}))
+    return document
+
+
+async def origin_of(world: World) -> tuple[float, float, float]:
+    """Where a frame's corner lies on the screen, and its scale."""
+    if not world.owner:
+        return (0, 0, 1)
+    parent, iframe = world.owner
+    (x, y, scale), box = await asyncio.gather(origin_of(parent), parent.call("frameBox", iframe))
+    return (x + box["x"] * scale, y + box["y"] * scale, scale * box["scale"])
+
+
+async def call_through_closed_roots(tab: Tab, world: World, method: str, argument: object) -> Params:
+    """Call a method that walks the document, and again for as long as it comes upon closed shadow roots."""
+    for _ in range(_DEEPEST_CLOSED_ROOT):
+        reply: Params = await world.call(method, argument)
+        tab.refs.forget(world, reply.get("gone", []))
+        if not (reply["hosts"] and await world.open_closed_roots()):
+            break
+    return reply
+
+
+async def _walk(
+    tab: Tab, world: World, request: Params, x: float = 0, y: float = 0, scale: float = 1
+) -> tuple[Params, Document]:
+    reply = await call_through_closed_roots(tab, world, "outline", request)
+    pending = reply["pending"]
+
+    async def enter(node: Node) -> None:
+        frame = node["frame"]
+        inner_request = {
+            "wholePage": request["wholePage"],
+            "keepCells": request.get("keepCells"),
+            "clip": frame["clip"],
+        }
+        place = (x + frame["x"] * scale, y + frame["y"] * scale, scale * frame["scale"])
+        # One frame that hangs or is replaced must not cost us the rest of the page.
+        with suppress(ActionFailed, TimeoutError):
+            async with asyncio.timeout(FRAME_SECONDS):
+                if inner := await tab.frame_world(world, node["id"]):
+                    about, node["document"] = await _walk(tab, inner, inner_request, *place)
+                    pending.extend(about["pending"])
+        if "document" not in node:
+            node["states"] = ["unreadable"]
+
+    if reply["frames"]:
+        await asyncio.gather(*map(enter, _iframes(reply["nodes"])))
+    return reply, Document(world, reply["nodes"], reply.get("extent"), x, y, scale)
+
+
+def _iframes(nodes: list[Node | str]) -> Iterator[Node]:
+    for node in nodes:
+        if isinstance(node, dict):
+            if "frame" in node:
+                yield node
+            yield from _iframes(node.get("children", []))

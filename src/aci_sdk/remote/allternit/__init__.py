@@ -1,0 +1,1 @@
+"""The client of Allternit's published routes."""

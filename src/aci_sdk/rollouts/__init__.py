@@ -1,0 +1,1 @@
+"""Many runs at once, each on a computer of its own."""

@@ -1,1 +1,0 @@
-"""What users hold: computers, runs, the history and the capability."""

@@ -1,0 +1,1 @@
+"""Allternit's published HTTP API."""

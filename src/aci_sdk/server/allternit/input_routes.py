@@ -1,0 +1,173 @@
+"""`/api/v1/computers`: the control lease, and the screen, mouse and keyboard in the screen's own pixels."""
+
+import asyncio
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Query, Response
+from pydantic import Field
+
+from aci_sdk.backend import Outcome, Request
+from aci_sdk.errors import ControlledElsewhere, InvalidInput
+from aci_sdk.model_tools.computer_members import WHEEL_CLICK
+from aci_sdk.server.allternit.holds import Hold
+from aci_sdk.server.allternit.shared import Api, Body, Json, optional_time
+from aci_sdk.server.auth.access import AnyCaller, Owner, Shared
+from aci_sdk.server.auth.callers import OWNER
+from aci_sdk.server.failures import Refusal
+from aci_sdk.threads import on_engine
+from aci_sdk.toolset import actions as act
+
+router = APIRouter(prefix="/api/v1/computers/{computer_id}", tags=["computers"])
+
+
+class Mouse(Body):
+    action: Literal["move", "click", "rightclick", "doubleclick", "drag", "scroll", "mousedown", "mouseup"]
+    x: int | None = None
+    y: int | None = None
+    end_x: int | None = None
+    end_y: int | None = None
+    button: str | None = Field(default=None, description="Or a scroll's direction.")
+    amount: int = Field(default=3, ge=0, le=1000)
+
+    def to_action(self) -> act.Action:
+        at = {} if (self.x, self.y) == (None, None) else {"target": (self.x, self.y)}
+        match self.action:
+            case "move":
+                return act.Hover.checked("move", **at)
+            case "drag":
+                return act.Drag.checked("drag", **at, path=[(self.end_x, self.end_y)])
+            case "scroll":
+                pixels = self.amount * WHEEL_CLICK
+                return act.Scroll.checked("scroll", **at, direction=self.button or "down", amount=pixels)
+            case "mousedown" | "mouseup":
+                return (act.MouseDown if self.action == "mousedown" else act.MouseUp).checked(self.action, **at)
+        button = "right" if self.action == "rightclick" else self.button or "left"
+        return act.Click.checked("click", **at, button=button, count=2 if self.action == "doubleclick" else 1)
+
+
+class Keyboard(Body):
+    action: Literal["type", "key"]
+    text: str | None = None
+    key: str | None = None
+
+    def to_action(self) -> act.Action:
+        if self.action == "type":
+            return act.Type.checked("type", text=self.text)
+        if not self.key:
+            raise InvalidInput("The action 'key' needs key, such as 'Return'.")
+        return act.Press.checked("key", keys=self.key)
+
+
+class Seat:
+    """One caller at one running computer."""
+
+    def __init__(self, state: Shared, api: Api, caller: AnyCaller, computer_id: str) -> None:
+        self.caller = caller
+        self.machine = api.fleet.get(caller, computer_id)
+        self.tenancy = api.fleet.running(caller, self.machine)
+        self._engine = state.engine
+
+    async def control(self, move: Literal["look", "take", "release"] = "look") -> Json | None:
+        """The lease after the move, as it is published."""
+        lease = await on_engine(self._engine.control(self.tenancy.computer_id, move))
+        machine, tenant = self.machine, self.tenancy.tenant
+        if lease.holder is None:
+            return None
+        if lease.holder == "person":
+            holder = {"kind": "user", "id": OWNER.id, "label": "The owner", "device_id": machine.device}
+            since, until = machine.taken_at, lease.expires_at
+        else:
+            name = (tenant and tenant.holder.name) or lease.holder
+            holder = {"kind": "agent", "id": name, "label": "An agent", "device_id": None}
+            since, until = (tenant.since, tenant.until) if tenant else (None, None)
+        times = {"acquired_at": optional_time(since), "expires_at": optional_time(until)}
+        return {"computer_id": machine.record.id, "holder": holder, **times}
+
+    async def has_control(self) -> bool:
+        mine = self.caller.is_owner and self.machine.device == self.caller.device
+        return mine and await self.tenancy.holder() == "person"
+
+    async def _check_person(self) -> None:
+        if await self.has_control():
+            await self.control("take")
+        elif await self.tenancy.holder():
+            raise ControlledElsewhere("Someone else has control of this computer. POST control/take first.")
+        elif self.machine.record.kind == "local":
+            raise Refusal(409, "take_control_first", "Input on a local computer needs control. POST control/take.")
+
+    async def send(self, action: act.Action, tool: str, grant: str | None = None) -> Outcome:
+        """The owner acts as the person, unasked. An agent token is gated."""
+        request = Request(action=action, frame=self.machine.record.screen, member=("computer", tool))
+        try:
+            if self.caller.is_owner:
+                if action.is_input:
+                    await self._check_person()
+                return await on_engine(self._engine.act(self.tenancy.computer_id, request))
+            request = request.model_copy(update={"approval_id": grant or None})
+            done = await self.tenancy.act(self.caller, None, request, f"computer.{tool}")
+        except ControlledElsewhere as error:
+            refusal = Refusal.of(error)
+            refusal.more["control"] = await self.control()
+            raise refusal from None
+        if isinstance(done, Hold):
+            raise done.refusal()
+        return done
+
+
+async def _seat(state: Shared, api: Api, caller: AnyCaller, computer_id: str) -> Seat:
+    return Seat(state, api, caller, computer_id)
+
+
+async def _grant(
+    approval_id: str | None = None, other: Annotated[str | None, Query(alias="approvalId")] = None
+) -> str | None:
+    return approval_id or other
+
+
+Seated = Annotated[Seat, Depends(_seat)]
+Grant = Annotated[str | None, Depends(_grant)]
+
+
+@router.get("/control")
+async def get_control(seat: Seated) -> Json:
+    return {"control": await seat.control(), "handoffs": []}
+
+
+@router.post("/control/take")
+async def take_control(caller: Owner, seat: Seated) -> Json:
+    """For 120 s, which taking it again or any input renews. An agent's input is refused meanwhile."""
+    if not await seat.has_control():
+        seat.machine.device, seat.machine.taken_at = caller.device, datetime.now(UTC)
+    return {"control": await seat.control("take")}
+
+
+@router.post("/control/release")
+async def release_control(seat: Seated) -> Json:
+    """Give up the person's lease if the caller has it, and else the one that its toolset calls took."""
+    tenant = seat.tenancy.tenant
+    if released := await seat.has_control():
+        await seat.control("release")
+    elif released := bool(tenant and seat.caller.sees(tenant.holder.caller_id)):
+        await seat.tenancy.end()
+    return {"released": released, "control": await seat.control()}
+
+
+@router.post("/mouse")
+async def mouse(seat: Seated, body: Mouse, grant: Grant) -> Json:
+    await seat.send(body.to_action(), "mouse", grant)
+    return {"success": True}
+
+
+@router.post("/keyboard")
+async def keyboard(seat: Seated, body: Keyboard, grant: Grant) -> Json:
+    await seat.send(body.to_action(), "keyboard", grant)
+    return {"success": True}
+
+
+@router.get("/screenshot", response_class=Response, responses={200: {"content": {"image/png": {}}}})
+async def screenshot(seat: Seated) -> Response:
+    page = (await seat.send(act.Screenshot(), "screenshot")).page
+    assert page is not None
+    assert page.picture is not None
+    return Response((await asyncio.to_thread(page.picture.to_png, quick=True)).data, media_type="image/png")

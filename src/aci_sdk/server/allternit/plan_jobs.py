@@ -1,0 +1,99 @@
+"""A batch or code that the gateway runs in a fresh browser, and that stops at each question until it is sent again."""
+
+import asyncio
+from typing import Any
+
+from aci_sdk.backend import ComputerSpec, Question, RunInfo, RunSpec
+from aci_sdk.client import endings
+from aci_sdk.client.agent import AsyncAgentHandle
+from aci_sdk.client.gateway.surfaces import NoComputer
+from aci_sdk.client.run import Run
+from aci_sdk.errors import GrantExpired
+from aci_sdk.plans.agents import BatchAgent, CodeAgent
+from aci_sdk.safety.grants import GRANT_SECONDS
+from aci_sdk.server.allternit.holds import Hold, bad_grant
+from aci_sdk.server.auth.callers import Caller
+from aci_sdk.server.state import State
+from aci_sdk.threads import on_engine, spawn
+
+_waiting: dict[str, "Job"] = {}
+"""By the id of the question that each has stopped at."""
+
+
+class Job(AsyncAgentHandle):
+    def __init__(self, state: State, caller: Caller, info: RunInfo, agent: BatchAgent | CodeAgent) -> None:
+        super().__init__(NoComputer(), Run(state.engine, info), None)
+        self.run_id = info.id
+        self.agent = agent
+        self._state = state
+        self._caller = caller
+        self._action_hash = str(info.spec.agent_settings["descriptor_hash"])
+        self._stops: asyncio.Queue[Hold | None] = asyncio.Queue()
+        self._resent = asyncio.Event()
+        spawn(self._drive())
+
+    async def next_stop(self) -> Hold | None:
+        """The question that it has come to, or None at its end."""
+        return await self._stops.get()
+
+    async def _drive(self) -> None:
+        try:
+            try:
+                ending = endings.completed(await self.agent(self, self.goal))
+            except BaseException as error:
+                ending = endings.failed(error)
+            await on_engine(self._state.engine.finish(self.run_id, ending))
+            await self._state.close_computer(self._run._computer_id)
+        finally:
+            self._stops.put_nowait(None)
+
+    async def _on_question(self, question: Question) -> None:
+        """As published, a yes alone starts nothing: the caller must send the same request again."""
+        state, tool = self._state, f"aci.{self._run._spec.agent}"
+        hold = state.holds.park(question, user_id=self._caller.id, tool=tool, action_hash=self._action_hash)
+        self._resent.clear()
+        _waiting[question.id] = self
+        self._stops.put_nowait(hold)
+        try:
+            info = await on_engine(state.engine.run(self.run_id))
+            while info.pending and not info.ending:
+                info = await on_engine(state.engine.run(self.run_id, info.last_sequence))
+            if (await state.holds.standing(hold)).status == "approved":
+                await asyncio.wait_for(self._resent.wait(), GRANT_SECONDS)
+        except TimeoutError:
+            raise GrantExpired(f"The approval was not used within {GRANT_SECONDS:g} s.") from None
+        finally:
+            _waiting.pop(question.id, None)
+
+
+async def start(
+    state: State, caller: Caller, settings: dict[str, Any], agent: BatchAgent | CodeAgent, headless: bool = True
+) -> Job:
+    async def begin() -> Job:
+        computer = await state.open_computer(caller, ComputerSpec(headless=headless))
+        try:
+            spec = RunSpec(approval_timeout=GRANT_SECONDS, **settings)
+            return Job(state, caller, await state.start_run(caller, computer.id, spec), agent)
+        except BaseException:
+            await state.close_computer(computer.id)
+            raise
+
+    return await asyncio.shield(spawn(begin()))  # or a caller that hung up would leave a browser behind
+
+
+async def resume(state: State, caller: Caller, approval_ids: list[str], action_hash: str) -> Job:
+    """Let the job that stopped for one of these approvals go on. A request that is refused spends nothing."""
+    approval_id = next(filter(_waiting.__contains__, approval_ids), approval_ids[-1])
+    hold = state.holds.find(approval_id)
+    if hold is None or hold.user_id != caller.id:
+        reason = "unknown"
+    elif hold.action_hash != action_hash:
+        reason = "for a different request (hash mismatch)"
+    elif (status := (await state.holds.standing(hold)).status) == "approved" and (
+        job := _waiting.pop(approval_id, None)
+    ):
+        job._resent.set()
+        return job
+    else:
+        reason = "used already" if status in ("approved", "consumed") else status
+    raise bad_grant(approval_id, f"The approval is {reason}.", action_hash=action_hash)

@@ -1,0 +1,128 @@
+"""An agent that calls over HTTP has no run of its own, so it gets one, and with it the computer, while it acts."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from aci_sdk.backend import Ending, Outcome, Request, RunSpec
+from aci_sdk.engine.lease import LEASE_SECONDS
+from aci_sdk.errors import ActionDenied, ControlledElsewhere, RunInProgress, SiteNotAllowed
+from aci_sdk.safety.grants import action_hash
+from aci_sdk.server.allternit.holds import Hold, bad_grant
+from aci_sdk.server.auth.callers import Caller
+from aci_sdk.server.failures import Refusal
+from aci_sdk.server.state import State
+from aci_sdk.threads import on_engine, spawn
+
+_DONE = Ending(state="completed", reason="done")
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Holder(NamedTuple):
+    caller_id: str
+    name: str | None
+    """The `run_id` that its calls carry, if they do."""
+
+
+@dataclass
+class Tenant:
+    holder: Holder
+    run_id: str
+    since: datetime = field(default_factory=_now)
+    until: datetime = field(default_factory=_now)
+    calls: int = 0
+    """How many are under way."""
+
+    def renew(self) -> None:
+        self.until = _now() + timedelta(seconds=LEASE_SECONDS)
+
+
+class Tenancy:
+    def __init__(self, state: State, computer_id: str) -> None:
+        self.computer_id = computer_id
+        self.tenant: Tenant | None = None
+        self._state = state
+        self._engine = state.engine
+        self._moving_in = asyncio.Lock()
+
+    async def holder(self) -> str | None:
+        return (await on_engine(self._engine.control(self.computer_id, "look"))).holder
+
+    async def act(self, caller: Caller, name: str | None, request: Request, tool: str) -> Outcome | Hold:
+        """Send a gated action. If it is held, the caller sends it again with the hold's id."""
+        if request.approval_id:
+            await self._check_grant(caller, request)
+        tenant = await self._move_in(caller, Holder(caller.id, name))
+        tenant.calls += 1
+        try:
+            sent = request.model_copy(update={"run_id": tenant.run_id})
+            outcome = await on_engine(self._engine.act(self.computer_id, sent))
+        except ActionDenied as error:
+            if request.approval_id and not isinstance(error, ControlledElsewhere | SiteNotAllowed):
+                raise _bad_grant(request, str(error)) from None
+            raise
+        finally:
+            tenant.calls -= 1
+            tenant.renew()
+        if outcome.question:
+            return self._state.holds.park(
+                outcome.question, user_id=caller.id, tool=tool, action_hash=action_hash(request)
+            )
+        return outcome
+
+    async def _check_grant(self, caller: Caller, request: Request) -> None:
+        """A grant is not spent on a call that would be refused anyway."""
+        hold = self._state.holds.find(request.approval_id or "")
+        if hold is None or hold.user_id != caller.id:
+            raise _bad_grant(request, "That approval is unknown.")
+        if (status := (await self._state.holds.standing(hold)).status) != "approved":
+            raise _bad_grant(request, f"That approval is {status}.")
+        if await self.holder() == "person":
+            raise ControlledElsewhere("A person has taken control of this computer. Wait until they hand it back.")
+
+    async def _move_in(self, caller: Caller, holder: Holder) -> Tenant:
+        async with self._moving_in:
+            tenant = self.tenant
+            if tenant and tenant.holder == holder and not (await on_engine(self._engine.run(tenant.run_id))).ending:
+                return tenant
+            spec = RunSpec(goal=f"Toolset calls{f' of {holder.name}' if holder.name else ''}", agent="toolset")
+            try:
+                info = await self._state.start_run(caller, self.computer_id, spec)
+            except RunInProgress:
+                raise ControlledElsewhere(
+                    f"Another agent has control of this computer, until it has been idle for {LEASE_SECONDS:g} s "
+                    "or POST control/release frees it."
+                ) from None
+            tenant = self.tenant = Tenant(holder, info.id)
+            tenant.renew()
+            spawn(self._end_when_idle(tenant))
+            return tenant
+
+    async def _end_when_idle(self, tenant: Tenant) -> None:
+        """Waiting for an answer is not idleness, and an answer, like any event, starts the time again."""
+        info = await on_engine(self._engine.run(tenant.run_id))
+        while not info.ending:
+            sequence = info.last_sequence
+            with suppress(TimeoutError):
+                await asyncio.wait_for(on_engine(self._engine.ending(tenant.run_id)), LEASE_SECONDS / 10)
+            info = await on_engine(self._engine.run(tenant.run_id))
+            if info.pending or tenant.calls or info.last_sequence > sequence:
+                tenant.renew()
+            elif tenant.until < _now():
+                await on_engine(self._engine.finish(tenant.run_id, _DONE))
+        if self.tenant is tenant:
+            self.tenant = None
+
+    async def end(self) -> None:
+        tenant, self.tenant = self.tenant, None
+        if tenant:
+            await on_engine(self._engine.finish(tenant.run_id, _DONE))
+
+
+def _bad_grant(request: Request, reason: str) -> Refusal:
+    return bad_grant(request.approval_id, reason, action_hash=action_hash(request), error_type="ActionDenied")

@@ -1,0 +1,1 @@
+"""Moving a live run from one client to another."""

@@ -1,0 +1,1 @@
+"""The file formats that runs are saved, exported and read in."""

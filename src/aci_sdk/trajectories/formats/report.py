@@ -1,0 +1,112 @@
+"""A run as one HTML file, with no script and nothing to fetch."""
+
+from html import escape
+from importlib.resources import files
+
+from aci_sdk.trajectories.record import Json, Record, Scene, Step
+
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+class _Markup(str):
+    """HTML that we built. Every other string is text, and is escaped."""
+
+
+def _tag(name: str, *children: object, **attributes: str) -> _Markup:
+    opening = name + "".join(f' {key.rstrip("_")}="{escape(value)}"' for key, value in attributes.items())
+    inside = "".join(child if isinstance(child, _Markup) else escape(str(child)) for child in children if child)
+    return _Markup(f"<{opening}>" if name in ("img", "meta") else f"<{opening}>{inside}</{name}>")
+
+
+def _badge(word: str) -> _Markup:
+    return _tag("span", word.replace("_", " "), class_=f"badge {word}")
+
+
+def _time(milliseconds: float | None) -> str | None:
+    if not milliseconds:
+        return None
+    return f"{milliseconds:.0f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f} s"
+
+
+def _figure(scene: Scene, description: str) -> _Markup:
+    mark = scene.mark and _tag("i", class_="mark", style=f"left:{scene.mark[0]:.2%};top:{scene.mark[1]:.2%}")
+    # Focus enlarges it, which needs no script.
+    return _tag("figure", _tag("img", src=scene.picture.to_data_url(), alt=description), mark, tabindex="0")
+
+
+def _labels(labels: list[Json], step: int | None) -> list[_Markup]:
+    return [
+        _tag("p", _tag("span", label["label"], class_="badge label"), label["note"], class_="lead")
+        for label in labels
+        if label["step"] == step
+    ]
+
+
+def _summary(record: Record, labels: list[Json]) -> _Markup:
+    info, cost = record.info, record.total("cost_usd")
+    tokens = (record.total("input_tokens") or 0) + (record.total("output_tokens") or 0)
+    facts = {
+        "Agent": info.spec.agent or info.spec.actor,
+        "Started": f"{info.started_at:%Y-%m-%d %H:%M} UTC",
+        "Steps": str(sum(step.is_action for step in record.steps)),
+        "Browser": _time(record.total("duration_ms")),
+        "Model": _time(record.total("model_ms")),
+        "Waiting": _time(record.total("wait_ms")),
+        "Tokens": tokens and f"{tokens:,}",
+        "Cost": cost and f"${cost:,.4f}",
+    }
+    error = info.ending and info.ending.error
+    return _tag(
+        "header",
+        _tag("p", _badge(info.state.value), _tag("code", info.id), class_="lead"),
+        _tag("h1", info.spec.goal),
+        record.answer and _tag("p", record.answer, class_="answer"),
+        error and _tag("p", error, class_="answer error"),
+        *_labels(labels, None),
+        _tag("dl", *(_tag("div", _tag("dt", name), _tag("dd", fact)) for name, fact in facts.items() if fact)),
+    )
+
+
+def _step(record: Record, step: Step, questions: list[Json], labels: list[Json]) -> _Markup:
+    row, scene = step.row, record.scene(step)
+    badges = [row["action_class"], row["decision"], row["status"]]
+    answers = [
+        f"{q['status'].capitalize()} by {q['decided_by']}" + (f": {q['reason']}" if q["reason"] else "")
+        for q in questions
+        if q["step"] == row["step"] and q["decided_by"]
+    ]
+    words = _tag(
+        "div",
+        _tag("h2", _tag("span", row["step"], class_="number"), step.caption if step.is_action else "Closing note"),
+        _tag(
+            "p",
+            *(_badge(b) for b in dict.fromkeys(badges) if b not in (None, "reversible", "allowed", "committed")),
+            _tag("span", " · ".join(filter(None, [_time(row["duration_ms"]), row["url"]]))),
+            class_="lead",
+        ),
+        row["reasoning"] and _tag("blockquote", row["reasoning"]),
+        *(_tag("p", answer) for answer in answers),
+        row["error"] and _tag("p", row["error"], class_="error"),
+        *_labels(labels, row["step"]),
+        step.value is not None and _tag("details", _tag("summary", "What it read"), _tag("pre", step.result)),
+        step.page
+        and step.page.text
+        and _tag("details", _tag("summary", "The page after"), _tag("pre", step.page.text)),
+    )
+    return _tag("section", words, scene and _figure(scene, f"The screen at step {row['step']}"))
+
+
+def to_report(record: Record) -> bytes:
+    questions, labels, last = record.table("approvals").records(), record.table("labels").records(), record.last_screen
+    head = _tag(
+        "head",
+        _tag("meta", charset="utf-8"),
+        _tag("meta", **{"http-equiv": "Content-Security-Policy", "content": _POLICY}),
+        _Markup('<meta name="viewport" content="width=device-width, initial-scale=1">'),
+        _tag("title", record.info.spec.goal[:120]),
+        _tag("style", _Markup(files(__package__).joinpath("report.css").read_text("utf-8"))),
+    )
+    steps = [_step(record, step, questions, labels) for step in record.steps if step.is_action or step.row["reasoning"]]
+    end = last and _tag("section", _tag("h2", "Last screen"), _figure(Scene(last, None), "The last screen"))
+    page = _tag("html", head, _tag("body", _tag("main", _summary(record, labels), *steps, end)), lang="en")
+    return f"<!doctype html>\n{page}\n".encode()

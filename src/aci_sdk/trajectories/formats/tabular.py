@@ -1,0 +1,34 @@
+"""Frames as CSV and Parquet."""
+
+import csv
+import re
+
+import pandas as pd
+
+from aci_sdk.errors import InvalidInput
+from aci_sdk.extras import require
+from aci_sdk.sheets import with_named_index
+
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet runs a cell that starts like a formula, and shows one that starts with an apostrophe."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def to_csv(frame: pd.DataFrame) -> bytes:
+    frame = with_named_index(frame).rename(columns=_inert)
+    # As objects, so that a count with gaps does not turn into floats.
+    rows = [[_inert(cell) for cell in row] for row in frame.itertuples(index=False, name=None)]
+    cells = pd.DataFrame(rows, columns=frame.columns, dtype=object)
+    # Excel reads UTF-8 only after a byte-order mark.
+    return cells.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\r\n").encode("utf-8-sig")
+
+
+def to_parquet(frame: pd.DataFrame) -> bytes:
+    require("pyarrow", "lab")
+    try:
+        return with_named_index(frame).to_parquet(index=False)
+    except (ValueError, TypeError, NotImplementedError) as error:
+        raise InvalidInput(f"Parquet can't hold this frame: {error}") from None

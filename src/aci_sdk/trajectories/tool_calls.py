@@ -1,0 +1,80 @@
+"""Recorded steps as calls of the JSON functions that a chat model is offered."""
+
+from typing import NamedTuple, get_args
+
+from aci_sdk.errors import InvalidInput
+from aci_sdk.model_tools.calls import Function, Kit
+from aci_sdk.model_tools.functions import FUNCTIONS, offered, page_text
+from aci_sdk.toolset.actions import AnyAction
+from aci_sdk.trajectories.record import Json, Step
+
+_NAMES = {
+    "screenshot": "observe",
+    "read.text": "read",
+    "tab.focus": "switch_tab",
+    "dialog.accept": "answer_dialog",
+    "dialog.dismiss": "answer_dialog",
+}
+_INCIDENTAL = ("format", "at_once")
+_ACTIONS = {action.model_fields["kind"].default: action for action in get_args(get_args(AnyAction)[0])}
+
+
+class Call(NamedTuple):
+    id: str
+    name: str
+    arguments: Json
+    own_tool: Function | None = None
+    """For an action that no function can express, such as a drag."""
+
+
+def call_of(step: Step) -> Call:
+    id, kind = f"call_{step.row['step']}", str(step.row["kind"])
+    name, arguments = _NAMES.get(kind, kind), _flat(kind, step.arguments)
+    if _fits(name, arguments):
+        return Call(id, name, arguments)
+    schema = _ACTIONS[kind].model_json_schema()
+    parameters = {
+        "type": "object",
+        "properties": {key: field for key, field in schema["properties"].items() if key != "kind"},
+        "required": schema.get("required", []),
+    }
+    name = f"{kind.replace('.', '_')}_action"
+    description = f"The {kind} action. {schema.get('description', '')}".strip()
+    return Call(id, name, step.arguments, Function(name, description, parameters))
+
+
+def reply_to(step: Step) -> str:
+    """What a model would be told of its call."""
+    return f"{step.result}\n{page_text(step.page)}" if step.page else step.result
+
+
+def _flat(kind: str, given: Json) -> Json:
+    arguments = {key: value for key, value in given.items() if key not in _INCIDENTAL}
+    if target := arguments.pop("target", None):
+        arguments |= {"ref": target} if isinstance(target, str) else {"x": target[0], "y": target[1]}
+    if kind.startswith("dialog."):
+        arguments["accept"] = kind == "dialog.accept"
+    if kind == "type" and arguments["text"].endswith("\n"):
+        arguments |= {"text": arguments["text"][:-1], "submit": True}
+    if kind == "select" and not isinstance(arguments["value"], str | list):
+        arguments["value"] = str(arguments["value"]).lower()
+    return arguments
+
+
+def _fits(name: str, arguments: Json) -> bool:
+    if name not in FUNCTIONS or arguments.keys() - FUNCTIONS[name].model_fields.keys():
+        return False
+    if isinstance(arguments.get("value"), list):
+        return False
+    try:
+        FUNCTIONS[name].checked(name, **arguments).to_action()
+    except InvalidInput:
+        return False
+    return True
+
+
+def tools_for(calls: list[Call], *, vision: bool) -> list[Json]:
+    """The functions, and a tool for each other action among the calls."""
+    own = {call.name: call.own_tool for call in calls if call.own_tool}
+    functions = [*offered(Kit(size=(1, 1), vision=vision)), *own.values()]
+    return [{"type": "function", "function": function._asdict()} for function in functions]
