@@ -22,19 +22,18 @@ from .client.agent import (
     AsyncSteppedAgent as AsyncSteppedAgent,
     SteppedAgent as SteppedAgent,
 )
+from .client.async_computer import AsyncComputer as AsyncComputer
 from .client.capability import (
     AsyncComputerUseCapability as AsyncComputerUseCapability,
     ComputerUseCapability as ComputerUseCapability,
 )
 from .client.comparison import Comparison as Comparison, compare as compare
-from .client.computer import AsyncComputer as AsyncComputer, Computer as Computer
+from .client.computer import Computer as Computer, computers as computers
 from .client.exporting import export as export, load as load
 from .client.gateway.hosted import HostedRun as HostedRun
 from .client.gateway.native import AgentToken as AgentToken, Gateway as Gateway
 from .client.history import History as History, history as history
-from .client.lifetime import computers as computers
-from .client.plans import PlanRun as PlanRun
-from .client.run import Run as Run
+from .client.run import PlanRun as PlanRun, Run as Run
 from .client.study import explore as explore, image as image, timeline as timeline
 from .conformance.kit import check_desktop as check_desktop, check_provider as check_provider
 from .errors import (

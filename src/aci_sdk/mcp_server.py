@@ -15,7 +15,7 @@ from aci_sdk import __version__
 from aci_sdk.approvals.approvers import Decision
 from aci_sdk.backend import Question
 from aci_sdk.client.agent import AsyncSteppedAgent
-from aci_sdk.client.computer import AsyncComputer
+from aci_sdk.client.async_computer import AsyncComputer
 from aci_sdk.errors import AciError
 from aci_sdk.model_tools.calls import Call, Kit
 from aci_sdk.model_tools.functions import function_call, offered, page_text

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 import aci_sdk as aci
-from aci_sdk.client.plans import batch_plan
+from aci_sdk.plans.building import batch_plan
 from tests.support.probes import eventually, in_page
 
 FORM = """<h1>Form</h1><form action=/found><input id=q name=q value=old><input id=password type=password>

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 import aci_sdk as aci
-from aci_sdk.client.plans import code_plan
+from aci_sdk.plans.building import code_plan
 from tests.support.probes import eventually
 
 PAGE = """<title>Shop</title><input id=q oninput="out.textContent = value"><p id=out></p>

@@ -6,9 +6,8 @@ pandas drops what is attached to a frame in a merge, but a run's id is unique an
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aci_sdk.backend import Backend, Picture, TableName
+from aci_sdk.backend import Backend, TableName
 from aci_sdk.engine import local_engine
-from aci_sdk.errors import NotFound
 from aci_sdk.threads import block_on, on_engine
 
 if TYPE_CHECKING:
@@ -26,14 +25,6 @@ def read_frame(backend: Backend, name: TableName, run_id: str | None = None) -> 
     origin = backend.home if type(backend) is Engine else backend
     _origins.update(dict.fromkeys(frame["run_id"].unique(), origin))
     return frame
-
-
-def stored_screenshot(backend: Backend, name: str | None) -> Picture | None:
-    """None if there is no name, or the screenshot has gone from the store."""
-    try:
-        return block_on(on_engine(backend.artifact(name))) if name else None
-    except NotFound:
-        return None
 
 
 def backend_of(run_id: str) -> Backend:

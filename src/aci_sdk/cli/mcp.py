@@ -4,7 +4,7 @@ import asyncio
 
 from aci_sdk.backend import ComputerSpec
 from aci_sdk.cli import options
-from aci_sdk.client.computer import AsyncComputer
+from aci_sdk.client.async_computer import AsyncComputer
 from aci_sdk.extras import require
 from aci_sdk.model_tools.calls import Kit
 from aci_sdk.model_tools.handle import Situation

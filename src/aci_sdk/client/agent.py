@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, Literal, Protocol, Self
 
+from aci_sdk.agents.extracting import extract
 from aci_sdk.approvals import approvers
 from aci_sdk.approvals.approvers import Approver
 from aci_sdk.approvals.sending import send_gated
 from aci_sdk.backend import Ending, Observation, Outcome, Question, Request, RunSpec, Usage
-from aci_sdk.client import models
 from aci_sdk.client.endings import completed, failed
 from aci_sdk.client.resuming import NOTHING_SEEN, look_like, means_the_same
 from aci_sdk.client.run import Run
@@ -139,7 +139,7 @@ class AsyncAgentHandle(AsyncControls):
 
     async def extract(self, instruction: str, schema: Any, *, model: Any) -> Any:
         """Have a model read this page, and return a value of the type `schema`."""
-        return await models.extract(self, instruction, schema, model)
+        return await extract(self, instruction, schema, model)
 
     @property
     def situation(self) -> Situation:
@@ -163,6 +163,11 @@ class AsyncAgentHandle(AsyncControls):
     async def _late_page(self) -> Observation | None:
         """The page, if an action has changed it since that action returned and nothing has observed it yet."""
         return (await self._send(Observe(), catch_up=True)).page
+
+    async def _last_step_seconds(self) -> float:
+        """Without any wait for a person."""
+        steps = await on_engine(self._run._backend.table("steps", self._run.id, last=1))
+        return float(steps.records()[0]["duration_ms"] or 0) / 1000
 
     async def _ended(self) -> None:
         ending = await on_engine(self._run._backend.ending(self._run.id))

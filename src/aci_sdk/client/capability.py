@@ -12,7 +12,8 @@ from aci_sdk.approvals.authority import person_only
 from aci_sdk.approvals.policies import name_of
 from aci_sdk.approvals.sending import send_gated
 from aci_sdk.backend import Answer, ComputerSpec, Ending, Outcome, Question, Request, RunSpec
-from aci_sdk.client.computer import AsyncComputer, Computer
+from aci_sdk.client.async_computer import AsyncComputer
+from aci_sdk.client.computer import Computer
 from aci_sdk.client.run import Run
 from aci_sdk.errors import AciError, ActionDenied, InvalidInput
 from aci_sdk.model_tools import tool_results

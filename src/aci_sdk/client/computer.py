@@ -1,432 +1,23 @@
-"""A computer, for the person who owns it."""
+"""The blocking form of `AsyncComputer`."""
 
-import copy
 import functools
-from collections.abc import Generator, Iterable, Mapping, Sequence
-from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
-from aci_sdk.approvals import approvers
-from aci_sdk.approvals.approvers import Approver
-from aci_sdk.approvals.authority import is_agent, person_only
-from aci_sdk.approvals.policies import Policy, listed, name_of
-from aci_sdk.backend import (
-    Ask,
-    Backend,
-    ComputerInfo,
-    ComputerSpec,
-    Observation,
-    Outcome,
-    Request,
-    RunSpec,
-    Secret,
-    Usage,
-)
-from aci_sdk.client import lifetime, models
-from aci_sdk.client.agent import AgentFunction, AsyncAgentHandle, AsyncSteppedAgent, SteppedAgent
-from aci_sdk.client.agent_thread import start_agent
-from aci_sdk.client.display import Displayed
-from aci_sdk.client.login import sign_in
-from aci_sdk.client.options import limits, storage_states
-from aci_sdk.client.options.peer_sessions import cdp_address
-from aci_sdk.client.plans import AsyncPlans
-from aci_sdk.client.replays import AsyncReplays, Replays
+from aci_sdk.client import lifetime
+from aci_sdk.client.agent import SteppedAgent
+from aci_sdk.client.async_computer import AsyncComputer
+from aci_sdk.client.recording import Recording
 from aci_sdk.client.run import Run
-from aci_sdk.client.takeover import AsyncTakeOver, TakeOver
-from aci_sdk.controls import AsyncControls, Controls
-from aci_sdk.engine import head_start, local_engine
-from aci_sdk.errors import InvalidInput, NotPermitted
-from aci_sdk.files import AnyPath, absolute, all_absolute
-from aci_sdk.model_tools.handle import Situation
-from aci_sdk.protocol import BrowserProvider, ProviderCapabilities
-from aci_sdk.safety.sites import Sites
-from aci_sdk.threads import block_on, blocking, blocking_as, on_engine, submit, takes_arguments_of, wait_for
-from aci_sdk.toolset.actions import Action
+from aci_sdk.client.takeover import TakeOver
+from aci_sdk.controls import Controls
+from aci_sdk.protocol import ProviderCapabilities
+from aci_sdk.threads import block_on, blocking, blocking_as, takes_arguments_of
 
 if TYPE_CHECKING:
-    from aci_sdk.agents.adapter import Adapter
-    from aci_sdk.agents.model_agent import ModelAgent
     from aci_sdk.widgets.live import LiveView
 
-R = TypeVar("R", bound=Run)
 
-
-def _site_names(typed: str | Sequence[str] | None) -> tuple[str, ...] | None:
-    return None if typed is None else Sites.parse(typed).names
-
-
-class AsyncComputer(AsyncControls, AsyncPlans, Displayed, AsyncReplays):
-    """A `Computer` whose methods are awaitable. It starts in the background, and its first call waits for that.
-
-    Example:
-        async with aci.AsyncComputer() as computer:
-            page = await computer.navigate("https://example.com")
-    """
-
-    def __init__(
-        self,
-        *,
-        provider: str | BrowserProvider = "local-playwright",
-        viewport: tuple[int, int] | None = None,
-        device_scale: float | None = None,
-        device: str | None = None,
-        headless: bool = True,
-        profile: str | None = None,
-        storage_state: storage_states.StorageState | None = None,
-        http_auth: Mapping[str, tuple[str, str]] | None = None,
-        certificate: AnyPath | None = None,
-        locale: str | None = None,
-        timezone: str | None = None,
-        geolocation: tuple[float, float] | Mapping[str, float] | None = None,
-        downloads: AnyPath | None = None,
-        uploads: AnyPath | Sequence[AnyPath] = (),
-        proxy: str | None = None,
-        cdp_url: str | object | None = None,
-        screen: Literal["private", "own"] = "private",
-        launch: Sequence[str] = (),
-        allowed_sites: str | Sequence[str] | None = None,
-        strict_sites: bool = False,
-        secrets: Mapping[str, Secret] | None = None,
-        policies: Policy | Iterable[Policy] = (),
-        ask: Ask = "risky",
-        reads: str | Sequence[str] = (),
-        settle: float = 10,
-        home: AnyPath | None = None,
-    ) -> None:
-        """Start a computer.
-
-        Args:
-            provider: what drives it: a name, or a `protocol.BrowserProvider` of your own.
-            viewport: the page's width and height; by default (1280, 720).
-            device_scale: device pixels to a CSS pixel; by default 1.
-            device: in place of those two, a device to emulate, by its name in Playwright, such as `"iPhone 15"`.
-            headless: False shows the browser's window.
-            profile: a name under which logins and site data are kept for next time.
-            storage_state: logins to start with: what `storage_state()` returned or wrote, or cookies that a browser
-                extension exported, as JSON or `cookies.txt`.
-            http_auth: `{origin: (user, password)}`, for Basic and Digest authentication. Never stored or shown.
-            certificate: a PEM file with an authority, or a self-signed certificate, for this computer to trust too.
-            locale: the browser's language and formats, such as `"de-DE"`.
-            timezone: such as `"Asia/Tokyo"`.
-            geolocation: the `(latitude, longitude)` that pages get when they ask.
-            downloads: the folder for files that pages send; by default one in the store.
-            uploads: the folders whose files agents may upload.
-            proxy: such as `"http://user:password@host:3128"`.
-            cdp_url: attach to a running Chrome, such as `"http://127.0.0.1:9222"`, instead of starting one.
-            screen: for `provider="desktop"`: a virtual screen, or `"own"` for the one that you are looking at.
-            launch: for a private desktop: the program to start on it, as in `["xterm", "-fs", "14"]`.
-            allowed_sites: the hosts, each with its subdomains, whose pages may be opened.
-            strict_sites: also keep those pages from reaching any other host, as for images and scripts.
-            secrets: values by name, which are typed as `"{{name}}"` and never stored or shown.
-            policies: your own rules for every run: functions that return `"allow"`, `"deny"`, `"ask"` or None.
-            ask: what its runs ask about, unless they say: `"risky"`, `"writes"` or `"irreversible"`.
-            reads: patterns, such as `"*/search"`, for the addresses whose POST requests change nothing.
-            settle: the most seconds that an action waits for the app to finish.
-            home: the folder of the store; by default `ACI_HOME`, else your data folder.
-        """
-        if profile:
-            person_only("open a profile, which has the owner's logins and closes the computer that uses it")
-        if profile and storage_state is not None:
-            raise InvalidInput("A profile keeps its own logins, so give either profile= or storage_state=.")
-        display = {k: v for k, v in {"viewport": viewport, "device_scale": device_scale}.items() if v is not None}
-        if device is not None and display:
-            raise InvalidInput(f"A device has its own screen, so give either device= or {min(display)}=.")
-        self._head_start(provider)
-        spec = ComputerSpec.checked(
-            "Computer",
-            **({"provider": provider} if isinstance(provider, str) else {}),
-            **display,
-            device=device,
-            headless=headless,
-            profile=profile,
-            storage_state=None if storage_state is None else storage_states.read(storage_state),
-            http_auth={} if http_auth is None else http_auth,
-            certificate=None if certificate is None else storage_states.read_certificate(certificate),
-            locale=locale,
-            timezone=timezone,
-            geolocation=geolocation,
-            downloads=downloads and absolute(downloads),
-            uploads=all_absolute(uploads),
-            proxy=proxy,
-            cdp_url=cdp_address(cdp_url),
-            screen=screen,
-            launch=launch,
-            allowed_sites=_site_names(allowed_sites),
-            strict_sites=strict_sites,
-            secrets=secrets or {},
-            ask=ask,
-            reads=[reads] if isinstance(reads, str) else reads,
-            settle=settle,
-        )
-        rules = listed(policies)
-        self._hold(spec, rules, *self._connect(spec, None if isinstance(provider, str) else provider, home))
-
-    def _hold(
-        self, spec: ComputerSpec, policies: tuple[Policy, ...], backend: Backend, opening: Future[ComputerInfo]
-    ) -> None:
-        self._spec, self._policies, self._backend, self._opening = spec, policies, backend, opening
-        self._current: Run | None = None
-        self._opened_by_agent = is_agent()
-        self._taking_profile = spec.profile is not None
-        lifetime.track(self)
-
-    def _sibling(self, spec: ComputerSpec) -> Self:
-        """Another computer in the same place, under the same policies."""
-        sibling = copy.copy(self)  # which keeps what a subclass knows of that place
-        sibling._hold(spec, self._policies, self._backend, submit(self._backend.open(spec)))
-        return sibling
-
-    def _head_start(self, provider: object) -> None:
-        head_start(provider)
-
-    def _connect(
-        self, spec: ComputerSpec, driver: BrowserProvider | None, home: AnyPath | None
-    ) -> tuple[Backend, Future[ComputerInfo]]:
-        engine = local_engine(home)
-        return engine, submit(engine.open(spec, driver))
-
-    async def _may_answer(self) -> bool:
-        """False if its questions can only be answered in another process."""
-        return True
-
-    async def _opened(self) -> ComputerInfo:
-        try:
-            info = self._opening.result() if self._opening.done() else await wait_for(self._opening, cancel=False)
-        except Exception:
-            lifetime.forget(self)
-            raise
-        if self._taking_profile:
-            self._taking_profile = False
-            lifetime.forget_replaced_by(self)
-        return info
-
-    @property
-    def id(self) -> str:
-        return block_on(self._opened()).id
-
-    @property
-    def size(self) -> tuple[int, int]:
-        """The width and height of its screenshots, and so the range of its coordinates."""
-        return block_on(self._opened()).frame
-
-    @property
-    def capabilities(self) -> ProviderCapabilities | None:
-        """What its provider can do, as a protocol document."""
-        return block_on(self._opened()).capabilities
-
-    @property
-    def current_run(self) -> Run | None:
-        """The run that has control, if one does."""
-        return self._current if self._current and self._current.end_reason is None else None
-
-    async def _send(self, action: Action, **options: Any) -> Outcome:
-        if action.is_input:
-            person_only("use the owner's computer")
-        return await on_engine(self._backend.act((await self._opened()).id, Request(action=action, **options)))
-
-    async def _log(self, usage: Usage) -> None:
-        await on_engine(self._backend.log((await self._opened()).id, None, usage))
-
-    async def _start(
-        self,
-        approve: Approver | None,
-        policies: Policy | Iterable[Policy],
-        allowed_sites: str | Sequence[str] | None,
-        kind: type[R],
-        **settings: object,
-    ) -> R:
-        person_only("start a run")
-        attended, rules = approvers.checked(approve) is None, self._policies + listed(policies)
-        if not (may_answer := await self._may_answer()) and not attended:
-            raise NotPermitted("An agent token can't approve, so leave out approve=. The gateway's owner answers.")
-        spec = RunSpec.checked(
-            "run", allowed_sites=_site_names(allowed_sites), policies=tuple(map(name_of, rules)), **settings
-        )
-        info = await on_engine(self._backend.start_run((await self._opened()).id, spec))
-        run = kind(self._backend, info, attended=attended and may_answer, policies=rules)
-        if spec.actor == "agent":
-            self._current = run
-        return run
-
-    async def run(
-        self,
-        goal: str,
-        agent: AgentFunction | None = None,
-        *,
-        model: "str | Adapter | ModelAgent | None" = None,
-        base_url: str | None = None,
-        output: Any = None,
-        continue_from: Run | None = None,
-        approve: Approver | None = None,
-        ask: Ask | None = None,
-        allowed_sites: str | Sequence[str] | None = None,
-        policies: Policy | Iterable[Policy] = (),
-        max_steps: int | None = 500,
-        max_cost: float | None = limits.MAX_COST,
-        max_tokens: int | None = limits.MAX_TOKENS,
-        timeout: float | None = 1800,
-        approval_timeout: float = 600,
-    ) -> Run:
-        """Start an agent on a goal, and return its `Run` at once.
-
-        Args:
-            agent: a function, sync or async, called as `agent(computer, goal)`. What it returns is the answer.
-            model: in place of `agent`: such as `"anthropic:claude-sonnet-5-5"`. `aci.ModelAgent` has more options.
-            base_url, output: for `model`: an OpenAI-compatible server, and the type that the answer must have.
-            continue_from: an earlier run, whose work the model is told of, for a follow-up or to go on past a limit.
-            approve: a function, sync or async, that answers each question. Without one, you are asked.
-            ask: `"risky"` asks before every click; `"irreversible"` only before such as paying or deleting;
-                `"writes"` before those, and before any request that would change something.
-            allowed_sites: narrows the computer's own list.
-            policies: rules to add to the computer's own.
-            max_steps: the run fails if it needs more.
-            max_cost: the same in US dollars, by the model's price or as reported through `log`. If you give one, a
-                model whose cost is unknown is refused.
-            max_tokens: the same in tokens, of input and output together.
-            timeout: the same in seconds, not counting time spent waiting for you.
-            approval_timeout: a question with no answer after this many seconds is denied.
-
-        Example:
-            run = computer.run("Buy the cheapest kettle", agent=shopper, ask="irreversible")
-        """
-        if (agent is None) == (model is None):
-            raise InvalidInput("Give either agent=, a function that takes (computer, goal), or model=.")
-        if model is not None:
-            from aci_sdk.agents.model_agent import as_model_agent
-
-            agent = as_model_agent(model, base_url=base_url, output=output)
-        elif not callable(agent) or base_url or output:
-            raise InvalidInput(
-                "agent must be a function that takes (computer, goal). base_url= and output= go with model=."
-            )
-        run = await self._start(
-            approve,
-            policies,
-            allowed_sites,
-            Run,
-            goal=goal,
-            agent=name_of(agent),
-            agent_settings=agent.prepare() if hasattr(agent, "prepare") else {},
-            background=await models.account_of(continue_from._backend, continue_from.id) if continue_from else "",
-            ask=ask,
-            max_steps=max_steps,
-            max_cost=max_cost,
-            requires_cost=limits.requires_cost(agent, max_cost),
-            max_tokens=max_tokens,
-            timeout=timeout,
-            approval_timeout=approval_timeout,
-        )
-        start_agent(agent, AsyncAgentHandle(self, run, approve and approvers.on_callers_loop(approve)))
-        return run
-
-    async def as_agent(
-        self,
-        goal: str,
-        *,
-        approve: Approver | None = None,
-        ask: Ask | None = None,
-        allowed_sites: str | Sequence[str] | None = None,
-        policies: Policy | Iterable[Policy] = (),
-        max_steps: int | None = None,
-        approval_timeout: float = 600,
-    ) -> AsyncSteppedAgent:
-        """Be the agent yourself: a handle whose actions are gated and recorded as a run's, across cells.
-
-        Example:
-            me = computer.as_agent("Find a toaster")
-            me.type("toaster", into=me.observe().find("searchbox"))
-            run = me.finish("Found one")
-        """
-        run = await self._start(
-            approve,
-            policies,
-            allowed_sites,
-            Run,
-            goal=goal,
-            ask=ask,
-            max_steps=max_steps,
-            approval_timeout=approval_timeout,
-        )
-        return AsyncSteppedAgent(self, run, approve)
-
-    def _situation(self, run: RunSpec) -> Situation:
-        secrets = {name: secret.sites for name, secret in self._spec.secrets.items()}
-        return Situation(
-            self.size, self.capabilities is not None, run.allowed_sites, secrets, run.max_steps, run.background
-        )
-
-    async def extract(self, instruction: str, schema: Any, *, model: "str | Adapter | ModelAgent") -> Any:
-        """Have a model read this page, and return a value of the type `schema`, such as a pydantic model.
-
-        Example:
-            invoice = computer.extract("The latest invoice", Invoice, model="anthropic:claude-sonnet-5-5")
-        """
-        return await models.extract(self, instruction, schema, model)
-
-    def take_control(self) -> AsyncTakeOver:
-        """Take over from any agent. Its run pauses, and goes on when you hand back.
-
-        Example:
-            with computer.take_control():
-                computer.click(page.find("button", "Sign in"))
-        """
-        person_only("take control")
-        return AsyncTakeOver(self._backend, self._opened)
-
-    async def login(self, url: str) -> Observation:
-        """Open `url` in the live view for you to sign in, and return the page once you press Done.
-
-        Example:
-            computer = aci.Computer(profile="work")  # which keeps the login for next time
-            computer.login("https://shop.example/sign-in")
-        """
-        return await sign_in(self, url)
-
-    async def reset(self) -> None:
-        """Start afresh: one blank tab, and no cookies or site data but those given as `storage_state`."""
-        person_only("reset the computer")
-        await on_engine(self._backend.reset((await self._opened()).id))
-
-    async def storage_state(self, path: AnyPath | None = None) -> dict[str, Any]:
-        """The logins, as cookies and site storage, for `Computer(storage_state=)`. Guard them like a password.
-
-        With `path`, they are also written there, in a file that only you can read.
-        """
-        person_only("read the computer's logins")
-        state = await on_engine(self._backend.storage_state((await self._opened()).id))
-        if path is not None:
-            storage_states.write(state, path)
-        return state
-
-    async def action_events(self) -> list[dict[str, Any]]:
-        """The latest 1,000 `computer.action` events, which say where on the screen each action landed."""
-        return [event.to_wire() for event in await on_engine(self._backend.actions((await self._opened()).id))]
-
-    async def close(self) -> None:
-        """Stop any run, and close the computer. What it recorded stays in `aci.history()`."""
-        if not self._opened_by_agent:
-            person_only("close the owner's computer")
-        if lifetime.forget(self):
-            await on_engine(self._backend.close((await self._opened()).id))
-
-    async def __aenter__(self) -> Self:
-        await self._opened()
-        return self
-
-    def __await__(self) -> Generator[Any, None, Self]:
-        return self.__aenter__().__await__()
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.close()
-
-    def _subject(self) -> tuple[Backend, str, str | None, str]:
-        return self._backend, self.id, None, repr(self)
-
-    def __repr__(self) -> str:
-        return f"<Computer: {'open' if lifetime.is_open(self) else 'closed'}>"
-
-
-class Computer(Controls, Replays):
+class Computer(Controls):
     """A browser that you, or an agent, can drive. As a cell's value, it shows its live screen.
 
     It closes with `close()`, at the end of a `with` block, or when nothing refers to it.
@@ -446,12 +37,12 @@ class Computer(Controls, Replays):
     def _adopt(self, twin: AsyncComputer) -> None:
         self._twin = twin
         block_on(twin._opened())
-        lifetime.note_sync_form(self)
+        lifetime.note_sync_form(twin, self)
 
     @classmethod
     def _around(cls, twin: AsyncComputer) -> "Computer":
         """The sync form of a computer that exists already."""
-        computer = lifetime.sync_form(twin)
+        computer: Computer | None = lifetime.sync_form(twin)
         if computer is None:
             computer = object.__new__(cls)
             computer._adopt(twin)
@@ -460,6 +51,7 @@ class Computer(Controls, Replays):
     run = blocking(AsyncComputer.run)
     batch = blocking(AsyncComputer.batch)
     run_code = blocking(AsyncComputer.run_code)
+    replay = blocking(AsyncComputer.replay)
     as_agent = blocking_as(SteppedAgent, AsyncComputer.as_agent)
     login = blocking(AsyncComputer.login)
     reset = blocking(AsyncComputer.reset)
@@ -468,6 +60,17 @@ class Computer(Controls, Replays):
     extract = blocking(AsyncComputer.extract)
     close = blocking(AsyncComputer.close)
     __exit__ = blocking(AsyncComputer.__aexit__)
+
+    def record(self, goal: str) -> Recording:
+        """Record what you do, by calls or in the live view, as a run to make a workflow of.
+
+        Across cells, keep what this returns, and call its `finish()`.
+
+        Example:
+            with computer.record("Look up a price") as run:
+                computer.navigate(url)
+        """
+        return Recording(block_on(self._twin.record(goal)._started()))
 
     @functools.wraps(AsyncComputer.take_control)
     def take_control(self) -> TakeOver:
@@ -504,3 +107,8 @@ class Computer(Controls, Replays):
 
     def __repr__(self) -> str:
         return repr(self._twin)
+
+
+def computers() -> list[Computer | AsyncComputer]:
+    """The computers that are open in this process."""
+    return lifetime.open_computers()

@@ -1,6 +1,6 @@
-"""Showing a computer or a run as a cell's value."""
+"""Showing a computer or a run as a cell's value. The widgets are imported only when one is shown."""
 
-from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from aci_sdk import notebook
@@ -11,36 +11,33 @@ if TYPE_CHECKING:
     from aci_sdk.widgets.outputs import Outputs
 
 
-class Displayed(ABC):
-    _outputs: "Outputs | None" = None
+class Display:
+    def __init__(self, backend: Backend, computer_id: str, run_id: str | None, title: str) -> None:
+        """`title` is the text for a front end with no widgets, and stays the same as the run goes on."""
+        self.backend = backend
+        self.computer_id = computer_id
+        self._run_id = run_id
+        self._title = title
 
-    @abstractmethod
-    def _subject(self) -> tuple[Backend, str, str | None, str]:
-        """The backend, the computer's id, the run's id, and text that stays the same as the run goes on."""
+    @cached_property
+    def outputs(self) -> "Outputs":
+        from aci_sdk.widgets.outputs import Outputs
 
-    def _shown_as(self) -> "Outputs":
-        if self._outputs is None:
-            from aci_sdk.widgets.outputs import Outputs
-
-            self._outputs = Outputs(*self._subject())
-        return self._outputs
+        return Outputs(self.backend, self.computer_id, self._run_id, self._title)
 
     @property
-    def _view(self) -> "LiveView | None":
-        return self._outputs.view if self._outputs else None
+    def view(self) -> "LiveView | None":
+        """None until it has been shown."""
+        return self.outputs.view if "outputs" in vars(self) else None
 
-    def widget(self) -> "LiveView":
-        """The live view, to place in a layout of your own."""
-        return self._shown_as().widget(held=True)
-
-    def _ipython_display_(self) -> None:
+    def show(self, subject: object) -> None:
         if notebook.kernel():
-            self._shown_as().show()
+            self.outputs.show()
         else:
-            print(repr(self))
+            print(repr(subject))
 
-    def _ensure_displayed(self) -> bool:
+    def show_buttons(self) -> bool:
         """Show the live view unless it is showing. False if its buttons can't reach a cell that blocks."""
-        if not (self._view and self._view.displayed):
-            self._ipython_display_()
-        return self._view is None or self._view.hears_while_blocked
+        if not (self.view and self.view.displayed):
+            self.outputs.show()
+        return self.view is None or self.view.hears_while_blocked

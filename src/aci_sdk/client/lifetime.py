@@ -5,15 +5,19 @@ import weakref
 from collections.abc import Callable
 from concurrent.futures import Future
 from itertools import takewhile
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
-from aci_sdk.backend import Backend, ComputerInfo
+from aci_sdk.backend import Backend, ComputerInfo, ComputerSpec
 from aci_sdk.threads import submit
 
-if TYPE_CHECKING:
-    from aci_sdk.client.computer import AsyncComputer, Computer
 
-_open: "weakref.WeakKeyDictionary[AsyncComputer, Callable[[], Computer | None]]" = weakref.WeakKeyDictionary()
+class Tracked(Protocol):
+    _backend: Backend
+    _opening: Future[ComputerInfo]
+    _spec: ComputerSpec
+
+
+_open: weakref.WeakKeyDictionary[Tracked, Callable[[], Any]] = weakref.WeakKeyDictionary()
 """The oldest first, each with a way to its sync form."""
 
 
@@ -28,17 +32,17 @@ def _close_soon(backend: Backend, opening: Future[ComputerInfo], process: int) -
         opening.add_done_callback(close)
 
 
-def track(computer: "AsyncComputer") -> None:
+def track(computer: Tracked) -> None:
     weakref.finalize(computer, _close_soon, computer._backend, computer._opening, os.getpid()).atexit = False
     _open[computer] = lambda: None
 
 
-def forget(computer: "AsyncComputer") -> bool:
+def forget(computer: Tracked) -> bool:
     """Whether it was open until now."""
     return _open.pop(computer, None) is not None
 
 
-def forget_replaced_by(computer: "AsyncComputer") -> None:
+def forget_replaced_by(computer: Tracked) -> None:
     """To open a profile, a backend closes the computer that had it."""
     if is_open(computer):
         for older in takewhile(lambda other: other is not computer, list(_open)):
@@ -46,19 +50,18 @@ def forget_replaced_by(computer: "AsyncComputer") -> None:
                 forget(older)
 
 
-def is_open(computer: "AsyncComputer") -> bool:
+def is_open(computer: Tracked) -> bool:
     return computer in _open
 
 
-def sync_form(twin: "AsyncComputer") -> "Computer | None":
+def sync_form(twin: Tracked) -> Any:
     return _open[twin]() if is_open(twin) else None
 
 
-def note_sync_form(computer: "Computer") -> None:
-    if is_open(computer._twin):
-        _open[computer._twin] = weakref.ref(computer)
+def note_sync_form(twin: Tracked, computer: object) -> None:
+    if is_open(twin):
+        _open[twin] = weakref.ref(computer)
 
 
-def computers() -> "list[Computer | AsyncComputer]":
-    """The computers that are open in this process."""
-    return [face() or twin for twin, face in list(_open.items())]
+def open_computers() -> list[Any]:
+    return [sync() or twin for twin, sync in list(_open.items())]

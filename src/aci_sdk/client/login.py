@@ -1,17 +1,16 @@
 """Letting the person sign in by hand, so that no agent need see a password."""
 
 import warnings
-from typing import TYPE_CHECKING
 
 from aci_sdk import notebook
 from aci_sdk.approvals import approvers
 from aci_sdk.backend import Backend, Observation
+from aci_sdk.client.display import Display
+from aci_sdk.client.takeover import AsyncTakeOver
+from aci_sdk.controls import AsyncControls
 from aci_sdk.errors import Unsupported
 from aci_sdk.threads import call_back, on_engine
 from aci_sdk.toolset.actions import Observe
-
-if TYPE_CHECKING:
-    from aci_sdk.client.computer import AsyncComputer
 
 
 async def _handed_back(backend: Backend, computer_id: str) -> None:
@@ -20,22 +19,24 @@ async def _handed_back(backend: Backend, computer_id: str) -> None:
         glance = await backend.glance(computer_id, glance.version)
 
 
-async def sign_in(computer: "AsyncComputer", url: str) -> Observation:
+async def sign_in(
+    computer: AsyncControls, control: AsyncTakeOver, display: Display, url: str, *, headless: bool
+) -> Observation:
     in_view = notebook.is_attended() and notebook.can_listen()
-    if not in_view and (computer._spec.headless or not approvers.can_ask()):
+    if not in_view and (headless or not approvers.can_ask()):
         raise Unsupported(
             "login() needs a person and a screen. Call it in Jupyter, or at a terminal with Computer(headless=False). "
             "With profile=, the login is kept for later scripts."
         )
-    backend, id = computer._backend, (await computer._opened()).id
-    async with computer.take_control():
+    backend, id = display.backend, display.computer_id
+    async with control:
         await on_engine(backend.control(id, "sign_in"))
         await computer.navigate(url)
         if in_view:
-            view = computer._shown_as().widget()
+            view = display.outputs.widget()
             view.signing_in = True
             try:
-                computer._ipython_display_()
+                display.show(computer)
                 await on_engine(_handed_back(backend, id))
             finally:
                 view.signing_in = False

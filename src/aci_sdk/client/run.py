@@ -1,7 +1,9 @@
 """A run, live or reopened."""
 
 import asyncio
-from collections.abc import Coroutine, Generator
+import json
+import warnings
+from collections.abc import Coroutine, Generator, Iterable, Mapping
 from contextlib import suppress
 from operator import index
 from pathlib import Path
@@ -14,17 +16,25 @@ from aci_sdk.approvals import approvers
 from aci_sdk.approvals.authority import person_only
 from aci_sdk.approvals.policies import Policy
 from aci_sdk.backend import Answer, Backend, Ending, Label, Question, RunInfo, TableName
-from aci_sdk.client import endings, models
-from aci_sdk.client.display import Displayed
-from aci_sdk.client.exporting import Exportable
-from aci_sdk.client.replays import Compilable
+from aci_sdk.client import endings
+from aci_sdk.client.display import Display
 from aci_sdk.errors import InvalidInput, NotFound, StaleLease, StillRunning
+from aci_sdk.files import AnyPath
+from aci_sdk.plans.receipts import Receipt, read_receipt
 from aci_sdk.protocol import BrowserEvent, BrowserTrajectory, RunState
 from aci_sdk.threads import block_on, on_engine, submit
-from aci_sdk.trajectories.protocol import to_trajectory
+from aci_sdk.trajectories.formats.protocol import to_trajectory
+from aci_sdk.trajectories.formats.registry import format_for
+from aci_sdk.trajectories.record import RunRecord
+from aci_sdk.trajectories.writing import write
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from aci_sdk.plans.agents import BatchAgent, CodeAgent
+    from aci_sdk.widgets.live import LiveView
+    from aci_sdk.workflows.replaying import Replay
+    from aci_sdk.workflows.workflow import Workflow
 
 T = TypeVar("T")
 RunTable = Literal["steps", "approvals", "events", "audit", "network", "console", "labels"]
@@ -36,7 +46,7 @@ def _now(work: Coroutine[Any, Any, T]) -> T:
     return block_on(on_engine(work))
 
 
-class Run(Displayed, Exportable, Compilable):
+class Run:
     """An agent's work on one goal. As a cell's value, it shows the live screen, approvals and steps.
 
     `run.wait()` or `await run` waits for the end. `run.to_frame()` has a row for each step.
@@ -53,9 +63,15 @@ class Run(Displayed, Exportable, Compilable):
         self._policies = policies
         self._attended = attended
         """Whether its questions are for the person here, and not for a callback or another process."""
+        self._display = Display(backend, info.computer_id, info.id, f"<Run {self.goal!r}>")
         self._shown: str | None = None
+        self._replay: Replay | None = None
         self._returned: tuple[Ending, object] | None = None
         """How the agent itself ended, with the very object that it returned or raised."""
+
+    @property
+    def _record(self) -> RunRecord:
+        return RunRecord(self._backend, self.id)
 
     def _info(self) -> RunInfo:
         return _now(self._backend.run(self.id))
@@ -104,7 +120,7 @@ class Run(Displayed, Exportable, Compilable):
     @property
     def trajectory(self) -> BrowserTrajectory:
         """The run so far as a protocol document."""
-        return to_trajectory(self._info(), self.events())
+        return to_trajectory(self._record)
 
     @property
     def downloads(self) -> list[Path]:
@@ -172,7 +188,13 @@ class Run(Displayed, Exportable, Compilable):
 
         With `images=False`, each screenshot is given by name, which is much easier to read.
         """
-        return models.with_requests(read_frame(self._backend, "model_calls", self.id), self._backend, images)
+        from aci_sdk.agents import transcript
+
+        calls, record = read_frame(self._backend, "model_calls", self.id), self._record
+        requests: Any = list(
+            transcript.requests(calls["request"], lambda name: record.picture(name) if images else None)
+        )
+        return calls.assign(request=requests, response=[json.loads(text) for text in calls["response"]])
 
     def wait(self, timeout: float | None = None) -> Self:
         """Wait for the run to end, however it does, and return it. Buttons work meanwhile; an interrupt stops the run.
@@ -226,7 +248,7 @@ class Run(Displayed, Exportable, Compilable):
             return
         if not approvers.can_ask():
             await self._settle(Answer(approval_id=question.id, approved=False, by="nobody", reason=_NOBODY))
-        elif not (notebook.kernel() and self._ensure_displayed()):
+        elif not (notebook.kernel() and self._display.show_buttons()):
             await self._settle(await approvers.consult(approvers.prompt, question, "terminal"))
 
     async def _settle(self, answer: Answer) -> None:
@@ -255,7 +277,7 @@ class Run(Displayed, Exportable, Compilable):
     def _decide(self, question: Question | str | None, **decision: object) -> None:
         person_only("answer an approval")
         if question is None:
-            seen = {self._shown, self._view and self._view.shown_question}
+            seen = {self._shown, (view := self._display.view) and view.shown_question}
             question = self.pending
             if question is None:
                 raise NotFound(f"Nothing is waiting for an answer. The run is {self.state}.")
@@ -282,8 +304,68 @@ class Run(Displayed, Exportable, Compilable):
         person_only("stop a run")
         _now(self._backend.finish(self.id, Ending.stopped()))
 
-    def _subject(self) -> tuple[Backend, str, str | None, str]:
-        return self._backend, self._computer_id, self.id, f"<Run {self.goal!r}>"
+    def save(self, path: AnyPath) -> Path:
+        """Write the ended run to one file, with its screenshots, model calls and labels. `aci.load` opens it.
+
+        Example:
+            run.save("kettle.aci")
+        """
+        from aci_sdk.trajectories.formats.archive import to_archive
+
+        return write(path, to_archive(_now(self._backend.export_run(self.id))))
+
+    def export(self, path: AnyPath, format: str | None = None, *, images: bool | None = None) -> Path:
+        """Write the run for another tool, or for a person to look at.
+
+        Args:
+            path: its ending chooses the format: .json, .atif.json, .chat.jsonl, .parquet, .csv, .gif or .html.
+            format: the format, whatever the ending.
+            images: whether ATIF and chat have screenshots. ATIF does, and chat does if the agent aimed at points.
+
+        Example:
+            run.export("report.html")
+        """
+        return format_for(path, format).write([self._record], path, images, several=False)
+
+    def to_workflow(
+        self,
+        inputs: Mapping[str, object] | None = None,
+        *,
+        steps: Iterable[int] | None = None,
+        requires_approval_for: Iterable[str] = (),
+    ) -> "Workflow":
+        """Compile the committed steps for `computer.replay`. It warns of whatever a replay can't repeat.
+
+        Args:
+            inputs: a name for each value that should vary, with the value that this run used.
+            steps: the ones to keep, by their numbers in `run.to_frame()`. The default is all.
+            requires_approval_for: kinds of step, such as `"type"`, that always ask, whatever a replay's `ask`.
+
+        Example:
+            workflow = run.to_workflow(inputs={"item": "kettle"})
+        """
+        from aci_sdk.workflows.workflow import compile_workflow
+
+        workflow = compile_workflow(self._record, {} if inputs is None else inputs, requires_approval_for, steps)
+        for note in workflow.notes:
+            warnings.warn(note, stacklevel=2)
+        return workflow
+
+    @property
+    def repaired(self) -> "Workflow | None":
+        """After a completed replay in which a model repaired a step: the workflow as it went. Save it if you agree."""
+        from aci_sdk.workflows.workflow import repaired_workflow
+
+        if self._replay and self._replay.repaired and self.state == "completed":
+            return repaired_workflow(self._record, self._replay)
+        return None
+
+    def widget(self) -> "LiveView":
+        """The live view, to place in a layout of your own."""
+        return self._display.outputs.widget(held=True)
+
+    def _ipython_display_(self) -> None:
+        self._display.show(self)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Run) and other.id == self.id
@@ -294,3 +376,19 @@ class Run(Displayed, Exportable, Compilable):
     def __repr__(self) -> str:
         info = self._look()
         return f"<Run {info.spec.goal!r}: {info.state}{f', asking: {info.pending.summary}' if info.pending else ''}>"
+
+
+class PlanRun(Run):
+    """The run of a batch, or of code."""
+
+    _agent: "BatchAgent | CodeAgent"
+
+    @property
+    def receipt(self) -> Receipt:
+        """Its `.status`, its grant, and for a batch its `.steps` and the index that it `.halted_at`."""
+        return _now(read_receipt(self._backend, self.id))
+
+    @property
+    def output(self) -> str:
+        """What the code has printed with `console.log`, up to 4,096 bytes."""
+        return self._agent.output

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from aci_sdk.client.computer import AsyncComputer, Computer
+from aci_sdk.client.async_computer import AsyncComputer
+from aci_sdk.client.computer import Computer
 from aci_sdk.errors import AciError
 from aci_sdk.threads import block_on
 

@@ -2,38 +2,51 @@
 
 import asyncio
 from functools import partial
+from typing import Protocol
 
 from pydantic import JsonValue
 
 from aci_sdk.backend import Outcome
-from aci_sdk.client.agent import AsyncAgentHandle
 from aci_sdk.errors import ActionFailed, ElementNotFound, InvalidInput, RunFailed
 from aci_sdk.plans.code.page import call_page
 from aci_sdk.plans.code.sandbox import Sandbox, sandboxed
 from aci_sdk.plans.receipts import STEP_MARK
 from aci_sdk.plans.steps import perform_step
-from aci_sdk.threads import on_engine
 from aci_sdk.toolset import actions as act
 
 MAX_OUTPUT_BYTES = 4096
 _CUT = "\n[output cut]"
 
 
-async def _begin(handle: AsyncAgentHandle, plan: act.Plan, *, ask: bool = True) -> None:
+class PlanHandle(Protocol):
+    """What these agents need of their computer."""
+
+    async def _send(self, action: act.Action) -> Outcome: ...
+
+    async def log(self, reasoning: str) -> None: ...
+
+    async def _last_step_seconds(self) -> float: ...
+
+    async def _ended(self) -> None: ...
+
+
+async def _begin(handle: PlanHandle, plan: act.Plan, *, ask: bool = True) -> None:
     if ask:
         await handle._send(plan)
     if plan.url:
-        await handle.navigate(plan.url)
+        await handle._send(act.Navigate(url=plan.url))
 
 
 class BatchAgent:
     """With `per_step`, each risky step asks for a grant of its own."""
 
+    output = ""
+
     def __init__(self, plan: act.Plan, *, per_step: bool = False) -> None:
         self._plan = plan
         self._per_step = per_step
 
-    async def __call__(self, handle: AsyncAgentHandle, goal: str) -> int:
+    async def __call__(self, handle: PlanHandle, goal: str) -> int:
         await _begin(handle, self._plan, ask=not self._per_step)
         for number, step in enumerate(self._plan.steps, 1):
             await handle.log(f"{STEP_MARK}{number}")
@@ -49,7 +62,7 @@ class CodeAgent:
         self._plan = plan
         self._seconds = seconds
 
-    async def __call__(self, handle: AsyncAgentHandle, goal: str) -> JsonValue:
+    async def __call__(self, handle: PlanHandle, goal: str) -> JsonValue:
         await _begin(handle, self._plan)
         # Code that only computes makes no call that could tell it of a stop.
         work, ended = asyncio.ensure_future(self._serve(handle)), asyncio.ensure_future(handle._ended())
@@ -60,7 +73,7 @@ class CodeAgent:
         await asyncio.gather(work, ended, return_exceptions=True)
         return first.result()
 
-    async def _serve(self, handle: AsyncAgentHandle) -> JsonValue:
+    async def _serve(self, handle: PlanHandle) -> JsonValue:
         async with sandboxed(self._plan.code or "", self._seconds) as sandbox:
             send = partial(self._timed, handle, sandbox)
             while True:
@@ -81,13 +94,11 @@ class CodeAgent:
                             sandbox.send(error=str(error))
 
     @staticmethod
-    async def _timed(handle: AsyncAgentHandle, sandbox: Sandbox, action: act.Action) -> Outcome:
-        """The journal's `duration_ms` leaves out any wait for a person."""
+    async def _timed(handle: PlanHandle, sandbox: Sandbox, action: act.Action) -> Outcome:
         try:
             return await handle._send(action)
         finally:
-            steps = await on_engine(handle._run._backend.table("steps", handle._run.id, last=1))
-            sandbox.charge(float(steps.records()[0]["duration_ms"] or 0) / 1000)
+            sandbox.charge(await handle._last_step_seconds())
 
     def _print(self, line: str) -> None:
         if not self.output.endswith(_CUT):

@@ -15,7 +15,8 @@ from tqdm.auto import tqdm
 from aci_sdk.approvals import approvers
 from aci_sdk.approvals.authority import person_only
 from aci_sdk.backend import Effects
-from aci_sdk.client.computer import AsyncComputer, Computer
+from aci_sdk.client.async_computer import AsyncComputer
+from aci_sdk.client.computer import Computer
 from aci_sdk.client.run import Run
 from aci_sdk.errors import AciError, AtCapacity, InvalidInput
 from aci_sdk.sheets import LAYOUT_ADVICE, cell, loosely, with_named_index

@@ -1,23 +1,25 @@
-"""A run as the exports see it. All of it comes from the journal, which holds no secret."""
+"""A stored run, for whatever exports or compiles it. All of it comes from the journal, which holds no secret."""
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from aci_sdk.backend import Observation, Picture, RunInfo, StepDetail, Table, TableName
+from aci_sdk.backend import Backend, Observation, Picture, RunInfo, StepDetail, Table, TableName
+from aci_sdk.errors import NotFound
 from aci_sdk.protocol import BrowserEvent
 from aci_sdk.store.clock import moment
+from aci_sdk.threads import block_on, on_engine
 from aci_sdk.toolset.text_places import text_of
 
 Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Step:
+class StepRecord:
     row: Json
     """Its row of the steps table."""
     arguments: Json
@@ -63,20 +65,43 @@ def as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def stored_screenshot(backend: Backend, name: str | None) -> Picture | None:
+    """None if there is no name, or the screenshot has gone from the store."""
+    try:
+        return block_on(on_engine(backend.artifact(name))) if name else None
+    except NotFound:
+        return None
+
+
 @dataclass(frozen=True)
-class Record:
-    info: RunInfo
-    events: list[BrowserEvent]
-    table: Callable[[TableName], Table]
-    detail: Callable[[int], StepDetail]
-    picture: Callable[[str | None], Picture | None]
-    """The screenshot of that name, unless there is none or it has gone from the store."""
+class RunRecord:
+    """What the store holds of one run. Each part is read when it is first asked for."""
+
+    backend: Backend
+    id: str
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def info(self) -> RunInfo:
+        return block_on(on_engine(self.backend.run(self.id)))
+
+    @cached_property
+    def events(self) -> list[BrowserEvent]:
+        return block_on(on_engine(self.backend.events(self.id)))
+
+    def table(self, name: TableName) -> Table:
+        return block_on(on_engine(self.backend.table(name, self.id)))
+
+    def detail(self, step: int) -> StepDetail:
+        return block_on(on_engine(self.backend.step(self.id, step)))
+
+    def picture(self, name: str | None) -> Picture | None:
+        return stored_screenshot(self.backend, name)
+
+    @cached_property
+    def steps(self) -> list[StepRecord]:
         return list(self._steps())
 
-    def _steps(self) -> Iterator[Step]:
+    def _steps(self) -> Iterator[StepRecord]:
         told: dict[str, Json] = defaultdict(dict)
         for event in self.events:
             told[event.payload.get("actionId", "").rpartition("_")[2]] |= event.payload
@@ -84,7 +109,7 @@ class Record:
             facts, arguments = told[str(row["step"])], json.loads(row["input"])
             if ref := facts.get("action", {}).get("targetRef"):
                 arguments["target"] = ref
-            yield Step(row, arguments, _page(facts), facts.get("value"))
+            yield StepRecord(row, arguments, _page(facts), facts.get("value"))
 
     @property
     def answer(self) -> str | None:
@@ -100,7 +125,7 @@ class Record:
         values = [step.row[column] for step in self.steps if step.row[column] is not None]
         return sum(values) if values else None
 
-    def scene(self, step: Step) -> Scene | None:
+    def scene(self, step: StepRecord) -> Scene | None:
         detail = self.detail(step.row["step"])
         if detail.mark and (before := self.picture(detail.before.screenshot)):
             return Scene(before, detail.mark.point)

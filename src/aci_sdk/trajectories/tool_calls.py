@@ -6,7 +6,7 @@ from aci_sdk.errors import InvalidInput
 from aci_sdk.model_tools.calls import Function, Kit
 from aci_sdk.model_tools.functions import FUNCTIONS, offered, page_text
 from aci_sdk.toolset.actions import AnyAction
-from aci_sdk.trajectories.record import Json, Step
+from aci_sdk.trajectories.record import Json, StepRecord
 
 _NAMES = {
     "screenshot": "observe",
@@ -27,7 +27,7 @@ class Call(NamedTuple):
     """For an action that no function can express, such as a drag."""
 
 
-def call_of(step: Step) -> Call:
+def call_of(step: StepRecord) -> Call:
     id, kind = f"call_{step.row['step']}", str(step.row["kind"])
     name, arguments = _NAMES.get(kind, kind), _flat(kind, step.arguments)
     if _fits(name, arguments):
@@ -43,7 +43,7 @@ def call_of(step: Step) -> Call:
     return Call(id, name, step.arguments, Function(name, description, parameters))
 
 
-def reply_to(step: Step) -> str:
+def reply_to(step: StepRecord) -> str:
     """What a model would be told of its call."""
     return f"{step.result}\n{page_text(step.page)}" if step.page else step.result
 

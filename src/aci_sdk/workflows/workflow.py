@@ -1,6 +1,6 @@
 """A run made repeatable."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,16 +9,19 @@ from aci_sdk.backend import Ask
 from aci_sdk.errors import InvalidInput
 from aci_sdk.files import AnyPath, naming, read_json
 from aci_sdk.protocol import BrowserWorkflowSpec
+from aci_sdk.trajectories.record import RunRecord
 from aci_sdk.trajectories.writing import as_json, write
 from aci_sdk.workflows import printing
-from aci_sdk.workflows.editing import without
+from aci_sdk.workflows.compiling import compile_run
+from aci_sdk.workflows.editing import checked_numbers, without
 from aci_sdk.workflows.inputs import declared
 from aci_sdk.workflows.steps import Step
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from aci_sdk.client.computer import AsyncComputer, Computer
+    import aci_sdk as aci
+    from aci_sdk.workflows.replaying import Replay
 
 
 class Workflow:
@@ -70,7 +73,7 @@ class Workflow:
         self,
         rows: "pd.DataFrame",
         *,
-        computer: "Computer | AsyncComputer | None" = None,
+        computer: "aci.Computer | aci.AsyncComputer | None" = None,
         approve: Approver | None = None,
         ask: Ask | None = None,
         allowed_sites: str | Sequence[str] | None = None,
@@ -107,3 +110,31 @@ class Workflow:
 
     def _repr_html_(self) -> str:
         return printing.to_html(self.spec.title, self.inputs, self._steps)
+
+
+def as_workflow(given: Workflow | BrowserWorkflowSpec | Mapping[str, Any] | AnyPath) -> Workflow:
+    if isinstance(given, Workflow):
+        return given
+    return Workflow(given) if isinstance(given, BrowserWorkflowSpec | Mapping) else Workflow.load(given)
+
+
+def compile_workflow(
+    run: RunRecord, inputs: Mapping[str, object], approvals: Iterable[str], steps: Iterable[int] | None = None
+) -> Workflow:
+    if run.info.state != "completed":
+        raise InvalidInput(f"Only a completed run makes a workflow, and this one is {run.info.state}.")
+    only = (
+        None if steps is None else checked_numbers(steps, [s["step"] for s in run.table("steps").records()], "The run")
+    )
+    return Workflow(
+        compile_run(run.info, run.events, inputs, [approvals] if isinstance(approvals, str) else approvals, only)
+    )
+
+
+def repaired_workflow(run: RunRecord, replay: "Replay") -> Workflow:
+    """The replay as it went, with the title and the inputs' descriptions of the workflow that it followed."""
+    old = replay.spec
+    new = compile_workflow(run, replay.inputs.shown, old.safety.requires_approval_for).spec
+    written = {input.name: input for input in old.inputs}
+    inputs = [written.get(input.name, input) for input in new.inputs]
+    return Workflow(new.model_copy(update={"title": old.title, "description": old.description, "inputs": inputs}))

@@ -8,7 +8,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from pydantic import Field
 
 from aci_sdk.backend import Backend, ComputerInfo, ComputerSpec
-from aci_sdk.client.computer import AsyncComputer, Computer
+from aci_sdk.client.async_computer import AsyncComputer
+from aci_sdk.client.computer import Computer
 from aci_sdk.client.gateway.allternit import PublishedGateway
 from aci_sdk.client.gateway.surfaces import Surfaces
 from aci_sdk.client.history import History

@@ -1,22 +1,41 @@
 """Waiting until every document of a tab has finished what an action started."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from time import monotonic
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from aci_sdk.backend import WebRequest
-from aci_sdk.providers.cdp.events.activity import NAVIGATION_SECONDS
-from aci_sdk.providers.cdp.session import CdpError, Params
+from aci_sdk.providers.cdp.events.activity import NAVIGATION_SECONDS, Activity
+from aci_sdk.providers.cdp.screenshots import Camera
+from aci_sdk.providers.cdp.session import CdpError, Params, Session
 from aci_sdk.providers.cdp.world import World
 from aci_sdk.providers.interface import Cause, Reach
 
-if TYPE_CHECKING:
-    from aci_sdk.providers.cdp.tab import Tab
+T = TypeVar("T")
 
 _ROUND_SECONDS = 0.1
 """How long a document waits before it reports, so that a held request or a new frame is soon noticed."""
 _FRAME_SECONDS = 1.0
+
+
+class Tab(Protocol):
+    """What waiting needs of a tab."""
+
+    activity: Activity
+    camera: Camera
+    frames: set[str]
+    session: Session
+    worlds: dict[str, World]
+
+    async def guarded(self, work: Awaitable[T], seconds: float | None = ..., /) -> T: ...
+
+    async def in_main_world(self, work: Callable[[World], Awaitable[T]], /) -> T: ...
+
+    async def attach_frames(self) -> None: ...
+
+    async def unstick(self) -> Exception: ...
 
 
 class Settled(NamedTuple):
@@ -28,7 +47,7 @@ class Settled(NamedTuple):
 
 
 async def settle(
-    tab: "Tab", seconds: float | None, *, frame_first: bool = False, shoot: bool = False, reach: Reach = "latest"
+    tab: Tab, seconds: float | None, *, frame_first: bool = False, shoot: bool = False, reach: Reach = "latest"
 ) -> Settled:
     """Wait for at most `seconds`, or with None until the action's own deadline.
 
@@ -70,7 +89,7 @@ async def settle(
     return Settled([*pending, *activity.loading], notes, miss)
 
 
-async def _one_round(tab: "Tab", request: Params, shoot: bool) -> list[Params]:
+async def _one_round(tab: Tab, request: Params, shoot: bool) -> list[Params]:
     if tab.frames - tab.worlds.keys():
         await tab.attach_frames()
     frames = [world for world in tab.worlds.values() if world.frame_id != tab.activity.main_frame]

@@ -6,9 +6,9 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, StrictBool
 from pydantic.alias_generators import to_camel
 
-from aci_sdk.client.plans import CODE_SECONDS, batch_plan, code_plan, run_settings
 from aci_sdk.errors import CodeRefused, InvalidInput, NotFound, SetupError, Unsupported
 from aci_sdk.plans.agents import BatchAgent, CodeAgent
+from aci_sdk.plans.building import CODE_SECONDS, batch_plan, code_plan, run_settings
 from aci_sdk.plans.code.sandbox import check_available
 from aci_sdk.plans.receipts import Receipt, outline_of, read_receipt
 from aci_sdk.server.allternit import plan_jobs

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from importlib import import_module
 
 from aci_sdk.backend import Picture
-from aci_sdk.trajectories.record import Json, Record, Step
+from aci_sdk.trajectories.formats.registry import Export, exports
+from aci_sdk.trajectories.record import Json, RunRecord, StepRecord
 from aci_sdk.trajectories.tool_calls import Call, call_of, reply_to, tools_for
+from aci_sdk.trajectories.writing import as_json, write
 
 _METRICS = {"prompt_tokens": "input_tokens", "completion_tokens": "output_tokens", "cost_usd": "cost_usd"}
 _EXTRA = ("step", "target", "url", "action_class", "decision", "status", "duration_ms", "wait_ms", "model_ms")
@@ -13,11 +15,20 @@ Keep = Callable[[Picture], str]
 """Stores a screenshot beside the document, and returns its relative path."""
 
 
+@exports("atif", ".atif.json")
+def _render(export: Export) -> bytes:
+    def keep(picture: Picture) -> str:
+        write(export.path.parent / (relative := f"{export.path.stem}.images/{picture.name}"), picture.data)
+        return relative
+
+    return as_json(to_atif(export.only("atif"), None if export.images is False else keep))
+
+
 def _present(**fields: object) -> Json:
     return {name: value for name, value in fields.items() if value is not None and value != {}}
 
 
-def to_atif(record: Record, keep: Keep | None) -> Json:
+def to_atif(record: RunRecord, keep: Keep | None) -> Json:
     info, ending = record.info, record.info.ending
     actions = [(step, call_of(step)) for step in record.steps if step.is_action]
     turns = [{"source": "user", "timestamp": info.started_at.isoformat(), "message": info.spec.goal}]
@@ -43,7 +54,7 @@ def to_atif(record: Record, keep: Keep | None) -> Json:
     }
 
 
-def _turn(step: Step) -> Json:
+def _turn(step: StepRecord) -> Json:
     return _present(
         source="agent",
         timestamp=step.started_at.isoformat(),
@@ -53,7 +64,7 @@ def _turn(step: Step) -> Json:
     )
 
 
-def _action(record: Record, step: Step, call: Call, keep: Keep | None) -> Json:
+def _action(record: RunRecord, step: StepRecord, call: Call, keep: Keep | None) -> Json:
     text = reply_to(step)
     content: str | list[Json] = text
     if keep and (picture := record.picture(step.row["screenshot"])):

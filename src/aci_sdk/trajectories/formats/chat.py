@@ -3,12 +3,22 @@
 import json
 from importlib.resources import files
 
+from aci_sdk.errors import InvalidInput
 from aci_sdk.model_tools.functions import page_text
-from aci_sdk.trajectories.record import Json, Record, Step
+from aci_sdk.trajectories.formats.registry import Export, exports
+from aci_sdk.trajectories.record import Json, RunRecord, StepRecord
 from aci_sdk.trajectories.tool_calls import call_of, reply_to, tools_for
+from aci_sdk.trajectories.writing import as_json_lines
 
 
-def to_chat(record: Record, images: bool | None) -> Json | None:
+@exports("chat", ".chat.jsonl")
+def _render(export: Export) -> bytes:
+    if examples := as_json_lines(filter(None, (to_chat(record, export.images) for record in export.records))):
+        return examples
+    raise InvalidInput("No run has an action or an answer, so nothing was written.")
+
+
+def to_chat(record: RunRecord, images: bool | None) -> Json | None:
     """None for a run with no action and no answer, which has nothing to learn from."""
     steps = [step for step in record.steps if step.is_action]
     # A model is shown the page with its task, so a first look is no call.
@@ -17,7 +27,7 @@ def to_chat(record: Record, images: bool | None) -> Json | None:
     aims_by_sight = any(isinstance(step.arguments.get("target"), list) for step in steps)
     images = aims_by_sight if images is None else images
 
-    def screen(step: Step | None) -> list[Json]:
+    def screen(step: StepRecord | None) -> list[Json]:
         if not (images and step and step.page and (picture := record.picture(step.row["screenshot"]))):
             return []
         return [{"type": "image_url", "image_url": {"url": picture.to_data_url()}}]
@@ -45,7 +55,7 @@ def to_chat(record: Record, images: bool | None) -> Json | None:
     return {"messages": messages, "tools": tools_for(calls, vision=images or aims_by_sight)} if messages else None
 
 
-def _only_looks(step: Step) -> bool:
+def _only_looks(step: StepRecord) -> bool:
     return step.row["kind"] == "observe" and not step.row["reasoning"] and not step.arguments.keys() - {"format"}
 
 

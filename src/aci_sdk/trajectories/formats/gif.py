@@ -8,14 +8,15 @@ from PIL import Image, ImageDraw, ImageOps
 
 from aci_sdk.errors import InvalidInput
 from aci_sdk.trajectories.formats.fonts import font_for
-from aci_sdk.trajectories.record import Record, Scene
+from aci_sdk.trajectories.formats.registry import Export, exports
+from aci_sdk.trajectories.record import RunRecord, Scene
 
 _WIDEST, _NARROWEST, _BAR, _MARGIN = 960, 480, 48, 16
 _STEP_MS, _LAST_MS = 1200, 3000
 _INK, _PAPER, _FAINT, _ACCENT = "#16181d", "#ffffff", "#9aa3b2", "#1f6fff"
 
 
-def _slides(record: Record) -> Iterator[tuple[Scene, str, str]]:
+def _slides(record: RunRecord) -> Iterator[tuple[Scene, str, str]]:
     steps = [step for step in record.steps if step.is_action]
     for step in steps:
         if scene := record.scene(step):
@@ -26,7 +27,9 @@ def _slides(record: Record) -> Iterator[tuple[Scene, str, str]]:
         yield Scene(last, None), record.info.state.capitalize(), record.answer or (ending and ending.error) or ""
 
 
-def to_gif(record: Record) -> bytes:
+@exports("gif", ".gif")
+def _render(export: Export) -> bytes:
+    record = export.only("gif")
     if not (last := record.last_screen):
         raise InvalidInput("The run has no screenshots to make a GIF of. They may have been pruned.")
     width, height = last.open().size

@@ -3,7 +3,8 @@
 from html import escape
 from importlib.resources import files
 
-from aci_sdk.trajectories.record import Json, Record, Scene, Step
+from aci_sdk.trajectories.formats.registry import Export, exports
+from aci_sdk.trajectories.record import Json, RunRecord, Scene, StepRecord
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -42,7 +43,7 @@ def _labels(labels: list[Json], step: int | None) -> list[_Markup]:
     ]
 
 
-def _summary(record: Record, labels: list[Json]) -> _Markup:
+def _summary(record: RunRecord, labels: list[Json]) -> _Markup:
     info, cost = record.info, record.total("cost_usd")
     tokens = (record.total("input_tokens") or 0) + (record.total("output_tokens") or 0)
     facts = {
@@ -67,7 +68,7 @@ def _summary(record: Record, labels: list[Json]) -> _Markup:
     )
 
 
-def _step(record: Record, step: Step, questions: list[Json], labels: list[Json]) -> _Markup:
+def _step(record: RunRecord, step: StepRecord, questions: list[Json], labels: list[Json]) -> _Markup:
     row, scene = step.row, record.scene(step)
     badges = [row["action_class"], row["decision"], row["status"]]
     answers = [
@@ -96,7 +97,9 @@ def _step(record: Record, step: Step, questions: list[Json], labels: list[Json])
     return _tag("section", words, scene and _figure(scene, f"The screen at step {row['step']}"))
 
 
-def to_report(record: Record) -> bytes:
+@exports("html", ".html")
+def _render(export: Export) -> bytes:
+    record = export.only("html")
     questions, labels, last = record.table("approvals").records(), record.table("labels").records(), record.last_screen
     head = _tag(
         "head",

@@ -8,6 +8,8 @@ import pandas as pd
 from aci_sdk.errors import InvalidInput
 from aci_sdk.extras import require
 from aci_sdk.sheets import with_named_index
+from aci_sdk.trajectories.formats.registry import Export, exports
+from aci_sdk.trajectories.frames import to_frame
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
@@ -32,3 +34,11 @@ def to_parquet(frame: pd.DataFrame) -> bytes:
         return with_named_index(frame).to_parquet(index=False)
     except (ValueError, TypeError, NotImplementedError) as error:
         raise InvalidInput(f"Parquet can't hold this frame: {error}") from None
+
+
+def _steps(export: Export) -> pd.DataFrame:
+    return pd.concat([to_frame(record.table("steps")) for record in export.records], ignore_index=True)
+
+
+exports("csv", ".csv", frames=to_csv)(lambda export: to_csv(_steps(export)))
+exports("parquet", ".parquet", frames=to_parquet)(lambda export: to_parquet(_steps(export)))

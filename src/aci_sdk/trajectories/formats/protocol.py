@@ -2,13 +2,24 @@
 
 from typing import Any
 
-from aci_sdk.backend import RunInfo
 from aci_sdk.errors import Unsupported
-from aci_sdk.protocol import BrowserEvent, BrowserTrajectory, ProviderKind
+from aci_sdk.protocol import BrowserTrajectory, ProviderKind
 from aci_sdk.protocol.scalars import timestamp
+from aci_sdk.trajectories.formats.registry import Export, exports
+from aci_sdk.trajectories.record import RunRecord
+from aci_sdk.trajectories.writing import as_json, as_json_lines
 
 
-def to_trajectory(run: RunInfo, events: list[BrowserEvent]) -> BrowserTrajectory:
+@exports("protocol", ".json", ".protocol.jsonl")
+def _render(export: Export) -> bytes:
+    documents = [to_trajectory(record).to_wire() for record in export.records]
+    if export.path.name.lower().endswith((".jsonl", ".ndjson")):
+        return as_json_lines(documents)
+    return as_json(documents if export.several else documents[0])
+
+
+def to_trajectory(record: RunRecord) -> BrowserTrajectory:
+    run = record.info
     if run.provider not in list(ProviderKind):
         raise Unsupported(
             f"A protocol trajectory must name one of the protocol's browser providers, and {run.provider!r} is none "
@@ -16,7 +27,7 @@ def to_trajectory(run: RunInfo, events: list[BrowserEvent]) -> BrowserTrajectory
         )
     steps: dict[str, dict[str, Any]] = {}
     observations, receipts = [], []
-    for event in events:
+    for event in record.events:
         payload = event.payload
         if event.type == "action.state_changed" and payload["state"] == "planned":
             step_id = f"step_{payload['actionId'].rpartition('_')[2]}"
