@@ -13,7 +13,7 @@ from aci_sdk.agents.adapters import adapter_for
 from aci_sdk.agents.loop import Conversation
 from aci_sdk.backend import Observation, Picture
 from aci_sdk.model_tools.calls import Kit
-from aci_sdk.model_tools.handle import Situation
+from aci_sdk.model_tools.handle import RunContext
 from aci_sdk.model_tools.tool_results import ToolResult
 from tests.support.claude import HALTED, Claude, use
 from tests.support.json_api import Failure
@@ -183,10 +183,10 @@ def test_stop_interrupts_a_call(claude, computer):
     released.set()
 
 
-class InstantSeat:
+class InstantHandle:
     """Only the history is under test, and 200 steps of a browser take too long."""
 
-    situation = Situation((8, 8), True, None, {}, 300)
+    run_context = RunContext((8, 8), True, None, {}, 300)
 
     async def perform(self, action, member, **options):
         return ToolResult(text="Done.", page=Observation(url="", title="", picture=Picture(data=b"\x89PNG")))
@@ -210,7 +210,7 @@ def test_the_history_stays_valid_and_bounded_and_only_grows_over_200_steps(claud
         yield "Done"
 
     claude.plays(turns())
-    conversation = Conversation(InstantSeat(), adapter_for(MODEL), Kit((8, 8)), "Work.", [], None)
+    conversation = Conversation(InstantHandle(), adapter_for(MODEL), Kit((8, 8)), "Work.", [], None)
     assert asyncio.run(conversation.carry_out("Count", Observation(url="", title=""))) == "Done"
     histories = [request["messages"] for request in claude.requests]
     restarts = [now for before, now in pairwise(histories) if now[: len(before)] != before]

@@ -7,7 +7,7 @@ import pytest
 import aci_sdk as aci
 from aci_sdk.backend import WebRequest
 from aci_sdk.safety.polls import Polls
-from tests.support.doors import SPOT, Approver, button, through
+from tests.support.interfaces import SPOT, Approver, button, through
 from tests.support.probes import eventually, in_page
 
 POST = "<script>post = (url, body, signal) => fetch(url, {method: 'POST', body, signal}).catch(() => {})</script>"

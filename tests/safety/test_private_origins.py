@@ -6,7 +6,7 @@ import pytest
 import aci_sdk as aci
 from aci_sdk.engine import approver_origins, network_gate
 from aci_sdk.safety.sites import is_private, origin_of
-from tests.support.doors import SPOT, Approver, button, every_door, link, through
+from tests.support.interfaces import SPOT, Approver, button, every_interface, link, through
 from tests.support.probes import eventually, in_page
 
 PRIVATE = """127.0.0.1 2130706433 0x7f.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 224.0.0.1 [::1]
@@ -47,10 +47,10 @@ def test_a_private_origin_asks_as_irreversible_once(computer, show, site, other_
     assert [(q.action_class, q.url) for q in approve.questions] == [("irreversible", inside)] * 2
 
 
-@every_door
-def test_a_yes_to_a_click_is_no_yes_to_a_private_origin(computer, show, other_site, door):
+@every_interface
+def test_a_yes_to_a_click_is_no_yes_to_a_private_origin(computer, show, other_site, interface):
     show(link(other_site.url + "/admin"))
-    assert "Denied" in through(door, computer, approve := Approver(True, False))
+    assert "Denied" in through(interface, computer, approve := Approver(True, False))
     assert (approve.questions[1].url, other_site.hits) == (f"{other_site.url}/admin", [])
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 import aci_sdk as aci
-from tests.support.doors import SPOT, Approver, button, form, link
+from tests.support.interfaces import SPOT, Approver, button, form, link
 from tests.support.probes import eventually
 
 PAY = form("/pay").replace(">Go<", ">Pay now<")

@@ -10,7 +10,7 @@ import aci_sdk as aci
 from aci_sdk.backend import ComputerSpec
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.threads import submit
-from tests.support.doors import BIG, SPOT, Approver, every_door, through, use_browser
+from tests.support.interfaces import BIG, SPOT, Approver, every_interface, through, use_browser
 from tests.support.probes import eventually
 
 VALUE = "zebra7 &\"é/'<quokka9"
@@ -75,14 +75,14 @@ def test_no_repr_or_validation_error_shows_a_value():
         assert_hidden(str(caught.value), caught.value)
 
 
-@every_door
-def test_a_secret_reaches_its_site_and_nothing_else(computer, show, site, other_site, home, door):
+@every_interface
+def test_a_secret_reaches_its_site_and_nothing_else(computer, show, site, other_site, home, interface):
     show(ECHO)
-    said = through(door, computer, approve := Approver(True), "{{pw}}")
+    said = through(interface, computer, approve := Approver(True), "{{pw}}")
     assert [hit.body for hit in site.hits if hit.path == "/seen"] == [VALUE]
-    said_next = through(door, computer, approve, "\n")
+    said_next = through(interface, computer, approve, "\n")
     computer.navigate(other_site.page(ECHO))
-    assert "is for" in through(door, computer, approve, "{{pw}}")
+    assert "is for" in through(interface, computer, approve, "{{pw}}")
     assert len(other_site.hits) == 1
     questions = [question.model_dump_json(exclude={"picture"}) for question in approve.questions]
     assert_hidden(said, said_next, *questions, aci.history().events().to_csv(), *stored(home))

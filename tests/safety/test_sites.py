@@ -5,7 +5,7 @@ import pytest
 
 import aci_sdk as aci
 from aci_sdk.safety.sites import Sites
-from tests.support.doors import SPOT, Approver, button, every_door, form, link, through, use_browser
+from tests.support.interfaces import SPOT, Approver, button, every_interface, form, link, through, use_browser
 from tests.support.probes import eventually, in_page
 
 REFUSAL = "is not among the allowed sites"
@@ -111,10 +111,10 @@ def test_no_way_of_leaving_reaches_another_site(computer, show, site, other_site
         assert not any(other_site.host in tab.url for tab in computer.tabs()), name
 
 
-@every_door
-def test_the_list_holds_at_every_door(computer, show, site, other_site, door):
+@every_interface
+def test_the_list_holds_at_every_interface(computer, show, site, other_site, interface):
     show(link(redirect(site, other_site.url)))
-    assert REFUSAL in through(door, computer, Approver(True))
+    assert REFUSAL in through(interface, computer, Approver(True))
     assert other_site.hits == []
     assert aci.history().audit().iloc[-1][["decision", "rule"]].tolist() == ["denied", "allowed_sites"]
 

@@ -12,7 +12,7 @@ from aci_sdk.safety import bodies
 from aci_sdk.safety.secrets import MASK, Vault
 from aci_sdk.safety.writes import is_declared_read, is_telemetry, is_third_party_tracking, is_write
 from tests.providers.test_published import MyProvider
-from tests.support.doors import SPOT, Approver, button, form, link, through, use_browser
+from tests.support.interfaces import SPOT, Approver, button, form, link, through, use_browser
 from tests.support.probes import eventually, in_page
 
 POST = "fetch('/save', {method: 'POST', body: 'n=1'})"
@@ -52,10 +52,10 @@ def test_a_write_is_held_and_leaves_once_after_a_yes(computer, show, site):
         assert eventually(lambda: [hit.body for hit in site.hits if hit.method == "POST"]) == ["n=1"], name
 
 
-@pytest.mark.parametrize("door", ["run", "call_tool", "execute", "capability"])
-def test_a_denied_write_leaves_by_no_door(computer, show, site, door):
+@pytest.mark.parametrize("interface", ["run", "call_tool", "execute", "capability"])
+def test_a_denied_write_leaves_by_no_interface(computer, show, site, interface):
     show(form("/save"))
-    assert "Denied" in through(door, computer, Approver(False))
+    assert "Denied" in through(interface, computer, Approver(False))
     assert writes(site) == []
 
 

@@ -21,7 +21,7 @@ DEEP = [json.loads("[" * depth + "]" * depth) for depth in (198, 250, 300)]
 MISTYPED = [None, True, -1, 0, 0.5, 2**63 - 1, 10**30, 10**400, 1e308, float("nan"), "", "\ud800", [], {}, *DEEP]
 ENDINGS = ["\ud800", "\0", "\n", "/..", "é" * 5000]
 MALFORMED = [b"", b"{", b"null", b"[]", b'"a"', b"\xff\xfe{", b'{"\\ud800": 1}', b"[" * 100_000, b"1" * 5000]
-WAITING = ("actions", "glance", "frames")
+WAITING = ("actions", "computer_status", "frames")
 ACTIONS = [
     {"kind": "navigate", "url": "about:blank#a"},
     {"kind": "click", "target": [5, 5], "count": 1, "modifiers": ["Shift"], "tab": None},
@@ -96,7 +96,7 @@ class Client:
             "act": [here | {"request": one} for one in (request, held, *({"action": one} for one in ACTIONS))],
             **dict.fromkeys(("frames", "reset", "storage_state"), (here,)),
             "actions": [here | {"after": 0, "wait": False}],
-            "glance": [here | {"after": None}],
+            "computer_status": [here | {"after": None}],
             "control": [here | {"move": "look"}],
             "start_run": [here | {"spec": run}],
             "answer": [now | {"answer": {"approval_id": "a", "approved": False, "by": "a", "reason": "a"}}],

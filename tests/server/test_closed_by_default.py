@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 import aci_sdk as aci
 from aci_sdk.remote import backend, calls
-from aci_sdk.server.native.upload_folders import Copies
+from aci_sdk.server.native.upload_folders import UploadFolders
 from aci_sdk.store.gateway_token import token_file
 from tests.support.gateway import Served
 from tests.support.probes import eventually, start_python
@@ -58,7 +58,7 @@ def test_a_start_deletes_the_uploads_of_a_killed_gateway_and_of_no_other(tmp_pat
     with Served(tmp_path) as served:
         computer = aci.Gateway(served.url, served.token).computer()
         copy = Path(served.http.put(f"/sdk/v1/uploads/{computer.id}/a.txt", content=b"a").json())
-        Copies(tmp_path)
+        UploadFolders(tmp_path)
         assert copy.exists()
         served.process.kill()
         served.stop()

@@ -52,7 +52,7 @@ class MemoryProvider:
 
 
 class FormProvider(MemoryProvider):
-    """A tab with a history, whose requests go through the fence to a server that lists its writes."""
+    """A tab with a history, whose requests go through the request filter to a server that lists its writes."""
 
     def __init__(self):
         super().__init__()
@@ -62,8 +62,8 @@ class FormProvider(MemoryProvider):
         self._history, self._at = [WebRequest("GET", self.url, "page")], 0
         self._sending, self._drafts = set(), []
 
-    async def guard(self, fence, secrets):
-        self._fence = fence
+    async def guard(self, request_filter, secrets):
+        self._request_filter = request_filter
 
     async def resolve(self, action):
         button = Element(ref="ref_1", role="button", name=self.label, url=self.url)
@@ -115,7 +115,7 @@ class FormProvider(MemoryProvider):
             self._history[self._at :] = [request]
 
     async def _send(self, request):
-        passes = await self._fence.review(request)
+        passes = await self._request_filter.review(request)
         if passes and request.method == "POST":
             self.received.append(request.url.removeprefix(self.url[:-1]))
         return passes

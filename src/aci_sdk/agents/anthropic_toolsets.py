@@ -15,7 +15,7 @@ from aci_sdk.errors import RunEnded
 from aci_sdk.model_tools.browser_members import OFF_BY_DEFAULT
 from aci_sdk.model_tools.browser_state import state_changes, tab_entries
 from aci_sdk.model_tools.functions import AnswerDialog
-from aci_sdk.model_tools.handle import Seat, seat_of
+from aci_sdk.model_tools.handle import Handle, async_handle
 from aci_sdk.model_tools.members import member_action
 from aci_sdk.model_tools.tool_results import ToolResult
 from aci_sdk.threads import block_on
@@ -30,14 +30,14 @@ class _Driver:
     """What the four classes share: it runs a member, and gives its result the SDK's type."""
 
     def __init__(self, agent: Any, toolset: str) -> None:
-        self._seat: Seat = seat_of(agent)
+        self._handle: Handle = async_handle(agent)
         self._toolset = toolset
         self._tabs: list[Any] = []
         self._changes: list[Any] = []
 
     async def _perform(self, action: Action, name: str) -> ToolResult:
         try:
-            result = await self._seat.perform(action, (self._toolset, name))
+            result = await self._handle.perform(action, (self._toolset, name))
         except RunEnded as error:
             # The runner would hand any other error to the model, and go on paying for turns that can do nothing.
             raise ToolsetUsageError(str(error)) from error

@@ -6,7 +6,7 @@ from typing import Any
 from aci_sdk.backend import Observation
 from aci_sdk.controls import AsyncControls
 from aci_sdk.errors import InvalidInput, Unsupported
-from aci_sdk.model_tools.handle import Situation
+from aci_sdk.model_tools.handle import RunContext
 from aci_sdk.model_tools.tool_results import ToolResult
 from aci_sdk.threads import in_thread, settled, wait_for
 
@@ -14,10 +14,10 @@ _LONGEST_PAGE = 200_000
 
 
 class _Reader:
-    """The seat of a model that only reads."""
+    """The handle of a model that only reads."""
 
     def __init__(self, computer: AsyncControls, page: Observation) -> None:
-        self.situation = Situation((0, 0), True, None, {}, max_steps=5)
+        self.run_context = RunContext((0, 0), True, None, {}, max_steps=5)
         self._log = computer._log
         self._page = page
 
@@ -45,7 +45,7 @@ async def extract(computer: AsyncControls, instruction: str, schema: Any, model:
             f"The page has {len(text):,} characters, and extract takes {_LONGEST_PAGE:,}. Use tables() or read()."
         )
     page = await computer.observe()
-    seat: Any = _Reader(computer, page)
+    handle: Any = _Reader(computer, page)
     return await wait_for(
-        in_thread(lambda: settled(agent.extract(seat, instruction, schema, page, text)), "aci-extract")
+        in_thread(lambda: settled(agent.extract(handle, instruction, schema, page, text)), "aci-extract")
     )

@@ -15,7 +15,7 @@ from aci_sdk.agents.transcript import Transcript
 from aci_sdk.backend import ModelCall, Observation, Usage
 from aci_sdk.errors import ActionDenied, ActionFailed, LimitReached, ModelError
 from aci_sdk.model_tools.calls import Json, Kit, Result, arguments_of
-from aci_sdk.model_tools.handle import Seat
+from aci_sdk.model_tools.handle import Handle
 from aci_sdk.model_tools.python_tools import ANSWER, AnswerTool, PythonTool
 from aci_sdk.model_tools.turns import run_calls
 from aci_sdk.values import well_formed
@@ -64,9 +64,15 @@ def _repeats(turns: list[int], period: int) -> int:
 
 class Conversation:
     def __init__(
-        self, seat: Seat, adapter: Adapter, kit: Kit, system: str, tools: list[PythonTool], answer: AnswerTool | None
+        self,
+        handle: Handle,
+        adapter: Adapter,
+        kit: Kit,
+        system: str,
+        tools: list[PythonTool],
+        answer: AnswerTool | None,
     ) -> None:
-        self._seat = seat
+        self._handle = handle
         self._adapter = adapter
         self._kit = kit
         self._system = system
@@ -79,7 +85,7 @@ class Conversation:
         self._recent: deque[int] = deque(maxlen=2 * _STOPPED_AFTER)
 
     async def carry_out(self, task: str, page: Observation) -> Any:
-        ended = asyncio.ensure_future(self._seat._ended())
+        ended = asyncio.ensure_future(self._handle._ended())
         try:
             return await self._converse(task, page, ended)
         finally:
@@ -89,7 +95,7 @@ class Conversation:
 
     async def _converse(self, task: str, page: Observation, ended: asyncio.Future[None]) -> Any:
         self._begin(task, page)
-        reminders, most = 0, self._seat.situation.max_steps
+        reminders, most = 0, self._handle.run_context.max_steps
         for turn in range(most or 10**9):
             try:
                 reply = await self._ask(ended)
@@ -99,7 +105,7 @@ class Conversation:
                 self._begin(task, page)
                 reply = await self._ask(ended)
             if reply.calls:
-                results, seen = await run_calls(self._seat, reply.calls, self._extras)
+                results, seen = await run_calls(self._handle, reply.calls, self._extras)
                 page = seen or page
                 self._report(results, seen)
             elif self._answer and not await self._answered_in_words(reply.text):
@@ -122,7 +128,7 @@ class Conversation:
         if self._late_changes == _MOST_LATE_CHANGES:
             return False
         try:
-            page = await self._seat._late_page()
+            page = await self._handle._late_page()
         except ActionFailed:
             return False
         except ActionDenied as refusal:
@@ -194,7 +200,7 @@ class Conversation:
             call["response"] = response = well_formed(sending.result())
             reply = adapter.read(self._kit, response)
         except Exception as error:
-            await self._seat._log(
+            await self._handle._log(
                 Usage(model_ms=(perf_counter() - clock) * 1000, call=ModelCall(**call, error=str(error)))
             )
             raise
@@ -202,7 +208,7 @@ class Conversation:
             sending.cancel()
         call["estimated_tokens"] = self._estimated_tokens(reply)
         timing = {"model_ms": (perf_counter() - clock) * 1000, "call": ModelCall(**call, error=reply.problem)}
-        await self._seat._log(usage_of(adapter, reply).model_copy(update=timing))
+        await self._handle._log(usage_of(adapter, reply).model_copy(update=timing))
         if reply.problem or not (reply.calls or reply.text.strip()):
             raise ModelError(f"{adapter.model} stopped. {reply.problem or 'Its reply was empty.'}")
         self._history += reply.messages

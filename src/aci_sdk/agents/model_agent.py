@@ -15,7 +15,7 @@ from aci_sdk.errors import InvalidInput
 from aci_sdk.model_tools.browser_members import OFF_BY_DEFAULT
 from aci_sdk.model_tools.calls import Json, Kit
 from aci_sdk.model_tools.functions import page_block
-from aci_sdk.model_tools.handle import Seat, Situation
+from aci_sdk.model_tools.handle import Handle, RunContext
 from aci_sdk.model_tools.python_tools import ANSWER, AnswerTool, PythonTool, python_tools
 
 _EXTRACTING = (
@@ -23,12 +23,12 @@ _EXTRACTING = (
 )
 
 
-def briefing(situation: Situation) -> str:
+def briefing(run_context: RunContext) -> str:
     """What a model is told before any task."""
     lines = [files(__package__).joinpath("prompt.md").read_text("utf-8").strip()]
-    if situation.allowed_sites:
-        lines.append(f"- You can open only these sites: {', '.join(situation.allowed_sites)}.")
-    for name, sites in situation.secrets.items():
+    if run_context.allowed_sites:
+        lines.append(f"- You can open only these sites: {', '.join(run_context.allowed_sites)}.")
+    for name, sites in run_context.secrets.items():
         lines.append(f"- To enter the secret {name} on {', '.join(sites)}, type {{{{{name}}}}} exactly.")
     return "\n".join(lines)
 
@@ -118,23 +118,23 @@ class ModelAgent:
         """What may be the user's own, and so must stay the same for an evaluation to resume."""
         return [self.adapter, *(vars(tool).get("_call") for tool in self._tools)]
 
-    async def __call__(self, computer: Seat, goal: str) -> Any:
-        situation, answer = computer.situation, AnswerTool(self._output) if self._output else None
+    async def __call__(self, computer: Handle, goal: str) -> Any:
+        run_context, answer = computer.run_context, AnswerTool(self._output) if self._output else None
         extras = (*(tool.function for tool in self._tools), *([answer.function] if answer else []))
-        kit = Kit(situation.size, situation.browser, self._vision, self._enable, extras)
+        kit = Kit(run_context.size, run_context.browser, self._vision, self._enable, extras)
         ending = f"- When you have the answer, give it by calling {ANSWER}." if answer else ""
-        system = "\n".join(filter(None, [briefing(situation), ending, self._system and f"\n{self._system}"]))
-        task = "\n\n".join(filter(None, [situation.background, f"Task: {goal}"]))
-        tools = [tool.for_seat(computer) for tool in self._tools]
+        system = "\n".join(filter(None, [briefing(run_context), ending, self._system and f"\n{self._system}"]))
+        task = "\n\n".join(filter(None, [run_context.background, f"Task: {goal}"]))
+        tools = [tool.bound_to(computer) for tool in self._tools]
         conversation = Conversation(computer, self.adapter.for_run(), kit, system, tools, answer)
         return await conversation.carry_out(task, await computer.observe())
 
-    async def extract(self, seat: Seat, instruction: str, schema: Any, page: Observation, text: str) -> Any:
+    async def extract(self, handle: Handle, instruction: str, schema: Any, page: Observation, text: str) -> Any:
         """Have the model read one page, with no means to act."""
         answer = AnswerTool(schema)
         kit = Kit(None, vision=self._vision, extras=(answer.function,))
         system = "\n\n".join(filter(None, [_EXTRACTING, self._system]))
-        conversation = Conversation(seat, self.adapter.for_run(), kit, system, [], answer)
+        conversation = Conversation(handle, self.adapter.for_run(), kit, system, [], answer)
         return await conversation.carry_out(f"{instruction}\n\n{page_block(text)}", page)
 
 

@@ -7,7 +7,7 @@ from aci_sdk.agents.adapter import Adapter
 from aci_sdk.agents.adapters import adapter_for
 from aci_sdk.agents.loop import usage_of
 from aci_sdk.model_tools.calls import Json, Kit
-from aci_sdk.model_tools.handle import seat_of
+from aci_sdk.model_tools.handle import async_handle
 from aci_sdk.model_tools.python_tools import python_tools
 from aci_sdk.model_tools.turns import run_calls
 from aci_sdk.threads import blocking, takes_arguments_of
@@ -35,12 +35,14 @@ class AsyncTools:
             vision: False leaves screenshots out.
             enable: browser toolset members that are off by default.
         """
-        self._seat = seat_of(agent)
+        self._handle = async_handle(agent)
         self._adapter = model if isinstance(model, Adapter) else adapter_for(model)
-        situation = self._seat.situation
+        run_context = self._handle.run_context
         own = python_tools(tools)
         self._extras = {tool.function.name: tool.run for tool in own}
-        self._kit = Kit(situation.size, situation.browser, vision, tuple(enable), tuple(tool.function for tool in own))
+        self._kit = Kit(
+            run_context.size, run_context.browser, vision, tuple(enable), tuple(tool.function for tool in own)
+        )
         self.definitions: list[Json] = self._adapter.tools(self._kit)
         """For the request's `tools`."""
         self.headers = self._adapter.headers(self._kit)
@@ -50,10 +52,10 @@ class AsyncTools:
         """Run the calls in the SDK's response, and return the messages that answer them: none if it has no calls."""
         wire = response if isinstance(response, dict) else response.model_dump(mode="json", exclude_none=True)
         reply = self._adapter.read(self._kit, well_formed(wire))
-        await self._seat._log(usage_of(self._adapter, reply))
+        await self._handle._log(usage_of(self._adapter, reply))
         if reply.problem or not reply.calls:
             return []
-        return self._adapter.results(self._kit, *await run_calls(self._seat, reply.calls, self._extras))
+        return self._adapter.results(self._kit, *await run_calls(self._handle, reply.calls, self._extras))
 
 
 class Tools:

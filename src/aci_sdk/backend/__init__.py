@@ -19,8 +19,8 @@ from aci_sdk.backend.page import (
 )
 from aci_sdk.backend.pruning import Freed, Pruning
 from aci_sdk.backend.seam import Backend
-from aci_sdk.backend.status import Glance
-from aci_sdk.backend.study import Label, Mark, Sight, StepDetail, StepKey
+from aci_sdk.backend.status import ComputerStatus
+from aci_sdk.backend.study import Label, Mark, StepDetail, StepKey, StoredScreen
 from aci_sdk.backend.values import (
     ActionEvent,
     Actor,
@@ -57,6 +57,7 @@ __all__ = [
     "Change",
     "ComputerInfo",
     "ComputerSpec",
+    "ComputerStatus",
     "ConsoleEntry",
     "ControlMove",
     "Dialog",
@@ -68,7 +69,6 @@ __all__ = [
     "Form",
     "Frame",
     "Freed",
-    "Glance",
     "Label",
     "Lease",
     "Mark",
@@ -87,10 +87,10 @@ __all__ = [
     "RunSpec",
     "Secret",
     "SentRequest",
-    "Sight",
     "SocketAnswer",
     "StepDetail",
     "StepKey",
+    "StoredScreen",
     "Tab",
     "Table",
     "TableName",

@@ -251,8 +251,8 @@ class Observation(Value):
             raise ElementNotFound(f"{len(found)} match {wanted}: {_listed(found)}. Pick one from find_all().")
 
         def distance(ref: Ref) -> float:
-            likeness = difflib.SequenceMatcher(None, _folded(name or ""), _folded(ref.name)).quick_ratio()
-            return -likeness - 0.5 * (ref.role == role)
+            locator = difflib.SequenceMatcher(None, _folded(name or ""), _folded(ref.name)).quick_ratio()
+            return -locator - 0.5 * (ref.role == role)
 
         raise ElementNotFound(
             f"No {wanted} on {self.url}. Nearest: {_listed(sorted(self.refs, key=distance)) or 'nothing'}. "

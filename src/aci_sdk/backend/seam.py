@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from aci_sdk.backend.bundle import Bundle
 from aci_sdk.backend.page import Picture
 from aci_sdk.backend.pruning import Freed, Pruning
-from aci_sdk.backend.status import Glance
+from aci_sdk.backend.status import ComputerStatus
 from aci_sdk.backend.study import Label, StepDetail, StepKey
 from aci_sdk.backend.values import (
     ActionEvent,
@@ -48,7 +48,7 @@ class Backend(Protocol):
     async def actions(self, computer_id: str, after: int = 0, wait: bool = False) -> list[ActionEvent]:
         """The latest `computer.action` events past an id. With `wait`, at least one, unless the computer closes."""
 
-    async def glance(self, computer_id: str, after: int | None = None) -> Glance:
+    async def computer_status(self, computer_id: str, after: int | None = None) -> ComputerStatus:
         """How it stands. With `after`, wait for a later version, or for the computer to close."""
 
     async def reset(self, computer_id: str) -> None:

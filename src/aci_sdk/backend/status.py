@@ -4,7 +4,7 @@ from aci_sdk.backend.page import Dialog, Picture, Tab
 from aci_sdk.values import Value
 
 
-class Glance(Value):
+class ComputerStatus(Value):
     """Looking takes no step. The page's parts are those of the last observation."""
 
     version: int = 0

@@ -28,7 +28,7 @@ class Mark(Value):
     """Whether that picture is the one that the person was asked about."""
 
 
-class Sight(Value):
+class StoredScreen(Value):
     """The screen at one side of a step."""
 
     screenshot: str | None = None
@@ -39,7 +39,7 @@ class Sight(Value):
 class StepDetail(Value):
     """What the steps table has no room for."""
 
-    before: Sight
-    after: Sight
+    before: StoredScreen
+    after: StoredScreen
     mark: Mark | None
     notes: tuple[str, ...]

@@ -7,7 +7,7 @@ from aci_sdk.cli import options
 from aci_sdk.client.async_computer import AsyncComputer
 from aci_sdk.extras import require
 from aci_sdk.model_tools.calls import Kit
-from aci_sdk.model_tools.handle import Situation
+from aci_sdk.model_tools.handle import RunContext
 
 
 def mcp(
@@ -27,6 +27,6 @@ def mcp(
     chosen = options.computer_options(ask, sites, secrets, profile, headed)
     spec = ComputerSpec(**chosen)
     hosts = {name: secret.sites for name, secret in spec.secrets.items()}
-    instructions = briefing(Situation(spec.viewport, True, spec.allowed_sites, hosts, max_steps=None))
+    instructions = briefing(RunContext(spec.viewport, True, spec.allowed_sites, hosts, max_steps=None))
     kit = Kit(spec.viewport, vision=not no_vision)
     asyncio.run(serve(lambda: AsyncComputer(**chosen), url=url, kit=kit, instructions=instructions))

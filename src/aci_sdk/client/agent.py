@@ -14,7 +14,7 @@ from aci_sdk.client.run import Run
 from aci_sdk.controls import AsyncControls, Controls
 from aci_sdk.errors import AciError, ActionDenied, ControlledElsewhere, InvalidInput, Revoked, RunEnded, StaleEpoch
 from aci_sdk.model_tools import tool_results
-from aci_sdk.model_tools.handle import Situation
+from aci_sdk.model_tools.handle import RunContext
 from aci_sdk.model_tools.tool_results import ToolResult
 from aci_sdk.protocol import ActionIntent
 from aci_sdk.threads import block_on, blocking, in_thread, on_engine
@@ -28,7 +28,7 @@ _LOOK_AGAIN = "A person had control, and may have changed the page. Look again."
 
 
 class Owner(Protocol):
-    def _situation(self, run: RunSpec) -> Situation: ...
+    def _run_context(self, run: RunSpec) -> RunContext: ...
 
 
 class AsyncAgentHandle(AsyncControls):
@@ -142,11 +142,11 @@ class AsyncAgentHandle(AsyncControls):
         return await extract(self, instruction, schema, model)
 
     @property
-    def situation(self) -> Situation:
+    def run_context(self) -> RunContext:
         """What a model should know of the computer and the run."""
         if self._computer is None:
             raise self._over(RunEnded("The run is over."))
-        return self._computer._situation(self._run._spec)
+        return self._computer._run_context(self._run._spec)
 
     async def _finish(self, ending: Ending, returned: object) -> None:
         run = self._run

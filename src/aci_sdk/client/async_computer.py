@@ -41,7 +41,7 @@ from aci_sdk.controls import AsyncControls
 from aci_sdk.engine import head_start, local_engine
 from aci_sdk.errors import InvalidInput, NotPermitted
 from aci_sdk.files import AnyPath, absolute, all_absolute
-from aci_sdk.model_tools.handle import Situation
+from aci_sdk.model_tools.handle import RunContext
 from aci_sdk.plans.agents import BatchAgent, CodeAgent
 from aci_sdk.plans.building import CODE_ACTIONS, CODE_SECONDS, SiteNames, StepInput, batch_plan, code_plan, run_settings
 from aci_sdk.plans.code import sandbox, screening
@@ -488,17 +488,17 @@ class AsyncComputer(AsyncControls):
         if repairer:
             repairer.prepare()
         await self._opened()
-        situation = self._situation(RunSpec(goal="replay"))
-        agent = Replay(workflow.spec, {} if inputs is None else inputs, situation, patience=patience, model=repairer)
+        run_context = self._run_context(RunSpec(goal="replay"))
+        agent = Replay(workflow.spec, {} if inputs is None else inputs, run_context, patience=patience, model=repairer)
         # Each step also looks, so a long workflow needs more than an agent's usual limit.
         options.setdefault("max_steps", 500 + 20 * len(workflow.spec.steps))
         run = await self.run(agent.goal.strip() or "Replay", agent, **options)
         run._replay = agent
         return run
 
-    def _situation(self, run: RunSpec) -> Situation:
+    def _run_context(self, run: RunSpec) -> RunContext:
         secrets = {name: secret.sites for name, secret in self._spec.secrets.items()}
-        return Situation(
+        return RunContext(
             self.size, self.capabilities is not None, run.allowed_sites, secrets, run.max_steps, run.background
         )
 

@@ -14,9 +14,9 @@ from aci_sdk.toolset.actions import Observe
 
 
 async def _handed_back(backend: Backend, computer_id: str) -> None:
-    glance = await backend.glance(computer_id)
-    while glance.taken:
-        glance = await backend.glance(computer_id, glance.version)
+    computer_status = await backend.computer_status(computer_id)
+    while computer_status.taken:
+        computer_status = await backend.computer_status(computer_id, computer_status.version)
 
 
 async def sign_in(
@@ -42,7 +42,7 @@ async def sign_in(
                 view.signing_in = False
         else:
             await call_back(input, "Sign in in the browser's window, then press Enter here. ")
-    if blocked := (await on_engine(backend.glance(id))).blocked_hosts:
+    if blocked := (await on_engine(backend.computer_status(id))).blocked_hosts:
         advice = "If the sign-in did not finish, add that to allowed_sites."
         warnings.warn(f"While you signed in, the site list blocked {', '.join(blocked)}. {advice}", stacklevel=1)
     # If the sign-in did not finish, the password may still be on the screen.

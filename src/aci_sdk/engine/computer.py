@@ -10,13 +10,13 @@ from datetime import UTC, datetime
 from pydantic import JsonValue
 
 from aci_sdk.backend import ActionEvent, ComputerSpec, Frame, Request, RunSpec
-from aci_sdk.engine.held_requests import Watch
-from aci_sdk.engine.late_effects import Aftermath
+from aci_sdk.engine.held_requests import StepRequests
+from aci_sdk.engine.late_effects import LateEffects
 from aci_sdk.engine.lease import Control
-from aci_sdk.engine.network_gate import Warden
+from aci_sdk.engine.network_gate import NetworkGate
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.errors import RunInProgress, Unsupported
-from aci_sdk.providers.interface import Fence, Provider
+from aci_sdk.providers.interface import Provider, RequestFilter
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.sites import Sites
 from aci_sdk.toolset.coordinates import Size
@@ -51,10 +51,10 @@ class OpenComputer:
     next_action: asyncio.Event = field(default_factory=asyncio.Event)
 
     def __post_init__(self) -> None:
-        self.warden = Warden(self.spec, self.control, self.provider)
-        self.aftermath = Aftermath(self.provider, self.vault)
-        self.warden.opened_by_person(self.provider.url)
-        self._guarded: tuple[Fence | None, str] = (None, "")
+        self.network_gate = NetworkGate(self.spec, self.control, self.provider)
+        self.late_effects = LateEffects(self.provider, self.vault)
+        self.network_gate.opened_by_person(self.provider.url)
+        self._guarded: tuple[RequestFilter | None, str] = (None, "")
 
     def announce(self, request: Request, run: LiveRun, point: tuple[float, float] | None, ok: bool) -> None:
         toolset, member = request.member or ("browser", request.action.kind)
@@ -79,7 +79,7 @@ class OpenComputer:
 
     def settle_options(self, spec: RunSpec) -> RunSpec:
         """The run's options, with the computer's filled in. What the provider can't enforce is refused."""
-        ask, sites = spec.ask or self.spec.ask, self.warden.sites
+        ask, sites = spec.ask or self.spec.ask, self.network_gate.sites
         if spec.allowed_sites is not None:
             sites = sites.narrowed(spec.allowed_sites) if sites else Sites.parse(spec.allowed_sites)
         if (sites or ask == "writes") and not self.provider.guards_network:
@@ -90,21 +90,24 @@ class OpenComputer:
     async def guard(self) -> None:
         """Bring the provider up to date with the rules in force, and with the secrets."""
         # No screenshot of a sign-in is kept, so painting need not begin and hide from the person what they type.
-        wanted = (self.warden.fence(), self._guarded[1] if self.control.signing_in else self.vault.pattern)
+        wanted = (
+            self.network_gate.request_filter(),
+            self._guarded[1] if self.control.signing_in else self.vault.pattern,
+        )
         if wanted != self._guarded:
             await self.provider.guard(*wanted)
             self._guarded = wanted
 
     @asynccontextmanager
-    async def watching(self, watch: Watch) -> AsyncIterator[None]:
-        if (earlier := self.warden.last_to_act) and earlier is not watch.run:
+    async def gating(self, requests: StepRequests) -> AsyncIterator[None]:
+        if (earlier := self.network_gate.last_to_act) and earlier is not requests.run:
             earlier.last_input = None  # what the page does from now on is not that run's doing
-        self.warden.watch, self.warden.last_to_act = watch, watch.run
+        self.network_gate.requests, self.network_gate.last_to_act = requests, requests.run
         try:
             await self.guard()
             yield
         finally:
-            self.warden.watch = None
+            self.network_gate.requests = None
 
     async def frames(self) -> AsyncGenerator[Frame, None]:
         """Nobody checks each frame for paint, so all are marked for as long as there is a secret to paint over."""
@@ -125,8 +128,8 @@ class OpenComputer:
             if run := self.control.run:
                 raise RunInProgress(f"The run {run.spec.goal[:80]!r} is using this computer. Stop it first.")
             await self.recover()
-            self.warden.notes.clear()
-            self.control.glances.update(url=self.provider.url, tabs=(), dialog=None, picture=None, run_id=None)
+            self.network_gate.notes.clear()
+            self.control.status_feed.update(url=self.provider.url, tabs=(), dialog=None, picture=None, run_id=None)
 
     async def recover(self) -> None:
         await self.provider.recover()

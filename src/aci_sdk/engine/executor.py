@@ -1,4 +1,4 @@
-"""The one path that every action takes, from every door. No other code has a provider act."""
+"""The one path that every action takes, from every interface. No other code has a provider act."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -8,7 +8,7 @@ from time import monotonic
 from aci_sdk.backend import Observation, Outcome, Request
 from aci_sdk.engine.computer import Attempt, OpenComputer, Turn
 from aci_sdk.engine.gate import Gate
-from aci_sdk.engine.held_requests import Watch
+from aci_sdk.engine.held_requests import StepRequests
 from aci_sdk.engine.performer import Overtaken, Performer
 from aci_sdk.engine.replay_checks.verifier import Verifier
 from aci_sdk.engine.run import LiveRun
@@ -17,7 +17,7 @@ from aci_sdk.errors import AciError, ActionFailed, InvalidInput, StoreError
 from aci_sdk.providers.interface import Resolved
 from aci_sdk.safety import grants, policy
 from aci_sdk.safety.grants import Grant
-from aci_sdk.safety.plan_grants import Mandate
+from aci_sdk.safety.plan_grants import PlanGrant
 from aci_sdk.toolset import actions as act
 
 Work = Callable[[], Awaitable[Observation | None]]
@@ -68,14 +68,16 @@ class Execution:
                 step = step or self._next_step()
                 outcome = await self._carry_out(step, grant)
                 # Late requests have a step of their own, ahead of the one that was asked for.
-                if outcome and (outcome.question or not (isinstance(step.watch, Watch) and step.watch.after)):
+                if outcome and (
+                    outcome.question or not (isinstance(step.requests, StepRequests) and step.requests.after)
+                ):
                     return outcome
                 step = grant = None
 
     def _next_step(self) -> Step:
-        late = self._computer.warden.late_for(self._run)
+        late = self._computer.network_gate.late_for(self._run)
         step = self._run.next_step(act.Wait(seconds=0) if late else self._request.action)
-        step.watch, self._run.late = late, None
+        step.requests, self._run.late = late, None
         return step
 
     async def _is_behind(self) -> bool:
@@ -84,11 +86,11 @@ class Execution:
         if run.last_input is None or self._provider.lost:
             return False
         is_ending = self._request.check_only
-        if (is_ending or run.ask == "writes") and not computer.warden.late_for(run):
-            await computer.aftermath.finish(run, computer.spec.settle)
-        await computer.aftermath.notice(run)
-        await computer.aftermath.note_alerts(run, always=is_ending)
-        return bool(computer.warden.late_for(run)) or (computer.aftermath.unseen and not is_ending)
+        if (is_ending or run.ask == "writes") and not computer.network_gate.late_for(run):
+            await computer.late_effects.finish(run, computer.spec.settle)
+        await computer.late_effects.notice(run)
+        await computer.late_effects.note_alerts(run, always=is_ending)
+        return bool(computer.network_gate.late_for(run)) or (computer.late_effects.unseen and not is_ending)
 
     async def _look_again(self) -> Outcome | None:
         """Whoever waits for a page looks many times. The gate has passed the first look, and that is the step."""
@@ -97,7 +99,7 @@ class Execution:
         if not (is_look and step and step.url == provider.url) or provider.lost or self._run.late:
             return None
         await self._computer.guard()
-        await self._computer.aftermath.notice(self._run)
+        await self._computer.late_effects.notice(self._run)
         page = await self._performer.observe()
         assert page
         step.looked_again(page)
@@ -123,12 +125,12 @@ class Execution:
         raise failure
 
     async def _stages(self, step: Step, gate: Gate, grant: Grant | None) -> Outcome:
-        if grant and isinstance(step.watch, Watch):
-            return await self._release(step, gate, step.watch, grant)
-        if isinstance(step.watch, Watch):
-            return await self._ask_about_request(step, gate, step.watch)
+        if grant and isinstance(step.requests, StepRequests):
+            return await self._release(step, gate, step.requests, grant)
+        if isinstance(step.requests, StepRequests):
+            return await self._ask_about_request(step, gate, step.requests)
         await self._recover_if_lost(step)
-        await self._computer.aftermath.notice(self._run)
+        await self._computer.late_effects.notice(self._run)
         action = self._performer.scaled()
         if repeat := await self._repeat(step):
             return repeat
@@ -150,9 +152,11 @@ class Execution:
         await step.audit(grant)
         gate.check_control()  # a person may have taken over while the store was busy
         self._update_permissions(action, resolved, grant)
-        if watch := self._watch_for(step, action, resolved, grant):
-            self._computer.warden.input_given()
-        return await self._watched(step, gate, watch, lambda: self._act(step, action, gate.limited(resolved)))
+        if requests := self._requests_for(step, action, resolved, grant):
+            self._computer.network_gate.input_given()
+        return await self._with_requests_gated(
+            step, gate, requests, lambda: self._act(step, action, gate.limited(resolved))
+        )
 
     async def _repeat(self, step: Step) -> Outcome | None:
         """The outcome for a request whose idempotency key has acted already."""
@@ -170,30 +174,32 @@ class Execution:
     async def _resolve(self, step: Step, action: act.Action) -> Resolved:
         resolved = await self._provider.resolve(action)
         step.url, step.onto, step.dialog = resolved.url, resolved.onto, resolved.dialog
-        step.space = self._performer.view().space
-        step.element = resolved.element and self._performer.view().ref(resolved.element)
+        step.space = self._performer.scaling().space
+        step.element = resolved.element and self._performer.scaling().ref(resolved.element)
         return resolved
 
     def _update_permissions(self, action: act.Action, resolved: Resolved, grant: Grant | None) -> None:
         """A yes to a plan or to an address lasts beyond this step, and each action uses up some of a plan's."""
         if isinstance(action, act.Plan):
-            self._run.mandate = Mandate(action, resolved.url) if grant else None
-        elif self._run.mandate:
-            self._run.mandate.spend(self._request.action)  # as it was shown, with no secret filled in
+            self._run.plan_grant = PlanGrant(action, resolved.url) if grant else None
+        elif self._run.plan_grant:
+            self._run.plan_grant.spend(self._request.action)  # as it was shown, with no secret filled in
         if grant:
             self._run.admit(policy.destination(action) or "")
 
-    def _watch_for(self, step: Step, action: act.Action, resolved: Resolved, grant: Grant | None) -> Watch | None:
+    def _requests_for(
+        self, step: Step, action: act.Action, resolved: Resolved, grant: Grant | None
+    ) -> StepRequests | None:
         if not action.is_input:
             return None
         # A yes to opening an address is no yes to whatever that page then sends.
         approved = bool(grant) and not isinstance(action, act.Navigate | act.OpenTab)
         url = policy.destination(action) or resolved.url
-        verdict, opener = step.verdict, self._run.last_input and self._run.last_input.watch
-        # What follows a dialog's OK is as grave as the click that opened the dialog.
-        if isinstance(action, act.AcceptDialog) and isinstance(opener, Watch) and opener.verdict:
+        verdict, opener = step.verdict, self._run.last_input and self._run.last_input.requests
+        # What follows a dialog's OK is as serious as the click that opened the dialog.
+        if isinstance(action, act.AcceptDialog) and isinstance(opener, StepRequests) and opener.verdict:
             verdict = opener.verdict if opener.verdict.action_class == "irreversible" else verdict
-        return Watch(self._run, approved, impatient=isinstance(action, act.Download), url=url, verdict=verdict)
+        return StepRequests(self._run, approved, impatient=isinstance(action, act.Download), url=url, verdict=verdict)
 
     async def _act(self, step: Step, action: act.Action, resolved: Resolved) -> Observation | None:
         if key := self._request.idempotency_key:
@@ -206,11 +212,11 @@ class Execution:
         if reads and (verifier := self._verifier()):
             step.value = await verifier.read(perform, is_text=not isinstance(action, act.Tables))
         elif reads:
-            step.value, _ = await asyncio.gather(perform(), self._computer.aftermath.note_alerts(run, always=True))
+            step.value, _ = await asyncio.gather(perform(), self._computer.late_effects.note_alerts(run, always=True))
         else:
             step.value = await perform()
-        if isinstance(action, act.Locate) and self._run.mandate:
-            self._run.mandate.located(action.selector, str(step.value))
+        if isinstance(action, act.Locate) and self._run.plan_grant:
+            self._run.plan_grant.located(action.selector, str(step.value))
         is_verified = action.is_input or (isinstance(action, act.Wait) and self._request.expect)
         return await (self._observe_effects() if is_verified else self._performer.observe())
 
@@ -224,78 +230,82 @@ class Execution:
             page = await verifier.observe_effects(self._performer.observe)
         else:
             page = await self._performer.observe()
-            await self._computer.aftermath.note_alerts(self._run, always=bool(page and page.dialog))
+            await self._computer.late_effects.note_alerts(self._run, always=bool(page and page.dialog))
         if traffic := self._run.latest_traffic:
             traffic.returned = monotonic()
         return page
 
-    async def _release(self, step: Step, gate: Gate, watch: Watch, grant: Grant) -> Outcome:
+    async def _release(self, step: Step, gate: Gate, requests: StepRequests, grant: Grant) -> Outcome:
         """The person said yes to a request that the action caused. Let it go, and see what follows."""
         gate.check_control()
         await step.audit(grant)
         gate.check_control()  # a person may have taken over while the store was busy
-        held = watch.held.pop(0)
+        held = requests.held.pop(0)
         if held.verdict.policy.policy_id == "private_origin":
             self._run.admit(held.request.url)
-        watch.frozen.clear()
+        requests.frozen.clear()
 
         async def see_it_through() -> Observation | None:
             held.release(True)
-            watch.release_trusted()
-            if watch.has_question():
+            requests.release_trusted()
+            if requests.has_question():
                 return None
             if held.is_cancelled:
                 raise ActionFailed("The page cancelled its request before the approval came, so it was not sent.")
             await self._provider.resume()
-            page = None if watch.after else await self._observe_effects()
+            page = None if requests.after else await self._observe_effects()
             if isinstance(step.action, act.Download):
                 step.value = _downloaded(page)
             return page
 
-        return await self._watched(step, gate, watch, see_it_through)
+        return await self._with_requests_gated(step, gate, requests, see_it_through)
 
-    async def _watched(self, step: Step, gate: Gate, watch: Watch | None, work: Work) -> Outcome:
+    async def _with_requests_gated(self, step: Step, gate: Gate, requests: StepRequests | None, work: Work) -> Outcome:
         """Do the work with an eye on its requests, and end the step unless one of them is held."""
         page = None
-        if watch is None:
+        if requests is None:
             await self._computer.guard()
             page = await work()
         else:
-            step.watch = watch
+            step.requests = requests
             try:
-                async with self._computer.watching(watch):
-                    page = await watch.unless_frozen(work())
+                async with self._computer.gating(requests):
+                    page = await requests.unless_frozen(work())
             except ActionFailed:
-                if not (watch.blocked or watch.held):
+                if not (requests.blocked or requests.held):
                     raise
-            if watch.has_question():
-                return await self._ask_about_request(step, gate, watch)
-            await self._refuse_if_blocked(step, watch, page)
+            if requests.has_question():
+                return await self._ask_about_request(step, gate, requests)
+            await self._refuse_if_blocked(step, requests, page)
         step.commit(page)
-        if not (watch and watch.after) and (attempt := self._computer.done.get(self._request.idempotency_key or "")):
+        if not (requests and requests.after) and (
+            attempt := self._computer.done.get(self._request.idempotency_key or "")
+        ):
             attempt.finished, attempt.value = True, step.value
         return self._performer.outcome(page, step.value)
 
-    async def _ask_about_request(self, step: Step, gate: Gate, watch: Watch) -> Outcome:
-        step.verdict = watch.held[0].verdict
-        return Outcome(question=gate.ask(await self._performer.picture_for_question(), watch.held[0], watch.after))
+    async def _ask_about_request(self, step: Step, gate: Gate, requests: StepRequests) -> Outcome:
+        step.verdict = requests.held[0].verdict
+        return Outcome(
+            question=gate.ask(await self._performer.picture_for_question(), requests.held[0], requests.after)
+        )
 
-    async def _refuse_if_blocked(self, step: Step, watch: Watch, page: Observation | None) -> None:
+    async def _refuse_if_blocked(self, step: Step, requests: StepRequests, page: Observation | None) -> None:
         sites, url = self._run.sites, self._provider.url
         went_elsewhere = url != step.url and not isinstance(self._request.action, act.FocusTab | act.CloseTab)
         if sites and went_elsewhere and sites.forbids(url):
             # A prefetched or cached page arrives with no request for us to stop.
             blank = act.Navigate(url="about:blank")
             await self._provider.perform(blank, await self._provider.resolve(blank))
-            watch.blocked, page = policy.Verdict.blocked("allowed_sites", sites.refusal(url)), None
-        elif await self._computer.warden.reach(url, self._run, only_approver=True) == "approver":
+            requests.blocked, page = policy.Verdict.blocked("allowed_sites", sites.refusal(url)), None
+        elif await self._computer.network_gate.reach(url, self._run, only_approver=True) == "approver":
             # Another tab may show it already.
-            watch.blocked, page = policy.Verdict.blocked("approver", policy.approver_refusal(url)), None
+            requests.blocked, page = policy.Verdict.blocked("approver", policy.approver_refusal(url)), None
         # A page that loaded, and only then had a popup blocked, is no reason to fail the step.
-        if watch.blocked and (page is None or url == step.url):
-            self._computer.warden.notes.clear()
-            step.refuse(watch.blocked.policy.policy_id, watch.blocked.policy.reason)
-            raise watch.blocked.refusal
+        if requests.blocked and (page is None or url == step.url):
+            self._computer.network_gate.notes.clear()
+            step.refuse(requests.blocked.policy.policy_id, requests.blocked.policy.reason)
+            raise requests.blocked.refusal
 
     async def _recover_if_lost(self, step: Step) -> None:
         if self._provider.lost:
@@ -303,7 +313,7 @@ class Execution:
                 await self._computer.recover()
             if self._request.action.is_input and not isinstance(self._request.action, act.Navigate | act.OpenTab):
                 raise ActionFailed(_CRASHED)
-            self._computer.warden.notes.append(_CRASHED)
+            self._computer.network_gate.notes.append(_CRASHED)
 
     async def _failure(self, step: Step, error: Exception) -> AciError:
         """Record the failure, and return it as the caller may see it."""

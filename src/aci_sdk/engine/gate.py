@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aci_sdk.backend import Element, Picture, Proposal, Question, Request
 from aci_sdk.engine.computer import OpenComputer
-from aci_sdk.engine.held_requests import Held
+from aci_sdk.engine.held_requests import HeldRequest
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.engine.step import Step
 from aci_sdk.errors import ActionDenied, ActionFailed, InvalidInput
@@ -72,9 +72,9 @@ class Gate:
             sites=run.sites,
             sites_trusted=run.spec.sites_trusted,
             uploads=computer.spec.uploads,
-            reach=await computer.warden.reach(reached, run),
+            reach=await computer.network_gate.reach(reached, run),
             trusted=origin_of(reached) in run.trusted,
-            mandate=run.mandate,
+            plan_grant=run.plan_grant,
             own_screen=computer.spec.screen == "own",
             blind=not computer.provider.resolves_targets,
         )
@@ -153,7 +153,7 @@ class Gate:
         # Key by key, a page that logs or looks up each prefix would spell the secret out.
         return filled.model_copy(update={"at_once": True}) if isinstance(filled, act.Type) else filled
 
-    def ask(self, picture: Picture | None, held: Held | None = None, after: str | None = None) -> Question:
+    def ask(self, picture: Picture | None, held: HeldRequest | None = None, after: str | None = None) -> Question:
         """Put the action, or a request that it caused, to whoever answers for the run."""
         step, seconds = self._step, self._run.spec.approval_timeout
         if held is None and step.questions >= _MOST_REPEATS:

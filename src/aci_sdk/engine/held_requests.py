@@ -22,7 +22,7 @@ def is_trusted(request: WebRequest, run: LiveRun) -> bool:
 
 
 @dataclass
-class Held:
+class HeldRequest:
     request: WebRequest
     verdict: Verdict
     released: asyncio.Future[bool] = field(default_factory=lambda: asyncio.get_running_loop().create_future())
@@ -38,7 +38,7 @@ class Held:
 
 
 @dataclass
-class Watch:
+class StepRequests:
     """The requests that one step causes."""
 
     run: LiveRun
@@ -52,7 +52,7 @@ class Watch:
     """On the action itself."""
     after: str | None = None
     """For requests that came late: the summary of the step that had returned already."""
-    held: list[Held] = field(default_factory=list)
+    held: list[HeldRequest] = field(default_factory=list)
     blocked: Verdict | None = None
     """Why a tab was kept from a page."""
     frozen: asyncio.Event = field(default_factory=asyncio.Event)

@@ -19,7 +19,7 @@ _POLL_SECONDS = 0.02
 _ENTERS_A_VALUE = ("type", "select", "press")
 
 
-class Aftermath:
+class LateEffects:
     def __init__(self, provider: Provider, vault: Vault) -> None:
         self.unseen = False
         """Whether the page has changed late, and nobody has observed it since."""

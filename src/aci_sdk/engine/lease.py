@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from aci_sdk.backend import Lease
 from aci_sdk.engine.run import LiveRun
-from aci_sdk.engine.status import Glances
+from aci_sdk.engine.status import StatusFeed
 from aci_sdk.errors import ControlledElsewhere, StaleEpoch
 
 LEASE_SECONDS = 120.0
@@ -14,7 +14,7 @@ LEASE_SECONDS = 120.0
 class Control:
     def __init__(self) -> None:
         self.epoch = 1
-        self.glances = Glances()
+        self.status_feed = StatusFeed()
         self.run: LiveRun | None = None
         """The agent's run that has the computer, but for while the person has taken over."""
         self.signing_in = False
@@ -34,7 +34,7 @@ class Control:
         self.run = run
         self.epoch += not self.taken
         if run:
-            self.glances.update(run_id=run.id)
+            self.status_feed.update(run_id=run.id)
         if run and self.taken:
             run.pause(taken_over=True)
 
@@ -56,7 +56,7 @@ class Control:
 
     def _changed_hands(self) -> None:
         self.epoch += 1
-        self.glances.update(taken=self.taken, **({"blocked_hosts": ()} if self.taken else {}))
+        self.status_feed.update(taken=self.taken, **({"blocked_hosts": ()} if self.taken else {}))
         if self.run:
             self.run.pause(taken_over=self.taken)
 

@@ -13,10 +13,10 @@ from aci_sdk.backend import (
     Answer,
     ComputerInfo,
     ComputerSpec,
+    ComputerStatus,
     ControlMove,
     Ending,
     Frame,
-    Glance,
     Lease,
     Outcome,
     Request,
@@ -108,7 +108,7 @@ class Engine(StoredRuns):
     async def close(self, computer_id: str, ending: Ending = _CLOSED) -> None:
         self._check_process()
         if (computer := self._computers.get(computer_id)) and ending is _CLOSED and not computer.turn.locked():
-            await self._catch_up(computer, computer.warden.last_to_act)
+            await self._catch_up(computer, computer.network_gate.last_to_act)
         has_profile = computer_id in self._computers and self._computers[computer_id].spec.profile
         async with self._profiles if has_profile else nullcontext():
             await self._close(computer_id, ending)
@@ -119,15 +119,15 @@ class Engine(StoredRuns):
         has_failed = run and run.ending and run.ending.reason == "error" and run.ask != "writes"
         if run and (has_failed or (run.spec.actor == "person" and not run.ending)):
             async with computer.turn:
-                await computer.aftermath.finish(run, computer.spec.settle)
+                await computer.late_effects.finish(run, computer.spec.settle)
                 if run.spec.recording and not run.ending:
-                    await computer.aftermath.notice(run)
-                    await computer.aftermath.note_alerts(run, always=True)
+                    await computer.late_effects.notice(run)
+                    await computer.late_effects.note_alerts(run, always=True)
 
     async def _close(self, computer_id: str, ending: Ending) -> None:
         if computer := self._computers.pop(computer_id, None):
             computer.next_action.set()
-            computer.control.glances.update()
+            computer.control.status_feed.update()
             for run in [run for run in self._runs.values() if run.computer_id == computer_id]:
                 run.end(ending if run is computer.control.run else Ending(state="completed", reason="closed"))
             computer.control.release()  # or the lease's timer would keep its last screen for minutes
@@ -164,8 +164,8 @@ class Engine(StoredRuns):
             await computer.next_action.wait()
         return [event for event in computer.actions if event.id > after]
 
-    async def glance(self, computer_id: str, after: int | None = None) -> Glance:
-        return await self._computer(computer_id).control.glances.after(after)
+    async def computer_status(self, computer_id: str, after: int | None = None) -> ComputerStatus:
+        return await self._computer(computer_id).control.status_feed.after(after)
 
     async def reset(self, computer_id: str) -> None:
         await self._computer(computer_id).reset()
@@ -191,7 +191,7 @@ class Engine(StoredRuns):
             self._journal, self._owners.me, computer.vault, computer.id, provider.name, provider.take_logs
         )
         run = LiveRun(setting, spec, ended)
-        if earlier := computer.warden.last_to_act:
+        if earlier := computer.network_gate.last_to_act:
             run.begins_after(earlier, provider.url)
         self._runs[run.id] = run
         return run
@@ -204,7 +204,7 @@ class Engine(StoredRuns):
             if move == "sign_in":
                 control.signing_in = computer.vault.has_private_fields = True
         elif move == "release":
-            computer.warden.opened_by_person(computer.provider.url if control.taken else "")
+            computer.network_gate.opened_by_person(computer.provider.url if control.taken else "")
             control.release()
         if move in ("take", "release"):
             async with computer.turn:  # an action that had begun ends first

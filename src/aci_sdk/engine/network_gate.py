@@ -8,10 +8,10 @@ from time import monotonic
 
 from aci_sdk.backend import ComputerSpec, WebRequest
 from aci_sdk.engine.approver_origins import approver_origins, approver_ports
-from aci_sdk.engine.held_requests import Held, Watch, is_trusted
+from aci_sdk.engine.held_requests import HeldRequest, StepRequests, is_trusted
 from aci_sdk.engine.lease import Control
 from aci_sdk.engine.run import LiveRun
-from aci_sdk.providers.interface import Cause, Fence, Provider
+from aci_sdk.providers.interface import Cause, Provider, RequestFilter
 from aci_sdk.safety import policy
 from aci_sdk.safety.policy import Reach, Verdict
 from aci_sdk.safety.polls import Polls
@@ -49,10 +49,10 @@ def _brief(request: WebRequest) -> str:
     return f"{request.method} {address if len(address) <= 200 else '(a long address)'}"
 
 
-class Warden:
+class NetworkGate:
     def __init__(self, spec: ComputerSpec, control: Control, provider: Provider) -> None:
         self.sites = Sites.parse(spec.allowed_sites) if spec.allowed_sites else None
-        self.watch: Watch | None = None
+        self.requests: StepRequests | None = None
         self.last_to_act: LiveRun | None = None
         self.notes: deque[str] = deque(maxlen=5)
         """What was blocked, for the next observation to mention."""
@@ -72,25 +72,29 @@ class Warden:
         """The run that answers for a request now. None for the person."""
         # A tool holds no lease, yet what its click set off may come after the step has ended.
         between_steps = None if self._control.taken else self._control.run or self.last_to_act
-        run = self.watch.run if self.watch else between_steps
-        return run if run and run.spec.actor != "person" and (self.watch or not run.ending) else None
+        run = self.requests.run if self.requests else between_steps
+        return run if run and run.spec.actor != "person" and (self.requests or not run.ending) else None
 
     def _ended_run(self) -> LiveRun | None:
         """The agent's run that is over, if nobody can have touched the page since."""
-        run = None if self._has_window or self._control.taken or self.watch else self.last_to_act
+        run = None if self._has_window or self._control.taken or self.requests else self.last_to_act
         return run if run and run.ending and run.spec.actor != "person" else None
 
-    def fence(self) -> Fence:
+    def request_filter(self) -> RequestFilter:
         """What the provider must show us."""
         run = self._run()
         if run is None:
-            # Even with nothing to stop: a page that loads with no fence up would escape that of a later run.
+            # Even with nothing to stop: a page that loads with no request filter would escape that of a later run.
             ended = self._ended_run()
-            return Fence(self.review, self.sites.names if self.sites else None, bool(ended and ended.ask == "writes"))
+            return RequestFilter(
+                self.review, self.sites.names if self.sites else None, bool(ended and ended.ask == "writes")
+            )
         origins = approver_origins(self._approver_urls)
         ports = approver_ports() | self._approver_ports | {origin.port for origin in origins if origin.port}
-        writes, approved = run.ask == "writes", bool(self.watch and self.watch.approved)
-        return Fence(self.review, run.spec.allowed_sites, writes, frozenset(ports), messages=writes and not approved)
+        writes, approved = run.ask == "writes", bool(self.requests and self.requests.approved)
+        return RequestFilter(
+            self.review, run.spec.allowed_sites, writes, frozenset(ports), messages=writes and not approved
+        )
 
     def input_given(self) -> None:
         self._polls.input_given()
@@ -131,19 +135,19 @@ class Warden:
 
     async def review(self, request: WebRequest) -> bool:
         """Whether the request may leave. For one that is held, this waits for the answer."""
-        run, watch, url = self._run(), self.watch, request.url
+        run, requests, url = self._run(), self.requests, request.url
         sites, document = run.sites if run else self.sites, request.type in _DOCUMENTS
         if sites and (document or request.type == "connection") and sites.forbids(url):
             if document and self._control.taken:
-                self._control.glances.blocked(site_name(url))
-            return self._block(request, watch, "allowed_sites", sites.refusal(url))
+                self._control.status_feed.blocked(site_name(url))
+            return self._block(request, requests, "allowed_sites", sites.refusal(url))
         reach = await self.reach(url, run, only_approver=not document) if run else "open"
         if reach == "approver":
-            return self._block(request, watch, "approver", policy.approver_refusal(url))
+            return self._block(request, requests, "approver", policy.approver_refusal(url))
         if (
             reach == "private"
             and document
-            and not await self._hold(Held(request, Verdict.private_origin()), self.watch)
+            and not await self._hold(HeldRequest(request, Verdict.private_origin()), self.requests)
         ):
             return False
         if is_declared_read(request, self._reads):
@@ -154,38 +158,38 @@ class Warden:
         return await self._review_document(request, approved=reach == "private")
 
     async def _review_document(self, request: WebRequest, *, approved: bool) -> bool:
-        run, watch = self._run(), self._watch_for(request.cause or "latest")
+        run, requests = self._run(), self._requests_for(request.cause or "latest")
         if request.revisit:
             self._note_pages_that_wrote()
-        repeated = self._pages.repeated_by(request, watch.verdict if watch else None)
-        original, by_address_alone = self._original(watch)
+        repeated = self._pages.repeated_by(request, requests.verdict if requests else None)
+        original, by_address_alone = self._original(requests)
         if approved:
             passes = True
         elif repeated and run and repeated.asks(run.ask, trusted=is_trusted(request, run)):
-            passes = await self._hold(Held(request, repeated.verdict_on_repeat()), watch)
+            passes = await self._hold(HeldRequest(request, repeated.verdict_on_repeat()), requests)
         elif repeated and not run and (ended := self._ended_run()) and repeated.asks(ended.ask, trusted=False):
             passes = self._block_after_run(request)
         else:
             passes = not is_write(request) or await self._review_write(request)
-        if passes and watch and request.type == "page":
-            passes = await watch.may_leave_page()
+        if passes and requests and request.type == "page":
+            passes = await requests.may_leave_page()
         if passes:
             self._pages.add(request, repeated or original, by_address_alone=by_address_alone)
         return passes
 
     @staticmethod
-    def _original(watch: Watch | None) -> tuple[Original, bool]:
+    def _original(requests: StepRequests | None) -> tuple[Original, bool]:
         """The action that sends a request now, and whether it can have acted only by opening an address."""
-        if not (watch and watch.verdict and (step := watch.run.last_input)):
+        if not (requests and requests.verdict and (step := requests.run.last_input)):
             return Original(), False
-        traffic = watch.run.latest_traffic
+        traffic = requests.run.latest_traffic
         wrote = traffic and (traffic.sent_message or any(is_write(each.request) for each in traffic.exchanges))
         # These two are irreversible for what they can reach, whatever they do there.
-        is_general = watch.verdict.policy.policy_id == "private_origin" or step.action.kind == "evaluate"
-        return Original(watch.verdict, step.summary), not (wrote or is_general)
+        is_general = requests.verdict.policy.policy_id == "private_origin" or step.action.kind == "evaluate"
+        return Original(requests.verdict, step.summary), not (wrote or is_general)
 
     async def _review_write(self, request: WebRequest) -> bool:
-        run, during = self._run() or self._ended_run(), self.watch
+        run, during = self._run() or self._ended_run(), self.requests
         if run is None or run.ask != "writes" or is_trusted(request, run):
             return True
         is_idle = not during and (run.last_input is None or run.last_input.action.kind in _OPENS)
@@ -194,23 +198,23 @@ class Warden:
         cause = await self._cause(request, run) if is_poll or not during or during.approved else None
         # A Save button may send just what the page also sends by itself.
         is_poll = is_poll and not cause
-        if cause and self.watch and self.watch is not during:
+        if cause and self.requests and self.requests is not during:
             cause = "earlier"
         elif not (cause or is_idle):
             # What a page sends on a clock may be a queue of what the agent has done.
             cause = "latest" if during and during.after != _EARLIER else "earlier"
-        watch = self._watch_for(cause, run)
+        requests = self._requests_for(cause, run)
         # A yes covers the writes of its own step, and not those that another step sends meanwhile.
-        if watch and watch.approved and cause != "earlier":
+        if requests and requests.approved and cause != "earlier":
             return True
-        pages = (self._provider.url, watch.url if watch else "")
+        pages = (self._provider.url, requests.url if requests else "")
         if request.type == "report" or is_third_party_tracking(request, pages):
             if during and request.type == "fetch":
                 self._note(f"Blocked {_brief(request)}, which goes to an analytics service.")
             return False
         if run.ending:
             return self._block_after_run(request)
-        return await self._hold(Held(request, _WRITE), None if is_poll else watch)
+        return await self._hold(HeldRequest(request, _WRITE), None if is_poll else requests)
 
     async def _cause(self, request: WebRequest, run: LiveRun) -> Cause | None:
         """Which input led to the request. None if it is not known to come from any."""
@@ -220,50 +224,50 @@ class Warden:
         if request.cause or request.type == "page":
             return request.cause or "latest"
         if request.type == "frame":
-            return None if self.watch else "latest"
+            return None if self.requests else "latest"
         if request.type == "fetch" and (cause := await self._provider.caused(request)):
             return cause
         # An autosave on a clock has no cause, but it has what was typed.
-        is_autosave = not self.watch and run.latest_traffic and run.latest_traffic.has_typed(request.body, ever=True)
+        is_autosave = not self.requests and run.latest_traffic and run.latest_traffic.has_typed(request.body, ever=True)
         return "earlier" if is_autosave else None
 
-    def _watch_for(self, cause: Cause | None, run: LiveRun | None = None) -> Watch | None:
+    def _requests_for(self, cause: Cause | None, run: LiveRun | None = None) -> StepRequests | None:
         """That of the step under way, or else one for what a step sends late, which a yes to that step covers too."""
         run = run or self._run()
         step = run and run.last_input
-        if self.watch and run and self.watch.run is not run:
+        if self.requests and run and self.requests.run is not run:
             return None
-        if self.watch or not (cause and run and step and isinstance(earlier := step.watch, Watch)):
-            return self.watch
+        if self.requests or not (cause and run and step and isinstance(earlier := step.requests, StepRequests)):
+            return self.requests
         after = step.summary if cause == "latest" else _EARLIER
-        late = Watch(run, earlier.approved, url=earlier.url, verdict=earlier.verdict, after=after)
+        late = StepRequests(run, earlier.approved, url=earlier.url, verdict=earlier.verdict, after=after)
         return self.late_for(run) or late
 
     @staticmethod
-    def late_for(run: LiveRun) -> Watch | None:
-        return run.late if isinstance(run.late, Watch) and run.late.has_question() else None
+    def late_for(run: LiveRun) -> StepRequests | None:
+        return run.late if isinstance(run.late, StepRequests) and run.late.has_question() else None
 
-    async def _hold(self, held: Held, watch: Watch | None) -> bool:
+    async def _hold(self, held: HeldRequest, requests: StepRequests | None) -> bool:
         request = held.request
-        if watch is None or (watch is not self.watch and not watch.after) or watch.run.ending:
+        if requests is None or (requests is not self.requests and not requests.after) or requests.run.ending:
             self._note(f"Blocked {_brief(request)}, which the page sent by itself.")
             return False
-        if watch is not self.watch:
-            watch.run.late = watch
-        watch.held.append(held)
-        if request.type in _DOCUMENTS or watch.impatient:
-            watch.frozen.set()
+        if requests is not self.requests:
+            requests.run.late = requests
+        requests.held.append(held)
+        if request.type in _DOCUMENTS or requests.impatient:
+            requests.frozen.set()
         try:
             return await held.released
         except asyncio.CancelledError:
             self._note(f"The page cancelled a {_brief(request)} that waited for approval, so that one was not sent.")
             raise
 
-    def _block(self, request: WebRequest, watch: Watch | None, rule: str, reason: str) -> bool:
-        if watch and request.type == "page":
-            watch.blocked = Verdict.blocked(rule, reason)
-            if watch.impatient:
-                watch.frozen.set()
+    def _block(self, request: WebRequest, requests: StepRequests | None, rule: str, reason: str) -> bool:
+        if requests and request.type == "page":
+            requests.blocked = Verdict.blocked(rule, reason)
+            if requests.impatient:
+                requests.frozen.set()
         if request.type in _DOCUMENTS:
             self._note(f"A {request.type} was blocked: {reason}")
         return False

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from aci_sdk.backend import Observation, Outcome, Picture, Request
 from aci_sdk.engine.computer import OpenComputer, Turn
 from aci_sdk.engine.run import LiveRun
-from aci_sdk.engine.scaling import View
+from aci_sdk.engine.scaling import Scaling
 from aci_sdk.errors import ActionFailed
 from aci_sdk.files import absolute
 from aci_sdk.providers.interface import Resolved
@@ -48,24 +48,24 @@ class Performer:
         self._request = request
         self._turn = turn
 
-    def view(self, picture: Picture | None = None) -> View:
+    def scaling(self, picture: Picture | None = None) -> Scaling:
         if picture:
             self._computer.image_size = Size(*picture.open().size)
         frame = Size(*self._request.frame) if self._request.frame else None
-        return View(self._provider.screen, self._computer.image_size, frame, GRID if self._request.grid else None)
+        return Scaling(self._provider.screen, self._computer.image_size, frame, GRID if self._request.grid else None)
 
     def scaled(self) -> act.Action:
         """The action in the screen's units, with its files' links followed so that the gate judges the real ones."""
-        view, action = self.view(), self._request.action
+        scaling, action = self.scaling(), self._request.action
         if isinstance(action, act.Screenshot) and action.region:
-            coordinates.check_inside(action.region, view.space)
+            coordinates.check_inside(action.region, scaling.space)
         if isinstance(action, act.Upload):
             action = action.model_copy(update={"paths": tuple(map(absolute, action.paths))})
-        return coordinates.to_screen(action, view.space, view.screen)
+        return coordinates.to_screen(action, scaling.space, scaling.screen)
 
     def outcome(self, page: Observation | None, value: JsonValue) -> Outcome:
-        view, epoch = self.view(), self._computer.control.epoch
-        return Outcome(page=page, value=value, screen=view.screen, frame=view.frame, epoch=epoch)
+        scaling, epoch = self.scaling(), self._computer.control.epoch
+        return Outcome(page=page, value=value, screen=scaling.screen, frame=scaling.frame, epoch=epoch)
 
     def _unless_signing_in(self, picture: Picture | None) -> Picture | None:
         """A site's "Show" button puts the password on the screen. Whoever counts on a screenshot gets a blank one."""
@@ -77,7 +77,7 @@ class Performer:
     async def picture_for_question(self) -> Picture | None:
         await self._computer.guard()
         picture = self._unless_signing_in(await self._provider.hold(self._request.action.tab))
-        return picture and await self.view(picture).picture(picture)
+        return picture and await self.scaling(picture).picture(picture)
 
     async def perform(self, action: act.Action, resolved: Resolved) -> JsonValue:
         ok = True
@@ -97,10 +97,13 @@ class Performer:
         value = await self._provider.perform(action, resolved)
         if self._run.spec.actor == "person" and action.is_input:
             for url in (destination(action) or "", self._provider.url):
-                self._computer.warden.opened_by_person(url)
+                self._computer.network_gate.opened_by_person(url)
         if isinstance(action, act.CursorPosition) and isinstance(value, list):
-            view = self.view()
-            return [round(n) for n in coordinates.rescale(tuple(float(str(n)) for n in value), view.screen, view.space)]
+            scaling = self.scaling()
+            return [
+                round(n)
+                for n in coordinates.rescale(tuple(float(str(n)) for n in value), scaling.screen, scaling.space)
+            ]
         return value
 
     async def _wait(self, action: act.Wait) -> None:
@@ -108,12 +111,12 @@ class Performer:
         if not action.watches:
             await self._turn.sleep(action.seconds)
         while action.watches and (unmet := await self._unmet(action, deadline - monotonic())):
-            if self._computer.warden.late_for(self._run):
+            if self._computer.network_gate.late_for(self._run):
                 raise Overtaken("A request that the page sent needed an answer first.")
             if monotonic() >= deadline:
                 raise ActionFailed(unmet)
             await self._turn.sleep(_POLL_SECONDS if action.text or action.gone else 0)
-        await self._computer.aftermath.notice(self._run)
+        await self._computer.late_effects.notice(self._run)
 
     async def _unmet(self, action: act.Wait, seconds_left: float) -> str | None:
         limit = f"{action.seconds:g} s"
@@ -160,12 +163,12 @@ class Performer:
         page = self._within_bounds(page)
         if (picture := self._unless_signing_in(page.picture)) is not page.picture:
             page = page.model_copy(update={"picture": picture})
-        if blocked := self._computer.warden.notes:
+        if blocked := self._computer.network_gate.notes:
             page = page.model_copy(update={"notes": (*page.notes, *blocked)})
             blocked.clear()
-        seen = await self.view(page.picture).page(page, region)
+        seen = await self.scaling(page.picture).page(page, region)
         page = self._computer.vault.scrub(seen)
         self._computer.vault.addresses.remember(seen, page)
-        self._computer.control.glances.saw(page, whole=region is None)
-        self._computer.aftermath.saw(page)
+        self._computer.control.status_feed.saw(page, whole=region is None)
+        self._computer.late_effects.saw(page)
         return page

@@ -15,7 +15,7 @@ from aci_sdk.engine.spending import COST_UNKNOWN, Spending
 from aci_sdk.engine.step import Holder, Recorder, Step, TakeLogs
 from aci_sdk.protocol.runs import EventType
 from aci_sdk.providers.traffic import Traffic
-from aci_sdk.safety.plan_grants import Mandate
+from aci_sdk.safety.plan_grants import PlanGrant
 from aci_sdk.safety.redaction import Redaction
 from aci_sdk.safety.secrets import Vault
 from aci_sdk.safety.sites import Origin, Sites, origin_of
@@ -65,7 +65,7 @@ class LiveRun:
         self.sites = Sites.parse(spec.allowed_sites) if spec.allowed_sites else None
         self.origins: set[Origin] = set()
         """The private origins that the person has approved for this run."""
-        self.mandate: Mandate | None = None
+        self.plan_grant: PlanGrant | None = None
         """What the person has granted to its batch or its code."""
         self.ask: Ask = spec.ask or "risky"
         self.last_input: Step | None = None

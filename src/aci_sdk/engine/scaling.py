@@ -21,7 +21,7 @@ def _redrawn(picture: Picture, size: Size, region: Region | None) -> Picture:
     return picture.model_copy(update={"data": encoded.getvalue()})
 
 
-class View:
+class Scaling:
     """How one caller sees the screen: the size of their pictures, and the range of their coordinates."""
 
     def __init__(self, screen: Size, image: Size, frame: Size | None, grid: Size | None) -> None:

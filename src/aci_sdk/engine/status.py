@@ -1,15 +1,15 @@
-"""The latest `Glance` of a computer, and the wait for the next."""
+"""The latest `ComputerStatus` of a computer, and the wait for the next."""
 
 import asyncio
 
-from aci_sdk.backend import Glance, Observation
+from aci_sdk.backend import ComputerStatus, Observation
 
 _MAX_HOSTS = 20
 
 
-class Glances:
+class StatusFeed:
     def __init__(self) -> None:
-        self.latest = Glance()
+        self.latest = ComputerStatus()
         self._changed = asyncio.Event()
 
     def update(self, **changes: object) -> None:
@@ -25,7 +25,7 @@ class Glances:
         if host not in (hosts := self.latest.blocked_hosts) and len(hosts) < _MAX_HOSTS:
             self.update(blocked_hosts=(*hosts, host))
 
-    async def after(self, version: int | None) -> Glance:
+    async def after(self, version: int | None) -> ComputerStatus:
         if version == self.latest.version:
             await self._changed.wait()
         return self.latest

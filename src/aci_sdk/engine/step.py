@@ -74,7 +74,7 @@ class Step:
         self.dialog: Dialog | None = None
         self.verdict: Verdict | None = None
         self.value: JsonValue = None
-        self.watch: Holder | None = None
+        self.requests: Holder | None = None
         """Has the requests that wait on this step."""
         self.questions = 0
         self.waited = 0.0
@@ -132,8 +132,8 @@ class Step:
     def abandon(self) -> None:
         """The step is over, so nothing that waits on it may leave."""
         self._ended = True
-        if self.watch:
-            self.watch.drop_all()
+        if self.requests:
+            self.requests.drop_all()
 
     @contextmanager
     def recovering(self) -> Iterator[None]:

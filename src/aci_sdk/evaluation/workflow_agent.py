@@ -48,4 +48,4 @@ class WorkflowAgent:
         url = (await computer.observe("accessibility")).url
         spec = self._on_site(url)
         opened = spec.steps[0].input.get("url") == url
-        return await Replay(spec, self._inputs, computer.situation, opened=opened)(computer)
+        return await Replay(spec, self._inputs, computer.run_context, opened=opened)(computer)

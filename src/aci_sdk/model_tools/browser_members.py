@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from aci_sdk.errors import InvalidInput
-from aci_sdk.model_tools.computer_members import CLICKS, WHEEL_CLICK, Held, Member
+from aci_sdk.model_tools.computer_members import CLICKS, Held, Member
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.actions import Address, Button, Direction, Keys, Pixel, RefName, Text, Words
+from aci_sdk.toolset.coordinates import WHEEL_CLICK
 from aci_sdk.values import Value
 
 OFF_BY_DEFAULT = ("file_upload", "javascript_exec", "read_console", "read_network")

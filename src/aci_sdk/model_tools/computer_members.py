@@ -7,10 +7,8 @@ from pydantic import Field, WithJsonSchema
 
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.actions import Button, Direction, Keys, Modifiers, Pixel, Point, Seconds, Text
+from aci_sdk.toolset.coordinates import WHEEL_CLICK
 from aci_sdk.values import Value
-
-WHEEL_CLICK = 100
-"""Pixels in one click of the wheel."""
 
 Held = Annotated[
     Modifiers, WithJsonSchema({"type": "string", "description": "Modifier keys to hold, such as shift or ctrl+shift."})

@@ -9,7 +9,7 @@ from aci_sdk.model_tools.tool_results import ToolResult
 from aci_sdk.toolset.actions import Action
 
 
-class Situation(NamedTuple):
+class RunContext(NamedTuple):
     """What a model should know of its computer and its run."""
 
     size: tuple[int, int]
@@ -22,9 +22,9 @@ class Situation(NamedTuple):
     """An account of the run that this one carries on from."""
 
 
-class Seat(Protocol):
+class Handle(Protocol):
     @property
-    def situation(self) -> Situation: ...
+    def run_context(self) -> RunContext: ...
 
     async def perform(
         self, action: Action, member: tuple[str, str], *, grid: bool = False, confirm: str | None = None
@@ -48,9 +48,9 @@ class Metered(Protocol):
         """Whether its calls can cost anything. Raises `InvalidInput` if their price is unknown."""
 
 
-def seat_of(agent: Any) -> Seat:
+def async_handle(agent: Any) -> Handle:
     """The async side of an agent's handle."""
-    seat: Seat = getattr(agent, "_twin", agent)
-    if not hasattr(seat, "perform"):
+    handle: Handle = getattr(agent, "_twin", agent)
+    if not hasattr(handle, "perform"):
         raise InvalidInput("A model's calls must pass the gate, so give computer.as_agent(goal), not the computer.")
-    return seat
+    return handle

@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from aci_sdk.errors import InvalidInput, Issue
 from aci_sdk.model_tools.calls import Function, Json
 from aci_sdk.model_tools.functions import FUNCTIONS
-from aci_sdk.model_tools.handle import Seat
+from aci_sdk.model_tools.handle import Handle
 from aci_sdk.model_tools.tool_results import MAX_CHARACTERS, ToolResult
 from aci_sdk.threads import call_back
 
@@ -37,7 +37,7 @@ class PythonTool:
         self.function = Function(name, inspect.getdoc(function) or name, schema)
         self._call = validate_call(function)
 
-    def for_seat(self, seat: Seat) -> "PythonTool":
+    def bound_to(self, handle: Handle) -> "PythonTool":
         """The tool for one run. One that acts on the computer does so through this handle."""
         return self
 

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from aci_sdk.backend import Observation
 from aci_sdk.errors import ActionDenied, ActionFailed
 from aci_sdk.model_tools.calls import Call, Json, Result
-from aci_sdk.model_tools.handle import Seat
+from aci_sdk.model_tools.handle import Handle
 from aci_sdk.model_tools.tool_results import ToolResult
 from aci_sdk.toolset.actions import Wait
 
@@ -18,7 +18,7 @@ HALT_TEXT = {
 _NOT_EXECUTED = ToolResult(text=HALT_TEXT["browser"], error="not_executed")
 
 
-async def _run_call(seat: Seat, call: Call, extras: Extras) -> Result:
+async def _run_call(handle: Handle, call: Call, extras: Extras) -> Result:
     if call.error:
         return Result(call, ToolResult(text=call.error, error="invalid_input"))
     if not call.moves and call.name in extras:
@@ -30,7 +30,7 @@ async def _run_call(seat: Seat, call: Call, extras: Extras) -> Result:
         first_input = not any(move.action.is_input for move in call.moves[: len(outputs)])
         last = len(outputs) + 1 >= len(call.moves)
         confirm = check if first_input and (action.is_input or last) else None
-        outputs.append(await seat.perform(action, member, grid=grid, confirm=confirm))
+        outputs.append(await handle.perform(action, member, grid=grid, confirm=confirm))
         if outputs[-1].is_error:
             break
     output = outputs[-1]
@@ -43,19 +43,19 @@ async def _run_call(seat: Seat, call: Call, extras: Extras) -> Result:
     return Result(call, output, confirmed=bool(call.confirm) and asked)
 
 
-async def run_calls(seat: Seat, calls: list[Call], extras: Extras) -> tuple[list[Result], Observation | None]:
+async def run_calls(handle: Handle, calls: list[Call], extras: Extras) -> tuple[list[Result], Observation | None]:
     """Each call's result, and the screen after the last. That is None if no call was for the computer."""
     results: list[Result] = []
     for call in calls:
         halted = any(result.output.is_error for result in results)
-        results.append(Result(call, _NOT_EXECUTED, skipped=True) if halted else await _run_call(seat, call, extras))
+        results.append(Result(call, _NOT_EXECUTED, skipped=True) if halted else await _run_call(handle, call, extras))
     on_screen = [result for result in results if result.call.name not in extras or result.call.moves]
     ran = [result for result in on_screen if not result.skipped]
     page = ran[-1].output.page if ran else None
     zoomed = bool(ran) and any(member[1] == "zoom" for _, member, _ in ran[-1].call.moves[-1:])
     if on_screen and (page is None or page.picture is None or zoomed):
         try:
-            page = await seat.observe()
+            page = await handle.observe()
         except (ActionFailed, ActionDenied):
             page = None
     return results, page

@@ -60,7 +60,7 @@ class Resolved:
     """Set by the engine: see `Request.live`."""
 
 
-class Fence(NamedTuple):
+class RequestFilter(NamedTuple):
     """Which requests a provider must show to `review` before they leave: every page and frame, and these."""
 
     review: Callable[[WebRequest], Awaitable[bool]]
@@ -93,7 +93,7 @@ class Provider(Protocol):
     can_reset: bool
     """Whether `recover` starts afresh, and erases nothing that its user keeps."""
     guards_network: bool
-    """Whether `guard` honours its fence."""
+    """Whether `guard` honours its request filter."""
 
     @property
     def lost(self) -> bool:
@@ -128,8 +128,8 @@ class Provider(Protocol):
     async def hold(self, tab_id: str | None) -> Picture | None:
         """The action just resolved will wait for a person. Returns the screen to show them."""
 
-    async def guard(self, fence: Fence | None, secrets: str) -> None:
-        """From now on, show requests to the fence, and paint over text that matches the regular expression."""
+    async def guard(self, request_filter: RequestFilter | None, secrets: str) -> None:
+        """From now on, show requests to the filter, and paint over text that matches the regular expression."""
 
     async def pending(self, tab_id: str | None, seconds: float, reach: Reach) -> list[str]:
         """Wait at most this long for the app to finish, and say in words what it is still doing."""
@@ -172,7 +172,7 @@ class BlindProvider:
 
     resolves_targets = guards_network = can_reset = lost = False
 
-    async def guard(self, fence: Fence | None, secrets: str) -> None:
+    async def guard(self, request_filter: RequestFilter | None, secrets: str) -> None:
         """The options that would need this were refused."""
 
     async def pending(self, tab_id: str | None, seconds: float, reach: Reach) -> list[str]:

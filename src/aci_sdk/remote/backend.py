@@ -17,13 +17,13 @@ from aci_sdk.backend import Backend, ComputerInfo, ComputerSpec, Outcome, Reques
 from aci_sdk.engine.approver_origins import approver_ports, hub_urls
 from aci_sdk.errors import AciError, NotFound, Unauthorized
 from aci_sdk.remote import calls
-from aci_sdk.remote.calls import PREFIX, Call, Welcome
+from aci_sdk.remote.calls import PREFIX, BackendCall, Welcome
 from aci_sdk.remote.connection import Connection, Dropped, error_in
 from aci_sdk.remote.transfers import Transfers
 from aci_sdk.threads import spawn, submit
 from aci_sdk.toolset.actions import Download, Upload
 
-_LONG_POLLS = {"run", "ending", "actions", "glance"}
+_LONG_POLLS = {"run", "ending", "actions", "computer_status"}
 _LONG_SECONDS = 5
 _BEATS_PER_LIMIT = 4
 _unclosed: dict[tuple[int, str], "RemoteBackend"] = {}
@@ -58,12 +58,12 @@ class RemoteBackend:
                 raise self.connection.not_ours(PREFIX) from None
         return self._welcome
 
-    async def _prepare(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Call, str]:
+    async def _prepare(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[BackendCall, str]:
         await self.welcome()  # so that another kind of server is never sent a secret
         call = calls.call(name)
         return call, calls.to_json(call.arguments.checked(name, **call.signature.bind(*args, **kwargs).arguments))
 
-    def _read(self, call: Call, document: object) -> Any:
+    def _read(self, call: BackendCall, document: object) -> Any:
         try:
             return dict(call.result.model_validate(document))["result"]
         except ValidationError:

@@ -50,7 +50,7 @@ class _Arguments(Value):
 
 
 @dataclass(frozen=True)
-class Call:
+class BackendCall:
     name: str
     signature: inspect.Signature
     arguments: type[Value]
@@ -68,14 +68,14 @@ class Call:
 
 
 @cache
-def call(name: str) -> Call:
+def call(name: str) -> BackendCall:
     method = getattr(Backend, name)
     hints, signature = get_type_hints(method, include_extras=True), inspect.signature(method)
     parameters = list(signature.parameters.values())[1:]
     fields: dict[str, Any] = {p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters}
     streams = get_origin(returned := hints["return"]) is AsyncGenerator
     title = name.title().replace("_", "")
-    return Call(
+    return BackendCall(
         name,
         signature.replace(parameters=parameters),
         create_model(f"{title}Arguments", __base__=_Arguments, **fields),

@@ -67,7 +67,7 @@ def judge(
     kinds = {_of_action(action, dialog), _of_drop(onto) if onto else None, "blind" if "blind" in done else None}
     kinds |= {_of_click(Element(**dict(link), url="")) for link in links}
     by_gesture = {gesture: _of_gesture(gesture, action, element) for gesture in done} if element else {}
-    kind = _gravest({*kinds, *by_gesture.values()})
+    kind = _most_serious({*kinds, *by_gesture.values()})
     action_class = "irreversible" if kind else strictest(classify(action), "risky" if done else "reversible")
     if isinstance(action, act.AcceptDialog):
         return Judgement(action_class, f"{_ACCEPTING} {CONSEQUENCES[kind]}" if kind else _ACCEPTING)
@@ -88,7 +88,7 @@ def needs_context(element: Element) -> bool:
     return not element.editable and any(map(label.is_only, ("assent", "plain", "deleting")))
 
 
-def _gravest(kinds: set[str | None]) -> str | None:
+def _most_serious(kinds: set[str | None]) -> str | None:
     return next((kind for kind in CONSEQUENCES if kind in kinds), None)
 
 
@@ -131,14 +131,16 @@ def _of_gesture(gesture: Gesture, action: act.Action, element: Element) -> str |
 
 
 def _said(text: Reading) -> str | None:
-    """The gravest consequence that a text names and does not take back."""
+    """The most serious consequence that a text names and does not take back."""
 
     def stands(verb: Phrase) -> bool:
         before = {phrase.meaning for phrase in text.phrases if phrase.end == verb.start}
         beside = before | {phrase.meaning for phrase in text.phrases if phrase.start == verb.end}
         return "negation" not in before and ("trifle" if verb.meaning == "deleting" else "topic") not in beside
 
-    return _gravest({phrase.meaning for phrase in text.phrases if phrase.meaning in CONSEQUENCES and stands(phrase)})
+    return _most_serious(
+        {phrase.meaning for phrase in text.phrases if phrase.meaning in CONSEQUENCES and stands(phrase)}
+    )
 
 
 def _of_address(url: str) -> str | None:
@@ -190,7 +192,7 @@ def _of_context(label: Reading, element: Element) -> str | None:
         return "final" if text.has("final") else None
     # A row's text is data too, as in "Order 7, send by Friday". Only the start of a line says what the button does.
     commands = {_said(line) for line in map(read, prose.split(", ")) if _leading(line)}
-    return _gravest({*commands, kind if text.has("deleting") or text.has("final") else None})
+    return _most_serious({*commands, kind if text.has("deleting") or text.has("final") else None})
 
 
 def _assents(label: Reading) -> bool:
@@ -257,7 +259,7 @@ def _of_choice(action: act.Action, element: Element) -> str | None:
             exact = [label for label in labels if folded(label) == typed]
             names += exact or [label for label in labels if folded(label).startswith(typed)]
     if element.tag == "select":
-        return _gravest({_of_option(name, element) for name in names})
+        return _most_serious({_of_option(name, element) for name in names})
     as_toggle = _of_toggle(read(element.name)) if truth_of(value) is not None else None
     if element.role in _TOGGLES and isinstance(value, bool):
         return as_toggle
@@ -265,7 +267,7 @@ def _of_choice(action: act.Action, element: Element) -> str | None:
     opening = None if element.role in (*_TOGGLES, *_GROUPS) else _of_click(element)
     options = [_as_option(element, name=name) for name in names]
     control = element.model_copy(update={"name": ""}) if element.role in _TOGGLES else element
-    return _gravest({as_toggle, opening, *map(_of_click, options), *(_of_option(name, control) for name in names)})
+    return _most_serious({as_toggle, opening, *map(_of_click, options), *(_of_option(name, control) for name in names)})
 
 
 def _as_option(control: Element, **own: object) -> Element:

@@ -7,7 +7,7 @@ from aci_sdk.toolset.batch_moves import moves
 MAX_CODE_ACTIONS = 500
 
 
-class Mandate:
+class PlanGrant:
     """A batch has its own steps, each once and in order. Code has a number of actions. Both have only their sites.
 
     Code runs in the caller's process, so the engine can't tell that an action came from it.

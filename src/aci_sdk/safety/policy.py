@@ -8,7 +8,7 @@ from aci_sdk.backend import Actor, Ask, Dialog, Element, Ref
 from aci_sdk.errors import ActionDenied, SiteNotAllowed
 from aci_sdk.protocol import PolicyDecision
 from aci_sdk.safety.page_classes import judge
-from aci_sdk.safety.plan_grants import Mandate
+from aci_sdk.safety.plan_grants import PlanGrant
 from aci_sdk.safety.sites import Sites, origin_of, site_name
 from aci_sdk.safety.uploads import outside
 from aci_sdk.toolset import actions as act
@@ -72,7 +72,7 @@ class Case:
     """Of the address that the action opens, or else of the page that it is made on."""
     trusted: bool = False
     """Whether the person allowed risky actions on this site for this run."""
-    mandate: Mandate | None = None
+    plan_grant: PlanGrant | None = None
     own_screen: bool = False
     blind: bool = False
     """Whether the provider can't tell what an action would hit."""
@@ -107,7 +107,7 @@ def _denials(case: Case) -> Iterator[tuple[str, str]]:
         yield "scheme", f"An agent may act only on http and https pages, not {case.url.partition(':')[0]}:."
     if case.element and case.element.url.startswith("chrome-error:") and action.is_input:
         yield "scheme", "An agent may not act on the browser's own warning page, which could turn a check off."
-    if case.mandate and case.mandate.confines(here := opens or case.url):
+    if case.plan_grant and case.plan_grant.confines(here := opens or case.url):
         yield "allowed_sites", f"{site_name(here)} is not among the sites that this code declared."
     if isinstance(action, act.Upload) and (path := outside(action.paths, case.uploads)):
         yield "uploads", f"An agent may upload only from the folders in Computer(uploads=), not {path}."
@@ -120,7 +120,7 @@ def _default(case: Case, action_class: ActionClass) -> tuple[Ruling, str, str]:
         return "require_approval", "plan", "A batch or code needs a grant of its own."
     if action_class == "risky" and not case.blind:
         here = destination(case.action) or (case.element.url if case.element else case.url)
-        if case.mandate and case.mandate.covers(case.action, here):
+        if case.plan_grant and case.plan_grant.covers(case.action, here):
             return "allow", "plan", "The grant of its batch or code covers it."
         if case.sites and case.sites_trusted and isinstance(case.action, act.Navigate | act.OpenTab):
             return "allow", "allowed_sites", "It stays on the allowed sites."

@@ -19,7 +19,7 @@ from aci_sdk.server.auth.revocations import Revocations
 from aci_sdk.server.handoff.leases import Leases
 from aci_sdk.server.handoff.presence import Presence
 from aci_sdk.server.native.heartbeats import Heartbeats
-from aci_sdk.server.native.upload_folders import Copies
+from aci_sdk.server.native.upload_folders import UploadFolders
 from aci_sdk.server.settings import Settings
 from aci_sdk.threads import on_engine, spawn
 
@@ -64,7 +64,7 @@ class State:
         self.computers: dict[str, Hosted] = {}
         self.closing = asyncio.Event()
         """Set once shutdown has ended every run. A stream that is still open should end."""
-        self._copies = Copies(settings.home)
+        self._copies = UploadFolders(settings.home)
         self._opening = 0
         self._stopping = False
 

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from typing import Any
 
-from aci_sdk.backend import Sight, StepDetail
+from aci_sdk.backend import StepDetail, StoredScreen
 from aci_sdk.errors import NotFound
 from aci_sdk.store.journal import Journal
 
@@ -22,9 +22,9 @@ def _one(db: sqlite3.Connection, query: str, *parameters: object) -> Any:
     return row and row[0]
 
 
-def _sight(screenshot: str | None, payload: dict[str, Any]) -> Sight:
+def _screen(screenshot: str | None, payload: dict[str, Any]) -> StoredScreen:
     observation = payload.get("observation", {})
-    return Sight(screenshot=screenshot, url=observation.get("url"), text=observation.get("text") or None)
+    return StoredScreen(screenshot=screenshot, url=observation.get("url"), text=observation.get("text") or None)
 
 
 def step_detail(journal: Journal, run_id: str, step: int) -> StepDetail:
@@ -39,9 +39,9 @@ def step_detail(journal: Journal, run_id: str, step: int) -> StepDetail:
         seen: dict[str, Any] = next((payload for payload in payloads if "observation" in payload), {})
         asked = _one(db, _ASKED_PICTURE, *key) if mark and mark["on_question"] else None
         return StepDetail(
-            before=_sight(asked or _one(db, _LAST_PICTURE, *key), json.loads(_one(db, _LAST_OUTLINE, *key) or "{}")),
+            before=_screen(asked or _one(db, _LAST_PICTURE, *key), json.loads(_one(db, _LAST_OUTLINE, *key) or "{}")),
             # The picture of a step that never ran is that of its question.
-            after=_sight(row[1] if row[0] == "committed" else None, seen),
+            after=_screen(row[1] if row[0] == "committed" else None, seen),
             mark=mark,
             notes=tuple(note for payload in payloads for note in payload.get("notes", ())),
         )

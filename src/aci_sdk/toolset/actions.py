@@ -1,4 +1,4 @@
-"""The one table of typed actions. Every door translates to these, and providers perform them.
+"""The one table of typed actions. Every interface translates to these, and providers perform them.
 
 A target is a ref such as `"ref_7"`, or a point in the pixels of the screenshot.
 """

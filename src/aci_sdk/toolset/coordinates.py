@@ -11,6 +11,9 @@ A = TypeVar("A", bound=Action)
 MAX_LONG_EDGE = 1568
 MAX_PIXELS = 1_150_000
 
+WHEEL_CLICK = 100
+"""Pixels in one click of the wheel."""
+
 
 class Size(NamedTuple):
     width: int

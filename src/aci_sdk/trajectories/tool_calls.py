@@ -19,7 +19,7 @@ _INCIDENTAL = ("format", "at_once")
 _ACTIONS = {action.model_fields["kind"].default: action for action in get_args(get_args(AnyAction)[0])}
 
 
-class Call(NamedTuple):
+class ExportedCall(NamedTuple):
     id: str
     name: str
     arguments: Json
@@ -27,11 +27,11 @@ class Call(NamedTuple):
     """For an action that no function can express, such as a drag."""
 
 
-def call_of(step: StepRecord) -> Call:
+def call_of(step: StepRecord) -> ExportedCall:
     id, kind = f"call_{step.row['step']}", str(step.row["kind"])
     name, arguments = _NAMES.get(kind, kind), _flat(kind, step.arguments)
     if _fits(name, arguments):
-        return Call(id, name, arguments)
+        return ExportedCall(id, name, arguments)
     schema = _ACTIONS[kind].model_json_schema()
     parameters = {
         "type": "object",
@@ -40,7 +40,7 @@ def call_of(step: StepRecord) -> Call:
     }
     name = f"{kind.replace('.', '_')}_action"
     description = f"The {kind} action. {schema.get('description', '')}".strip()
-    return Call(id, name, step.arguments, Function(name, description, parameters))
+    return ExportedCall(id, name, step.arguments, Function(name, description, parameters))
 
 
 def reply_to(step: StepRecord) -> str:
@@ -73,7 +73,7 @@ def _fits(name: str, arguments: Json) -> bool:
     return True
 
 
-def tools_for(calls: list[Call], *, vision: bool) -> list[Json]:
+def tools_for(calls: list[ExportedCall], *, vision: bool) -> list[Json]:
     """The functions, and a tool for each other action among the calls."""
     own = {call.name: call.own_tool for call in calls if call.own_tool}
     functions = [*offered(Kit(size=(1, 1), vision=vision)), *own.values()]

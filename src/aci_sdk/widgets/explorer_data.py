@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from aci_sdk.analysis.wording import changes, gist
-from aci_sdk.backend import Backend, Sight, StepKey, TableName
+from aci_sdk.backend import Backend, StepKey, StoredScreen, TableName
 from aci_sdk.widgets import thumbnails
 from aci_sdk.widgets.scene import Row, StepLine
 
@@ -53,8 +53,8 @@ async def lines(find: FindBackend, keys: list[StepKey]) -> tuple[StepLine, ...]:
     return tuple([StepLine.of(step) for key in keys for step in await _rows(find(key[0]), "steps", [key])])
 
 
-async def _side(backend: Backend, sight: Sight) -> Row:
-    return {"picture": await _picture(backend, sight.screenshot), "url": sight.url}
+async def _side(backend: Backend, screen: StoredScreen) -> Row:
+    return {"picture": await _picture(backend, screen.screenshot), "url": screen.url}
 
 
 async def in_full(backend: Backend, key: StepKey) -> Row:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from time import monotonic
 from typing import Any
 
-from aci_sdk.backend import Backend, Glance, Picture, RunInfo
+from aci_sdk.backend import Backend, ComputerStatus, Picture, RunInfo
 from aci_sdk.errors import AciError
 from aci_sdk.threads import spawn
 from aci_sdk.widgets.scene import Card, Row, Scene, StepLine, last_words, tally
@@ -25,7 +25,7 @@ class Follower:
         self.scene = Scene()
         self.listeners: list[Callable[[Scene], None]] = []
         self._run_id = run_id
-        self._glance: Glance | None = None
+        self._computer_status: ComputerStatus | None = None
         self._run: RunInfo | None = None
         self._of_run: dict[str, Any] = {}
         self._hurried_until = 0.0
@@ -49,8 +49,8 @@ class Follower:
 
     async def _news(self) -> None:
         waits: list[asyncio.Future[Any]] = []
-        if self._glance:
-            waits.append(spawn(self.backend.glance(self.computer_id, self._glance.version)))
+        if self._computer_status:
+            waits.append(spawn(self.backend.computer_status(self.computer_id, self._computer_status.version)))
         if self._run and not self._run.ending:
             waits.append(spawn(self.backend.run(self._run.id, self._run.last_sequence)))
         await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
@@ -58,21 +58,21 @@ class Follower:
             wait.cancel()
 
     async def _look(self) -> None:
-        before, self._glance = self._glance, None
+        before, self._computer_status = self._computer_status, None
         with suppress(AciError):  # it has closed, or belongs to another process
-            self._glance = await self.backend.glance(self.computer_id)
-        glance = self._glance or before or Glance()
-        await self._look_at_run(self._run_id or glance.run_id)
+            self._computer_status = await self.backend.computer_status(self.computer_id)
+        computer_status = self._computer_status or before or ComputerStatus()
+        await self._look_at_run(self._run_id or computer_status.run_id)
         run, shown = self._run, dict(self._of_run)
         if self._run_id and run and run.ending:
             self.scene = Scene(**shown, over=True)
             return
-        shown["url"] = glance.url or shown.get("url", "")
-        shown["still"] = (run and run.pending and run.pending.picture) or glance.picture or shown.get("still")
-        if self._glance:
-            shown |= {"tabs": glance.tabs, "dialog": glance.dialog}
-            if glance.taken:
-                shown |= {"state": "taken", "blocked_hosts": glance.blocked_hosts}
+        shown["url"] = computer_status.url or shown.get("url", "")
+        shown["still"] = (run and run.pending and run.pending.picture) or computer_status.picture or shown.get("still")
+        if self._computer_status:
+            shown |= {"tabs": computer_status.tabs, "dialog": computer_status.dialog}
+            if computer_status.taken:
+                shown |= {"state": "taken", "blocked_hosts": computer_status.blocked_hosts}
         elif not self._run_id:
             shown |= {"state": "closed", "over": True}
         self.scene = Scene(**shown)
@@ -96,7 +96,7 @@ class Follower:
             "steps": tuple(map(StepLine.of, steps)),
             "card": run.pending and Card.of(run.pending),
             "last_words": last_words(run.ending),
-            "still": await self._last_picture(steps) if run.ending or not self._glance else None,
+            "still": await self._last_picture(steps) if run.ending or not self._computer_status else None,
         }
 
     async def _last_picture(self, steps: list[Row]) -> Picture | None:

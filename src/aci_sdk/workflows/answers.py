@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.text_places import text_of
-from aci_sdk.workflows.recorded_steps import Deed
+from aci_sdk.workflows.recorded_steps import RecordedStep
 
 _GIVES_A_VALUE = (act.Read, act.ReadText, act.Tables, act.Download, act.Evaluate)
 
@@ -19,50 +19,60 @@ class Output(NamedTuple):
 
 class AnswerPlan(NamedTuple):
     outputs: dict[int, Output]
-    """By the position of the deed that reads each."""
+    """By the position of the step that reads each."""
     reproducible: bool
     """Whether they make the answer that the run gave."""
 
 
 class _Reading(NamedTuple):
-    deed: int
+    recorded_step: int
     table: int | None
     value: Any
 
 
-def plan_answer(deeds: list[Deed], answer: Any) -> AnswerPlan:
+def plan_answer(recorded_steps: list[RecordedStep], answer: Any) -> AnswerPlan:
     """The answer as one read, or else as a dict of reads. If it is neither, a replay gives every read."""
-    reads = {index: deed for index, deed in enumerate(deeds) if isinstance(deed.action, _GIVES_A_VALUE)}
+    reads = {
+        index: recorded_step
+        for index, recorded_step in enumerate(recorded_steps)
+        if isinstance(recorded_step.action, _GIVES_A_VALUE)
+    }
     if answer is not None:
         readings = [reading for index in reversed(reads) for reading in _readings(index, reads[index])]
         outputs = _sources({"": answer}, readings) or (_sources(answer, readings) if isinstance(answer, dict) else {})
         if outputs:
             return AnswerPlan(outputs, reproducible=True)
     every = {
-        index: Output(f"{deed.action.kind.removesuffix('.text')}_{number}" if len(reads) > 1 else "")
-        for number, (index, deed) in enumerate(reads.items(), 1)
+        index: Output(f"{recorded_step.action.kind.removesuffix('.text')}_{number}" if len(reads) > 1 else "")
+        for number, (index, recorded_step) in enumerate(reads.items(), 1)
     }
     return AnswerPlan(every, reproducible=answer is None)
 
 
-def _readings(index: int, deed: Deed) -> Iterator[_Reading]:
+def _readings(index: int, recorded_step: RecordedStep) -> Iterator[_Reading]:
     """Each in the form that it would have in a stored answer."""
-    if not isinstance(deed.action, act.Tables):
-        yield _Reading(index, None, text_of(deed.value) if isinstance(deed.action, act.ReadText) else deed.value)
+    if not isinstance(recorded_step.action, act.Tables):
+        yield _Reading(
+            index,
+            None,
+            text_of(recorded_step.value) if isinstance(recorded_step.action, act.ReadText) else recorded_step.value,
+        )
         return
     from aci_sdk.page_tables import table_frame
 
-    tables = [json.loads(table_frame(table, True).to_json(orient="records")) for table in deed.value or []]
+    tables = [json.loads(table_frame(table, True).to_json(orient="records")) for table in recorded_step.value or []]
     yield from (_Reading(index, position, table) for position, table in enumerate(tables))
     yield _Reading(index, None, tables)
 
 
 def _sources(wanted: dict[str, Any], readings: list[_Reading]) -> dict[int, Output]:
-    """A deed of its own for each value, or nothing at all."""
+    """A step of its own for each value, or nothing at all."""
     outputs: dict[int, Output] = {}
     for key, value in wanted.items():
-        source = next((reading for reading in readings if reading.value == value and reading.deed not in outputs), None)
+        source = next(
+            (reading for reading in readings if reading.value == value and reading.recorded_step not in outputs), None
+        )
         if source is None:
             return {}
-        outputs[source.deed] = Output(key, source.table)
+        outputs[source.recorded_step] = Output(key, source.table)
     return outputs

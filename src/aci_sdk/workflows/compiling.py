@@ -21,7 +21,7 @@ from aci_sdk.workflows.answers import plan_answer
 from aci_sdk.workflows.effects import lasting
 from aci_sdk.workflows.inputs import such_as
 from aci_sdk.workflows.parameters import as_text, each_text, names_in, placeholder, template, template_url
-from aci_sdk.workflows.recorded_steps import Deed, committed, opening_effects
+from aci_sdk.workflows.recorded_steps import RecordedStep, committed, opening_effects
 from aci_sdk.workflows.steps import HINTS, Hints
 from aci_sdk.workflows.targets import RecordedTarget
 from aci_sdk.workflows.wording import folded, words
@@ -47,17 +47,19 @@ def compile_run(
     only: Collection[int] | None = None,
 ) -> BrowserWorkflowSpec:
     values = _checked(inputs)
-    deeds = committed(events, only)
-    start = deeds[0].url if deeds else ""
+    recorded_steps = committed(events, only)
+    start = recorded_steps[0].url if recorded_steps else ""
     # A batch's answer is only how many steps it had.
-    is_batch = run.spec.agent == "batch" and any(isinstance(deed.action, act.Plan) for deed in deeds)
-    deeds = list(filter(_is_repeatable, deeds))
-    if not deeds:
+    is_batch = run.spec.agent == "batch" and any(
+        isinstance(recorded_step.action, act.Plan) for recorded_step in recorded_steps
+    )
+    recorded_steps = list(filter(_is_repeatable, recorded_steps))
+    if not recorded_steps:
         raise InvalidInput("This run did nothing that could be repeated: it has no committed action or read.")
-    compiler = _Compiler(values, deeds, run.ending.answer if run.ending and not is_batch else None)
-    first = deeds[0].action
+    compiler = _Compiler(values, recorded_steps, run.ending.answer if run.ending and not is_batch else None)
+    first = recorded_steps[0].action
     opens = start.startswith("http") and not (isinstance(first, act.Navigate) and first.url not in act.HISTORY_MOVES)
-    steps = [compiler.step(index, index + 1 + opens) for index in range(len(deeds))]
+    steps = [compiler.step(index, index + 1 + opens) for index in range(len(recorded_steps))]
     if opens:
         effects = opening_effects(events) if only is None or committed(events)[0].url == start else None
         hints = Hints(start=True, effects=effects and lasting(effects, compiler.values_at(0)))
@@ -109,64 +111,73 @@ def _checked(inputs: Mapping[str, object]) -> dict[str, str]:
     return values
 
 
-def _is_repeatable(deed: Deed) -> bool:
+def _is_repeatable(recorded_step: RecordedStep) -> bool:
     """False for a grant, or a click on the background. Raises for what only pixels or a tab's id could repeat."""
-    action, element = deed.action, deed.element
+    action, element = recorded_step.action, recorded_step.element
     at_point = isinstance(action.aim, tuple) and not isinstance(action, act.Scroll)
     on_background = at_point and element and element.role == "page" and not isinstance(action, act.Drag)
     if isinstance(action, act.Plan) or on_background:
         return False
     if (
         isinstance(action, act.MouseDown | act.MouseUp)
-        or (isinstance(action, act.Drag) and not _joins_two_elements(deed))
+        or (isinstance(action, act.Drag) and not _joins_two_elements(recorded_step))
         or (at_point and (not element or element.tag == "canvas"))
         or (isinstance(action, act.CloseTab) and action.tab)
     ):
-        raise Unsupported(f"The run's {action.kind} on {deed.url} has no lasting target, so it can't be replayed.")
+        raise Unsupported(
+            f"The run's {action.kind} on {recorded_step.url} has no lasting target, so it can't be replayed."
+        )
     return True
 
 
-def _joins_two_elements(drag: Deed) -> bool:
+def _joins_two_elements(drag: RecordedStep) -> bool:
     """Within one element, such as a slider or a canvas, only pixels say how far it went."""
     ends = [end for end in (drag.element, drag.onto) if end and end.role != "page" and end.tag != "canvas"]
     return len({end.ref for end in ends}) == 2
 
 
-def _had_no_effect(deed: Deed) -> bool:
+def _had_no_effect(recorded_step: RecordedStep) -> bool:
     """A click in a field gives it the focus, which is all that it is for."""
-    is_focusing = deed.element and deed.element.editable
-    is_quiet = deed.effects is not None and not (deed.effects.requests or deed.effects.sent_message)
-    return isinstance(deed.action, act.Click | act.Drag) and deed.unchanged and is_quiet and not is_focusing
+    is_focusing = recorded_step.element and recorded_step.element.editable
+    is_quiet = recorded_step.effects is not None and not (
+        recorded_step.effects.requests or recorded_step.effects.sent_message
+    )
+    return (
+        isinstance(recorded_step.action, act.Click | act.Drag)
+        and recorded_step.unchanged
+        and is_quiet
+        and not is_focusing
+    )
 
 
-def _confirmed_after(deed: Deed) -> str:
-    effects, before, after = deed.effects, deed.latest, deed.after
+def _confirmed_after(recorded_step: RecordedStep) -> str:
+    effects, before, after = recorded_step.effects, recorded_step.latest, recorded_step.after
     wrote = effects and (effects.sent_message or any(request.writes for request in effects.requests))
     is_comparable = before.url == after.url and not before.is_stale
     return confirmations.anchor(before.text, after.text) if wrote and is_comparable else ""
 
 
-def _place(deed: Deed, values: dict[str, str]) -> TextPlace:
-    found = TextReading.model_validate(deed.value)
+def _place(recorded_step: RecordedStep, values: dict[str, str]) -> TextPlace:
+    found = TextReading.model_validate(recorded_step.value)
     if not found.place:
         raise Unsupported(
-            f"The run read {found.text[:80]!r} on {deed.url}, where no label, row or heading tells it from other "
-            "text, so a replay could read the wrong line. Read an element that holds it, or use tables()."
+            f"The run read {found.text[:80]!r} on {recorded_step.url}, where no label, row or heading tells it "
+            "from other text, so a replay could read the wrong line. Read an element that holds it, or use tables()."
         )
     return found.lasting_place(lambda text: template(text, values), varies=bool(values))
 
 
 class _Compiler:
-    def __init__(self, values: dict[str, str], deeds: list[Deed], answer: Any) -> None:
+    def __init__(self, values: dict[str, str], recorded_steps: list[RecordedStep], answer: Any) -> None:
         self._values = values
-        self._deeds = deeds
+        self._recorded_steps = recorded_steps
         self.secrets: dict[str, str] = {}
         """Each secret input, and the field that it goes into."""
-        self._outputs, self._reproducible = plan_answer(deeds, answer)
+        self._outputs, self._reproducible = plan_answer(recorded_steps, answer)
 
     def values_at(self, index: int) -> dict[str, str]:
         """A value as short as "2" turns up by chance, so it counts only from the step that entered it."""
-        entered = [(entered_text(deed.action) or "").strip() for deed in self._deeds]
+        entered = [(entered_text(recorded_step.action) or "").strip() for recorded_step in self._recorded_steps]
         return {
             name: value
             for name, value in self._values.items()
@@ -174,18 +185,24 @@ class _Compiler:
         }
 
     def step(self, index: int, number: int) -> dict[str, Any]:
-        deed, values = self._deeds[index], self.values_at(index)
-        action, fields = deed.action, intent_fields(deed.action)
-        is_last, aimless = index == len(self._deeds) - 1, isinstance(action, act.Scroll)
-        element = deed.element if deed.element and deed.element.role != "page" and not aimless else None
+        recorded_step, values = self._recorded_steps[index], self.values_at(index)
+        action, fields = recorded_step.action, intent_fields(recorded_step.action)
+        is_last, aimless = index == len(self._recorded_steps) - 1, isinstance(action, act.Scroll)
+        element = (
+            recorded_step.element
+            if recorded_step.element and recorded_step.element.role != "page" and not aimless
+            else None
+        )
         anywhere = isinstance(
             action, act.Navigate | act.OpenTab | act.CloseTab | act.Wait | act.AcceptDialog | act.DismissDialog
         )
-        page = deed.url_after if isinstance(action, act.FocusTab) else "" if anywhere else deed.url
-        last = self._deeds[index - 1] if index else None
-        recorded = element and RecordedTarget(deed, element, deed.before, values)
-        onto = deed.onto and RecordedTarget(deed, deed.onto, deed.onto_before, values)
-        target = recorded and recorded.likeness()
+        page = recorded_step.url_after if isinstance(action, act.FocusTab) else "" if anywhere else recorded_step.url
+        last = self._recorded_steps[index - 1] if index else None
+        recorded = element and RecordedTarget(recorded_step, element, recorded_step.before, values)
+        onto = recorded_step.onto and RecordedTarget(
+            recorded_step, recorded_step.onto, recorded_step.onto_before, values
+        )
+        target = recorded and recorded.locator()
         chosen_for = recorded.chosen_for() if recorded and isinstance(action, act.Click | act.Download) else {}
         notes = [
             f"{element.label} was picked from several that match {name!r}, and the run does not show why. A replay "
@@ -194,7 +211,7 @@ class _Compiler:
             if element
         ]
         notes += [doubt for each in (recorded, onto) if each and action.aim and (doubt := each.doubt())]
-        if element and _had_no_effect(deed):
+        if element and _had_no_effect(recorded_step):
             notes.append(
                 f"The {action.kind} on {element.label} had no effect that the page or its requests show. If it was a "
                 f"slip, leave it out with workflow.drop({number})."
@@ -202,7 +219,7 @@ class _Compiler:
         if is_last and not self._reproducible:
             instead = "what its read() and tables() steps give" if self._outputs else "None"
             notes.append(f"The agent worked its answer out, so a replay can't reproduce it, and returns {instead}.")
-        output, effects = self._outputs.get(index), deed.effects and lasting(deed.effects, values)
+        output, effects = self._outputs.get(index), recorded_step.effects and lasting(recorded_step.effects, values)
         writes = [request for request in effects.requests if request.writes] if effects else []
         if writes and all(request.status and not request.accepted for request in writes):
             notes.append(
@@ -211,18 +228,23 @@ class _Compiler:
             )
         hints = Hints(
             page=pages.shape(page, values),
-            moved=bool(last and last.url != deed.url and isinstance(last.action, act.Click | act.Press | act.Type)),
-            leaves=is_last and not anywhere and deed.url_after != deed.url,
-            ends_signed_out=is_last and deed.signs_out,
+            moved=bool(
+                last and last.url != recorded_step.url and isinstance(last.action, act.Click | act.Press | act.Type)
+            ),
+            leaves=is_last and not anywhere and recorded_step.url_after != recorded_step.url,
+            ends_signed_out=is_last and recorded_step.signs_out,
             target=target,
-            onto=onto and onto.likeness(),
+            onto=onto and onto.locator(),
             effects=effects if action.is_input or effects != Effects() else None,
-            reaches=pages.shape(deed.url_after, values) if writes and deed.url_after != deed.url else "",
-            confirmed_after=template(_confirmed_after(deed), values),
-            unsettled=deed.unsettled,
-            blank=isinstance(action, act.Read | act.ReadText) and is_placeholder(text_of(deed.value)),
+            reaches=pages.shape(recorded_step.url_after, values)
+            if writes and recorded_step.url_after != recorded_step.url
+            else "",
+            confirmed_after=template(_confirmed_after(recorded_step), values),
+            unsettled=recorded_step.unsettled,
+            blank=isinstance(action, act.Read | act.ReadText) and is_placeholder(text_of(recorded_step.value)),
             at_focus=bool(element) and action.aim is None,
-            writes=deed.grave or bool(element and element.submits and element.form and element.form.method == "post"),
+            writes=recorded_step.irreversible
+            or bool(element and element.submits and element.form and element.form.method == "post"),
             chosen_for=chosen_for,
             notes=tuple(notes),
             output=output.key if output else None,
@@ -232,23 +254,25 @@ class _Compiler:
         return {
             "kind": fields["kind"],
             **({"target": {"description": label}} if label else {}),
-            "input": self._arguments(deed, fields["input"], values)
+            "input": self._arguments(recorded_step, fields["input"], values)
             | {HINTS: hints.model_dump(mode="json", exclude_defaults=True)},
             "reason": f"{action.kind.capitalize()} {label}".strip(),
         }
 
-    def _arguments(self, deed: Deed, recorded: dict[str, Any], values: dict[str, str]) -> dict[str, Any]:
-        if isinstance(deed.action, act.ReadText):
+    def _arguments(
+        self, recorded_step: RecordedStep, recorded: dict[str, Any], values: dict[str, str]
+    ) -> dict[str, Any]:
+        if isinstance(recorded_step.action, act.ReadText):
             return {
-                "member": deed.action.kind,
-                "place": _place(deed, values).model_dump(mode="json", exclude_defaults=True),
+                "member": recorded_step.action.kind,
+                "place": _place(recorded_step, values).model_dump(mode="json", exclude_defaults=True),
             }
         arguments = {name: value for name, value in recorded.items() if name not in ("target", "pageId", "path")}
         if type(arguments.get("value")) in (int, float):
             arguments["value"] = as_text("value", arguments["value"])
         for key in arguments.keys() & {"text", "value", "promptText", "files"}:
-            if isinstance(text := arguments[key], str) and isinstance(deed.action, act.Type | act.Select):
-                arguments[key] = self._without_secrets(text, deed.element)
+            if isinstance(text := arguments[key], str) and isinstance(recorded_step.action, act.Type | act.Select):
+                arguments[key] = self._without_secrets(text, recorded_step.element)
             arguments[key] = each_text(arguments[key], lambda text: template(text, values))
         if "url" in arguments:
             arguments["url"] = template_url(_replayable(arguments["url"]), values)

@@ -7,7 +7,7 @@ from uuid import uuid4
 from aci_sdk.errors import InvalidInput
 from aci_sdk.protocol import BrowserWorkflowSpec
 from aci_sdk.workflows.parameters import names_in
-from aci_sdk.workflows.steps import HINTS, Step
+from aci_sdk.workflows.steps import HINTS, WorkflowStep
 
 
 def checked_numbers(given: object, known: Collection[int], what: str) -> set[int]:
@@ -20,7 +20,7 @@ def checked_numbers(given: object, known: Collection[int], what: str) -> set[int
     return set(map(int, numbers))
 
 
-def without(spec: BrowserWorkflowSpec, steps: Sequence[Step], given: object) -> BrowserWorkflowSpec:
+def without(spec: BrowserWorkflowSpec, steps: Sequence[WorkflowStep], given: object) -> BrowserWorkflowSpec:
     dropped = checked_numbers(given, [step.number for step in steps], "The workflow")
     if len(dropped) == len(steps):
         raise InvalidInput("That would leave the workflow with no step.")

@@ -6,7 +6,7 @@ from itertools import pairwise
 from aci_sdk.backend import Effects, Expectation, SentRequest
 from aci_sdk.workflows import pages
 from aci_sdk.workflows.parameters import fill, fill_url, template
-from aci_sdk.workflows.steps import Step
+from aci_sdk.workflows.steps import WorkflowStep
 
 _READ = ("read", "read.text", "tables")
 _ENTER, _LEAVE = ("type", "select", "press"), ("navigate", "tab.close")
@@ -29,11 +29,11 @@ def lasting(effects: Effects, values: Mapping[str, str]) -> Effects:
     return effects.model_copy(update={"requests": tuple(kept), "alerts": alerts})
 
 
-def is_input(step: Step) -> bool:
+def is_input(step: WorkflowStep) -> bool:
     return step.kind not in _ONLY_LOOK
 
 
-def expectations(steps: Sequence[Step], values: Mapping[str, str], patience: float) -> list[Expectation]:
+def expectations(steps: Sequence[WorkflowStep], values: Mapping[str, str], patience: float) -> list[Expectation]:
     """One for each step."""
     recorded = [step.hints.effects for step in steps if step.hints.effects]
     alerts = tuple(dict.fromkeys(fill(text, values) for effects in recorded for text in effects.alerts))
@@ -65,7 +65,7 @@ def expectations(steps: Sequence[Step], values: Mapping[str, str], patience: flo
     return found
 
 
-def _asking_for_a_read(steps: Sequence[Step]) -> set[int]:
+def _asking_for_a_read(steps: Sequence[WorkflowStep]) -> set[int]:
     """For each value that is read, the last step before it that asked the server anything, if that was by a request."""
     asking, latest = set(), None
     for step in steps:
@@ -79,7 +79,7 @@ def _asking_for_a_read(steps: Sequence[Step]) -> set[int]:
     return asking
 
 
-def _feeding_a_read(steps: Sequence[Step]) -> set[int]:
+def _feeding_a_read(steps: Sequence[WorkflowStep]) -> set[int]:
     """Those after which a value is read before another address is opened."""
     feeding, is_read = set(), False
     for step in reversed(steps):

@@ -10,7 +10,7 @@ from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.text_places import text_of
 from aci_sdk.workflows.matching import Search
 from aci_sdk.workflows.parameters import each_text, fill
-from aci_sdk.workflows.steps import Likeness
+from aci_sdk.workflows.steps import Locator
 
 _MOST_PARTS = 20
 
@@ -34,7 +34,7 @@ async def whole_page(computer: Sender, *, again: bool = False) -> Observation:
 
 
 async def find_on(
-    page: Observation, computer: Sender, target: Likeness, values: Mapping[str, str], *, reading: bool = False
+    page: Observation, computer: Sender, target: Locator, values: Mapping[str, str], *, reading: bool = False
 ) -> Ref:
     async def inspect(ref: Ref) -> Element | None:
         try:
@@ -64,7 +64,7 @@ def find_twin(
     Raises `ElementNotFound` rather than take another. `inputs` fill the `{{placeholders}}` in the other arguments.
     With `counts_under`, the name may have other numbers under that heading.
     """
-    target = Likeness(
+    target = Locator(
         role=role,
         name=name,
         row=row,

@@ -7,18 +7,18 @@ from typing import Any
 from aci_sdk.errors import InvalidInput
 from aci_sdk.protocol import BrowserWorkflowInput, BrowserWorkflowSpec
 from aci_sdk.workflows.parameters import READ_AS_TEXT, as_text, each_text, fill, fill_url, names_in
-from aci_sdk.workflows.steps import Step
+from aci_sdk.workflows.steps import WorkflowStep
 from aci_sdk.workflows.wording import folded
 
 _SOUNDS_SECRET = re.compile(r"password|passwd|token|secret|cookie|card|api_?key", re.IGNORECASE)
 
 
-def _placeholders(step: Step) -> set[str]:
+def _placeholders(step: WorkflowStep) -> set[str]:
     """A script takes none, since a value would become code."""
     return names_in([{key: value for key, value in step.arguments.items() if key != "script"}, step.label])
 
 
-def declared(spec: BrowserWorkflowSpec, steps: Iterable[Step]) -> dict[str, BrowserWorkflowInput]:
+def declared(spec: BrowserWorkflowSpec, steps: Iterable[WorkflowStep]) -> dict[str, BrowserWorkflowInput]:
     """Other producers use placeholders that they don't list."""
     listed = {input.name: input for input in spec.inputs}
     for name in sorted({name for step in steps for name in _placeholders(step)} - listed.keys()):
@@ -44,7 +44,11 @@ def _check_zeros(input: BrowserWorkflowInput, value: object, text: str) -> None:
 
 class Inputs:
     def __init__(
-        self, spec: BrowserWorkflowSpec, steps: list[Step], given: Mapping[str, object], registered: Collection[str]
+        self,
+        spec: BrowserWorkflowSpec,
+        steps: list[WorkflowStep],
+        given: Mapping[str, object],
+        registered: Collection[str],
     ) -> None:
         if not isinstance(given, Mapping):
             raise InvalidInput('inputs maps each name to a value, as in {"item": "toaster"}.')
@@ -66,7 +70,7 @@ class Inputs:
         for step in steps:
             self._check(step)
 
-    def _check(self, step: Step) -> None:
+    def _check(self, step: WorkflowStep) -> None:
         target = step.hints.target
         if self.types_a_password(step) and (step.kind != "type" or not target):
             raise InvalidInput(f"{step} would put a secret outside a password field. Use Computer(secrets=).")
@@ -78,28 +82,28 @@ class Inputs:
         aimed = (target and not step.hints.at_focus) or (step.kind == "tab.focus" and step.hints.page)
         step.action(self.arguments(step), "ref_0" if aimed else None)
 
-    def arguments(self, step: Step) -> dict[str, Any]:
+    def arguments(self, step: WorkflowStep) -> dict[str, Any]:
         filled: dict[str, Any] = each_text(step.arguments, lambda text: fill(text, self._values))
         if isinstance(url := step.arguments.get("url"), str):
             filled["url"] = fill_url(url, self._values)
         return filled | {key: value for key, value in step.arguments.items() if key in ("script", "member")}
 
-    def is_literal(self, step: Step) -> bool:
+    def is_literal(self, step: WorkflowStep) -> bool:
         """Whether the step's text is complete, with nothing left for the vault to fill in."""
         return not _placeholders(step) & self._from_vault
 
-    def types_a_password(self, step: Step) -> bool:
+    def types_a_password(self, step: WorkflowStep) -> bool:
         return bool(_placeholders(step) & (self._values.keys() - self.shown.keys()))
 
-    def _looks_like_a_secret(self, step: Step) -> bool:
+    def _looks_like_a_secret(self, step: WorkflowStep) -> bool:
         blanked = self._values | dict.fromkeys(self._from_vault, " ")
         return bool(names_in(each_text(step.arguments, lambda text: fill(text, blanked))) & self._registered)
 
-    def is_guarded(self, step: Step) -> bool:
+    def is_guarded(self, step: WorkflowStep) -> bool:
         """Whether it has a value that a model must not see, or could not type as it is."""
         return self.types_a_password(step) or self._looks_like_a_secret(step)
 
-    def refusal(self, step: Step) -> str | None:
+    def refusal(self, step: WorkflowStep) -> str | None:
         for name, value in step.hints.chosen_for.items():
             if folded(self.shown.get(name, value)) != folded(value):
                 return f"its target was picked from several for {name}={value!r}, which says nothing of another {name}"

@@ -9,7 +9,7 @@ from aci_sdk.errors import ElementNotFound
 from aci_sdk.toolset.text_places import any_number, fits
 from aci_sdk.workflows import pages
 from aci_sdk.workflows.parameters import fill, fill_url, names_in
-from aci_sdk.workflows.steps import Likeness
+from aci_sdk.workflows.steps import Locator
 from aci_sdk.workflows.wording import folded, gist, mentions, words
 
 Inspect = Callable[[Ref], Awaitable[Element | None]]
@@ -38,7 +38,7 @@ class _Candidate(NamedTuple):
 class Search:
     """One look for one target."""
 
-    def __init__(self, target: Likeness, values: Mapping[str, str], page: Observation, *, reading: bool) -> None:
+    def __init__(self, target: Locator, values: Mapping[str, str], page: Observation, *, reading: bool) -> None:
         self._was = target
         self._page = page
         self._values = values

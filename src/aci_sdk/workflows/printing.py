@@ -7,7 +7,7 @@ from typing import Any
 from aci_sdk.protocol import BrowserWorkflowInput
 from aci_sdk.safety.secrets import PLACEHOLDER
 from aci_sdk.workflows.parameters import names_in
-from aci_sdk.workflows.steps import Likeness, Step
+from aci_sdk.workflows.steps import Locator, WorkflowStep
 
 _METHODS = {
     "tab.open": "open_tab", "tab.close": "close_tab", "dialog.accept": "accept_dialog",
@@ -22,15 +22,15 @@ _IMPORTS = {
 _CELL = '<td style="text-align:left">{}</td>'
 
 
-def entered(step: Step) -> str:
+def entered(step: WorkflowStep) -> str:
     return ", ".join(str(value) for key, value in step.arguments.items() if key not in ("member", "at_once"))
 
 
-def to_html(title: str, inputs: dict[str, BrowserWorkflowInput], steps: list[Step]) -> str:
+def to_html(title: str, inputs: dict[str, BrowserWorkflowInput], steps: list[WorkflowStep]) -> str:
     def marked(text: str) -> str:
         return PLACEHOLDER.sub(r"<code>\g<0></code>", escape(text.replace("\n", " ⏎")))
 
-    def row(step: Step) -> str:
+    def row(step: WorkflowStep) -> str:
         output = step.output
         given = entered(step) if output is None else f"→ {output or 'the answer'}"
         return "".join(_CELL.format(marked(str(cell))) for cell in (step.number, step.kind, step.label, given))
@@ -70,7 +70,7 @@ def _inputs(value: object, names: set[str]) -> list[str]:
     return [f"inputs={{{', '.join(f'{n!r}: {_variable(n)}' for n in used)}}}"] if used else []
 
 
-def _finding(target: Likeness, name: str, names: set[str]) -> str:
+def _finding(target: Locator, name: str, names: set[str]) -> str:
     counts = target.counts_under is not None
     if target.twinned or target.frame or names_in(target.row) or (counts and name):
         wanted = {"counts_under"} if counts else {"row", "heading", "leads", "field"}
@@ -82,7 +82,7 @@ def _finding(target: Likeness, name: str, names: set[str]) -> str:
     return f"find({target.role or None!r}, {_expression(name or None, names)})"
 
 
-def _focusing(step: Step, names: set[str]) -> str:
+def _focusing(step: WorkflowStep, names: set[str]) -> str:
     """A computer has no `focus`, and a click stands for it only in a text field."""
     target = step.hints.target
     if not target or target.role not in ("textbox", "searchbox"):
@@ -90,7 +90,7 @@ def _focusing(step: Step, names: set[str]) -> str:
     return f"computer.click({_finding(target, target.name, names)})\n    computer.press('ctrl+End')"
 
 
-def _statement(step: Step, names: set[str]) -> str:
+def _statement(step: WorkflowStep, names: set[str]) -> str:
     if place := step.arguments.get("place"):
         return _kept(step, f"read_at({', '.join(['computer', repr(place), *_inputs(place, names)])})")
     if (onto := step.hints.onto) and (held := step.hints.target):
@@ -122,12 +122,12 @@ def _statement(step: Step, names: set[str]) -> str:
     return _kept(step, call)
 
 
-def _kept(step: Step, call: str) -> str:
+def _kept(step: WorkflowStep, call: str) -> str:
     output = step.output
     return call if output is None else f"answer[{output!r}] = {call}" if output else f"answer = {call}"
 
 
-def to_python(title: str, inputs: dict[str, BrowserWorkflowInput], steps: list[Step]) -> str:
+def to_python(title: str, inputs: dict[str, BrowserWorkflowInput], steps: list[WorkflowStep]) -> str:
     names = [name for name, input in inputs.items() if not input.secret]
     body = [_statement(step, set(names)) for step in steps]
     outputs = {step.output for step in steps} - {None}

@@ -15,7 +15,7 @@ _ONLY_LOOKS = (act.Observe, act.Screenshot, act.CursorPosition, act.ReadConsole,
 
 
 @dataclass(frozen=True)
-class Sight:
+class PageSnapshot:
     url: str = ""
     text: str = ""
     refs: tuple[Ref, ...] = ()
@@ -24,24 +24,24 @@ class Sight:
 
 
 @dataclass(frozen=True)
-class Deed:
+class RecordedStep:
     """A committed step."""
 
     action: act.Action
     url: str
     element: Element | None
-    before: Sight
+    before: PageSnapshot
     url_after: str
     value: Any = None
-    grave: bool = False
+    irreversible: bool = False
     signs_out: bool = False
     number: int = 0
     """Its step in the run."""
     onto: Element | None = None
-    onto_before: Sight = Sight()
-    latest: Sight = Sight()
+    onto_before: PageSnapshot = PageSnapshot()
+    latest: PageSnapshot = PageSnapshot()
     """The last look before it, whether or not that showed the element."""
-    after: Sight = Sight()
+    after: PageSnapshot = PageSnapshot()
     """The last look at what it brought about."""
     effects: Effects | None = None
     unsettled: bool = False
@@ -55,52 +55,52 @@ class Deed:
         return is_whole and not is_listed and element.role == "clickable" and not self.latest.is_stale
 
 
-def _sight(seen: dict[str, Any]) -> Sight:
+def _snapshot(seen: dict[str, Any]) -> PageSnapshot:
     refs = (
         Ref(ref=r["ref"], role=r.get("role", ""), name=r.get("name", ""), frame=r.get("frameId")) for r in seen["refs"]
     )
-    return Sight(seen["url"], seen["text"], tuple(refs))
+    return PageSnapshot(seen["url"], seen["text"], tuple(refs))
 
 
 def _content(outline: str) -> str:
     return re.sub(r" focused| \[ref_\d+\]", "", outline)
 
 
-def _drop_target(fact: dict[str, Any], action: act.Action, sights: list[Sight]) -> Element | None:
+def _drop_target(fact: dict[str, Any], action: act.Action, snapshots: list[PageSnapshot]) -> Element | None:
     """An older store has only its ref."""
     if "onto" in fact or not isinstance(action, act.Drag):
         return Element(**fact["onto"]) if "onto" in fact else None
-    listed = [ref for sight in sights for ref in sight.refs if ref.ref == action.path[-1]]
+    listed = [ref for snapshot in snapshots for ref in snapshot.refs if ref.ref == action.path[-1]]
     return Element(**dict(listed[-1]), url=fact.get("url", "")) if listed else None
 
 
-def _deed(fact: dict[str, Any], action: act.Action, sights: list[Sight]) -> Deed:
+def _recorded_step(fact: dict[str, Any], action: act.Action, snapshots: list[PageSnapshot]) -> RecordedStep:
     element, url = Element(**fact["element"]) if "element" in fact else None, fact.get("url", "")
     seen, onto, latest = (
         fact.get("observation", {}),
-        _drop_target(fact, action, sights),
-        sights[-1] if sights else Sight(),
+        _drop_target(fact, action, snapshots),
+        snapshots[-1] if snapshots else PageSnapshot(),
     )
     is_same = bool(seen.get("text")) and (seen["url"], _content(seen["text"])) == (latest.url, _content(latest.text))
-    return Deed(
+    return RecordedStep(
         action,
         url,
         element,
-        before=_sight_of(element, url, sights),
+        before=_snapshot_of(element, url, snapshots),
         url_after=seen.get("url", url),
         value=fact.get("value"),
-        grave=fact.get("policy", {}).get("risk") in ("high", "critical"),
+        irreversible=fact.get("policy", {}).get("risk") in ("high", "critical"),
         signs_out="type=password" in seen.get("text", ""),
         number=int(fact["actionId"].rpartition("_")[2]),
         onto=onto,
-        onto_before=_sight_of(onto, url, sights),
+        onto_before=_snapshot_of(onto, url, snapshots),
         latest=latest,
         unsettled=any(note.startswith("The page is still working") for note in fact["all_notes"]),
         unchanged=is_same and not fact["all_notes"] and not latest.is_stale,
     )
 
 
-def committed(events: Iterable[BrowserEvent], steps: Collection[int] | None = None) -> list[Deed]:
+def committed(events: Iterable[BrowserEvent], steps: Collection[int] | None = None) -> list[RecordedStep]:
     """The run's steps, or those with these numbers, without the ones that only looked."""
     facts: dict[str, dict[str, Any]] = {}
     effects: dict[str, Any] | None = None
@@ -111,26 +111,28 @@ def committed(events: Iterable[BrowserEvent], steps: Collection[int] | None = No
             fact["all_notes"] += event.payload.get("notes", ())
         elif event.type == "run.completed":
             effects = event.payload.get("effects")
-    deeds: list[Deed] = []
-    sights: list[Sight] = []
+    recorded_steps: list[RecordedStep] = []
+    snapshots: list[PageSnapshot] = []
     acting: int | None = None
     for fact in (fact for fact in facts.values() if fact.get("state") == "committed"):
         action, seen = from_intent(ActionIntent.parse(fact["action"])), fact.get("observation", {})
         if not isinstance(action, _ONLY_LOOKS):
-            deed = _deed(fact, action, sights)
+            recorded_step = _recorded_step(fact, action, snapshots)
             if effects is not None:
-                deed = replace(deed, effects=Effects.model_validate(effects.get(str(deed.number), {})))
-            if steps is None or deed.number in steps:
-                _add(deeds, deed)
+                recorded_step = replace(
+                    recorded_step, effects=Effects.model_validate(effects.get(str(recorded_step.number), {}))
+                )
+            if steps is None or recorded_step.number in steps:
+                _add(recorded_steps, recorded_step)
             if action.is_input:
-                acting = len(deeds) - 1 if steps is None or deed.number in steps else None
+                acting = len(recorded_steps) - 1 if steps is None or recorded_step.number in steps else None
         if seen.get("text") and not _is_narrowed(action):
-            sights.append(_sight(seen))
+            snapshots.append(_snapshot(seen))
             if acting is not None:
-                deeds[acting] = replace(deeds[acting], after=sights[-1])
-        elif action.is_input and sights:
-            sights[-1] = replace(sights[-1], is_stale=True)
-    return deeds
+                recorded_steps[acting] = replace(recorded_steps[acting], after=snapshots[-1])
+        elif action.is_input and snapshots:
+            snapshots[-1] = replace(snapshots[-1], is_stale=True)
+    return recorded_steps
 
 
 def opening_effects(events: Iterable[BrowserEvent]) -> Effects | None:
@@ -144,22 +146,25 @@ def _is_narrowed(action: act.Action) -> bool:
     return isinstance(action, act.Observe) and any((action.controls_only, action.query, action.target, action.depth))
 
 
-def _sight_of(element: Element | None, url: str, sights: list[Sight]) -> Sight:
+def _snapshot_of(element: Element | None, url: str, snapshots: list[PageSnapshot]) -> PageSnapshot:
     """The fullest of the latest looks that showed the element."""
-    showing = [s for s in sights[-20:] if s.url == url and element and any(r.ref == element.ref for r in s.refs)]
-    return max(reversed(showing), key=lambda sight: len(sight.refs), default=Sight())
+    showing = [s for s in snapshots[-20:] if s.url == url and element and any(r.ref == element.ref for r in s.refs)]
+    return max(reversed(showing), key=lambda snapshot: len(snapshot.refs), default=PageSnapshot())
 
 
-def _add(deeds: list[Deed], deed: Deed) -> None:
+def _add(recorded_steps: list[RecordedStep], recorded_step: RecordedStep) -> None:
     """A person types a few keys at a time, and corrects them. That is one step."""
-    last, element = deeds[-1] if deeds else None, deed.element
+    last, element = recorded_steps[-1] if recorded_steps else None, recorded_step.element
     if last and last.element and element and last.element.ref == element.ref and isinstance(last.action, act.Type):
-        text = _typed_on(last.action.text, deed.action, element.secret)
+        text = _typed_on(last.action.text, recorded_step.action, element.secret)
         if text is not None and not last.action.text.endswith("\n"):
-            action, effects = last.action.model_copy(update={"text": text}), _joined(last.effects, deed.effects)
-            deeds[-1] = replace(last, action=action, url_after=deed.url_after, effects=effects)
+            action, effects = (
+                last.action.model_copy(update={"text": text}),
+                _joined(last.effects, recorded_step.effects),
+            )
+            recorded_steps[-1] = replace(last, action=action, url_after=recorded_step.url_after, effects=effects)
             return
-    deeds.append(deed)
+    recorded_steps.append(recorded_step)
 
 
 def _joined(first: Effects | None, second: Effects | None) -> Effects | None:

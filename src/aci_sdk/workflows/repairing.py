@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from aci_sdk.errors import ReplayFailed
-from aci_sdk.model_tools.handle import Seat
+from aci_sdk.model_tools.handle import Handle
 from aci_sdk.model_tools.tool_results import ToolResult
 from aci_sdk.protocol import BrowserWorkflowSpec
 from aci_sdk.toolset.actions import Action
 from aci_sdk.workflows.parameters import each_text, fill
-from aci_sdk.workflows.steps import Step
+from aci_sdk.workflows.steps import WorkflowStep
 
 if TYPE_CHECKING:
     from aci_sdk.agents.model_agent import ModelAgent
@@ -28,20 +28,20 @@ def consent(spec: BrowserWorkflowSpec, action: Action) -> str | None:
     return f"The workflow asks for your consent: it lists each {kind} step." if is_listed else None
 
 
-class _RepairSeat:
+class _RepairHandle:
     """The replay's own handle, with the workflow's approvals."""
 
-    def __init__(self, seat: Seat, spec: BrowserWorkflowSpec) -> None:
-        self._seat = seat
+    def __init__(self, handle: Handle, spec: BrowserWorkflowSpec) -> None:
+        self._handle = handle
         self._spec = spec
         self.kinds_done: set[str] = set()
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._seat, name)
+        return getattr(self._handle, name)
 
     async def perform(self, action: Action, member: tuple[str, str], **options: Any) -> ToolResult:
         options["confirm"] = options.get("confirm") or consent(self._spec, action)
-        result = await self._seat.perform(action, member, **options)
+        result = await self._handle.perform(action, member, **options)
         if not result.is_error:
             self.kinds_done.add(action.exports_as)
         return result
@@ -49,9 +49,9 @@ class _RepairSeat:
 
 async def repair(
     model: "ModelAgent",
-    seat: Seat,
+    handle: Handle,
     spec: BrowserWorkflowSpec,
-    step: Step,
+    step: WorkflowStep,
     values: Mapping[str, str],
     failure: Exception,
 ) -> None:
@@ -59,7 +59,7 @@ async def repair(
     task = _TASK.format(
         title=fill(spec.title, values), step=fill(str(step), values), arguments=arguments, failure=failure
     )
-    watched: Any = _RepairSeat(seat, spec)
+    watched: Any = _RepairHandle(handle, spec)
     said = await model(watched, task)
     if step.wire.kind not in watched.kinds_done:
         raise ReplayFailed(f"{failure} The model did not repair it, and said: {said!s:.300}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from aci_sdk.backend import Observation, Outcome, Ref
 from aci_sdk.errors import ActionFailed, ElementNotFound, InvalidInput, LoginExpired, ReplayFailed, StaleRef
-from aci_sdk.model_tools.handle import Seat, Situation
+from aci_sdk.model_tools.handle import Handle, RunContext
 from aci_sdk.protocol import BrowserWorkflowSpec
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.text_places import text_of
@@ -18,7 +18,7 @@ from aci_sdk.workflows.finding import Sender, find_on, whole_page
 from aci_sdk.workflows.inputs import Inputs
 from aci_sdk.workflows.parameters import fill, fill_url
 from aci_sdk.workflows.repairing import consent, repair
-from aci_sdk.workflows.steps import HINTS, Step
+from aci_sdk.workflows.steps import HINTS, WorkflowStep
 from aci_sdk.workflows.wording import folded, words
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 0.5
 _MOST_TRIES = 3
 
 
-class Handle(Seat, Sender, Protocol):
+class ReplayHandle(Handle, Sender, Protocol):
     """An agent's own computer."""
 
 
@@ -49,7 +49,7 @@ class Replay:
         self,
         spec: BrowserWorkflowSpec,
         inputs: Mapping[str, object],
-        situation: Situation,
+        run_context: RunContext,
         *,
         patience: float = 10,
         opened: bool = False,
@@ -58,8 +58,8 @@ class Replay:
         if not isinstance(patience, int | float) or not 0 <= patience <= act.MAX_WAIT_SECONDS:
             raise InvalidInput(f"patience is a number of seconds from 0 to {act.MAX_WAIT_SECONDS}.")
         self.spec = spec
-        self._steps = [Step.read(number, step) for number, step in enumerate(spec.steps, 1)]
-        self.inputs = Inputs(spec, self._steps, inputs, situation.secrets)
+        self._steps = [WorkflowStep.read(number, step) for number, step in enumerate(spec.steps, 1)]
+        self.inputs = Inputs(spec, self._steps, inputs, run_context.secrets)
         self._patience = patience
         self._expected = expectations(self._steps, self.inputs.shown, patience)
         self._opened = opened
@@ -83,7 +83,7 @@ class Replay:
     def check_price(self) -> bool:
         return self._model is not None and self._model.check_price()
 
-    async def __call__(self, computer: Handle, goal: str = "") -> Any:
+    async def __call__(self, computer: ReplayHandle, goal: str = "") -> Any:
         values: dict[str, Any] = {}
         for step in self._steps:
             if step.hints.start and self._opened:
@@ -108,7 +108,7 @@ class Replay:
             await self._check_confirmation(computer, step, found.page, outcome.page)
         return values.get("", values or None)
 
-    async def _wait_for(self, computer: Handle, step: Step) -> _Found:
+    async def _wait_for(self, computer: ReplayHandle, step: WorkflowStep) -> _Found:
         """The recorded page, and on it the step's element or tab."""
         if refusal := self.inputs.refusal(step):
             raise ReplayFailed(f"{step} can't be repeated: {refusal}.")
@@ -129,7 +129,7 @@ class Replay:
             await asyncio.sleep(min(pause, max(0, deadline - monotonic())))
             pause = min(2 * pause, _LONGEST_PAUSE)
 
-    def _failure(self, step: Step, page: Observation, doubt: ElementNotFound) -> ReplayFailed:
+    def _failure(self, step: WorkflowStep, page: Observation, doubt: ElementNotFound) -> ReplayFailed:
         before = self._before if page.url == self._acted_on else None
         if self._wants_a_password(step, page):
             if not (before and pages.asks_for_password(before)):
@@ -138,11 +138,11 @@ class Replay:
         news = pages.news(before, page) if before else ""
         return ReplayFailed(f"{fill(str(step), self.inputs.shown)} was not done: {doubt}.{news}")
 
-    def _wants_a_password(self, step: Step, page: Observation) -> bool:
+    def _wants_a_password(self, step: WorkflowStep, page: Observation) -> bool:
         recorded = step.hints.page
         return pages.asks_for_password(page) and not (recorded and pages.fits(page.url, recorded, self.inputs.shown))
 
-    async def _locate(self, computer: Handle, step: Step, page: Observation) -> _Found:
+    async def _locate(self, computer: ReplayHandle, step: WorkflowStep, page: Observation) -> _Found:
         hints, values = step.hints, self.inputs.shown
         if step.kind == "tab.focus" and hints.page:
             tabs = [tab.id for tab in page.tabs if pages.fits(tab.url, hints.page, values)]
@@ -170,7 +170,7 @@ class Replay:
         onto = (await find_on(page, computer, hints.onto, values)).ref if hints.onto else None
         return _Found(page, ref, None if hints.at_focus else ref.ref, onto)
 
-    async def _carry_out(self, computer: Handle, step: Step, found: _Found) -> Outcome:
+    async def _carry_out(self, computer: ReplayHandle, step: WorkflowStep, found: _Found) -> Outcome:
         """An app may draw an element anew at any moment. Reading it or setting it again does no harm."""
         repeatable = step.kind in ("read", "select") or (step.kind == "type" and "\n" not in step.arguments["text"])
         for _ in range(_MOST_TRIES - 1 if repeatable and found.aim else 0):
@@ -180,7 +180,7 @@ class Replay:
             found = await self._wait_for(computer, step)
         return await self._act(computer, step, found)
 
-    async def _act(self, computer: Handle, step: Step, found: _Found) -> Outcome:
+    async def _act(self, computer: ReplayHandle, step: WorkflowStep, found: _Found) -> Outcome:
         page, values = found.page, self.inputs.shown
         action = step.action(self.inputs.arguments(step), found.aim, found.onto)
         target, self._before = step.hints.target, page if step.hints.page else None
@@ -204,7 +204,9 @@ class Replay:
             self._latest = outcome.page if outcome.page and not pages.is_partial(outcome.page.text) else None
         return outcome
 
-    async def _unmet(self, computer: Handle, step: Step, before: Observation, failure: Exception) -> ReplayFailed:
+    async def _unmet(
+        self, computer: ReplayHandle, step: WorkflowStep, before: Observation, failure: Exception
+    ) -> ReplayFailed:
         """The step did not have its recorded effects."""
         page = await whole_page(computer)
         if (
@@ -217,7 +219,7 @@ class Replay:
         return ReplayFailed(f"{fill(str(step), self.inputs.shown)} failed: {failure}{news}")
 
     async def _check_confirmation(
-        self, computer: Handle, step: Step, before: Observation, page: Observation | None
+        self, computer: ReplayHandle, step: WorkflowStep, before: Observation, page: Observation | None
     ) -> None:
         """A refusal may have a good status and any words, and a job that is only queued may yet fail."""
         is_by_button = step.kind == "click" and not (step.hints.effects and step.hints.effects.sent_message)
@@ -233,7 +235,9 @@ class Replay:
             await asyncio.sleep(_LONGEST_PAUSE / 2)
             page, again, self._latest = await whole_page(computer, again=again), True, None
 
-    async def _check_arrival(self, computer: Handle, step: Step, before: Observation, page: Observation) -> None:
+    async def _check_arrival(
+        self, computer: ReplayHandle, step: WorkflowStep, before: Observation, page: Observation
+    ) -> None:
         """No later step might notice that this one went nowhere, somewhere else, or to a sign-in page."""
         hints, deadline, again = step.hints, monotonic() + self._patience, False
         while (hints.leaves and page.url == before.url) or (
@@ -269,14 +273,14 @@ def _has_already(control: Ref | None, action: act.Action) -> bool:
     return isinstance(wanted, str) and not wanted.endswith("\n") and folded(wanted) == folded(control.value or "")
 
 
-def _expired(step: Step, page: Observation) -> LoginExpired:
+def _expired(step: WorkflowStep, page: Observation) -> LoginExpired:
     return LoginExpired(
         f"At step {step.number} the site asks for a password, at {page.url}: the login has expired or is "
         "missing. Sign in again, as with computer.login(url), and replay."
     )
 
 
-def _value(step: Step, value: Any) -> Any:
+def _value(step: WorkflowStep, value: Any) -> Any:
     if step.kind == "read.text":
         return text_of(value)
     if step.kind != "tables":

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from aci_sdk.errors import ReplayFailed
 from aci_sdk.model_tools import tool_results
 from aci_sdk.model_tools.calls import Function, Json
-from aci_sdk.model_tools.handle import Seat
+from aci_sdk.model_tools.handle import Handle
 from aci_sdk.model_tools.python_tools import PythonTool
 from aci_sdk.model_tools.tool_results import MAX_CHARACTERS, ToolResult
 from aci_sdk.protocol import BrowserSkillManifest, BrowserWorkflowInput, BrowserWorkflowSpec
@@ -36,19 +36,19 @@ class SkillTool(PythonTool):
         name = re.sub(r"\W+", "_", manifest.name.lower(), flags=re.ASCII).strip("_")[:50] or manifest.skill_id[-16:]
         self.function = Function(f"skill_{name}", manifest.description, schema)
         self._spec = spec
-        self._seat: Any = None
+        self._handle: Any = None
 
-    def for_seat(self, seat: Seat) -> Self:
-        seated = copy.copy(self)
-        seated._seat = seat
-        return seated
+    def bound_to(self, handle: Handle) -> Self:
+        bound = copy.copy(self)
+        bound._handle = handle
+        return bound
 
     async def run(self, arguments: Json) -> ToolResult:
         try:
-            answer = await Replay(self._spec, arguments, self._seat.situation)(self._seat)
+            answer = await Replay(self._spec, arguments, self._handle.run_context)(self._handle)
         except ReplayFailed as failure:
             return ToolResult(text=str(failure), error="action_failed")
         except tool_results.REPORTED as error:
             return tool_results.failure(error)
         result = "" if answer is None else f" It read: {to_json(answer, fallback=_plain).decode()}"
-        return ToolResult(text=f"Done.{result}\n\n{await self._seat.observe()}"[:MAX_CHARACTERS])
+        return ToolResult(text=f"Done.{result}\n\n{await self._handle.observe()}"[:MAX_CHARACTERS])

@@ -18,7 +18,7 @@ HINTS = "replay"
 _LABEL = re.compile(r'(?P<role>[a-z]+) "(?P<name>.*)"|(?:the )?(?P<words>.+?)(?: (?P<noun>button|link|field))?', re.S)
 
 
-class Likeness(Value):
+class Locator(Value):
     """What tells an element from others, and outlasts a redesign."""
 
     role: str = ""
@@ -71,8 +71,8 @@ class Hints(Value):
     """Whether it led to a page that asks for a password."""
     start: bool = False
     """Whether it only opens the page on which the run began."""
-    target: Likeness | None = None
-    onto: Likeness | None = None
+    target: Locator | None = None
+    onto: Locator | None = None
     """Where a drag ends."""
     effects: Effects | None = None
     """What it caused in the recording, if that is known."""
@@ -95,14 +95,14 @@ class Hints(Value):
 
 
 @dataclass(frozen=True)
-class Step:
+class WorkflowStep:
     number: int
     wire: BrowserWorkflowStep
     hints: Hints
     arguments: dict[str, Any]
 
     @classmethod
-    def read(cls, number: int, wire: BrowserWorkflowStep) -> "Step":
+    def read(cls, number: int, wire: BrowserWorkflowStep) -> "WorkflowStep":
         arguments = dict(wire.input)
         try:
             hints = Hints.model_validate_json(to_json(arguments.pop(HINTS, {})), strict=True)
@@ -113,7 +113,7 @@ class Step:
         )
         if aims and not hints.target and wire.target and (said := _LABEL.fullmatch(wire.target.description or "")):
             role = said["role"] or {"field": "textbox"}.get(said["noun"], said["noun"]) or ""
-            hints = hints.model_copy(update={"target": Likeness(role=role, name=said["name"] or said["words"] or "")})
+            hints = hints.model_copy(update={"target": Locator(role=role, name=said["name"] or said["words"] or "")})
         if aims and not hints.target and (wire.target or "target" in arguments or wire.kind == "click"):
             raise InvalidInput(
                 f"Step {number} has no lasting target: a ref or a point is good only in the run that it came from. "

@@ -9,8 +9,8 @@ from aci_sdk.toolset.text_places import any_number, fits, has_words
 from aci_sdk.workflows import pages
 from aci_sdk.workflows.matching import family, visible_fields
 from aci_sdk.workflows.parameters import names_in, template, template_url
-from aci_sdk.workflows.recorded_steps import Deed, Sight
-from aci_sdk.workflows.steps import Likeness
+from aci_sdk.workflows.recorded_steps import PageSnapshot, RecordedStep
+from aci_sdk.workflows.steps import Locator
 from aci_sdk.workflows.wording import folded, mentions, words
 
 _MOST_OTHERS = 40
@@ -23,14 +23,16 @@ def _presses_enter(action: act.Action) -> bool:
 class RecordedTarget:
     """An element, by the role and name that the outline gave it, since that is where a replay looks."""
 
-    def __init__(self, deed: Deed, element: Element, sight: Sight, values: dict[str, str]) -> None:
-        listed = next((ref for ref in sight.refs if ref.ref == element.ref), None)
+    def __init__(
+        self, recorded_step: RecordedStep, element: Element, snapshot: PageSnapshot, values: dict[str, str]
+    ) -> None:
+        listed = next((ref for ref in snapshot.refs if ref.ref == element.ref), None)
         if listed:
             element = element.model_copy(update={"role": listed.role, "name": listed.name or element.name})
-        self._deed, self._element, self._sight, self._values = deed, element, sight, values
-        self._places = pages.places(sight.text)
+        self._recorded_step, self._element, self._snapshot, self._values = recorded_step, element, snapshot, values
+        self._places = pages.places(snapshot.text)
         self._place = self._place_of(element)
-        self._kin = [ref for ref in sight.refs if ref.role in family(element.role) and ref.ref != element.ref]
+        self._kin = [ref for ref in snapshot.refs if ref.role in family(element.role) and ref.ref != element.ref]
         namesakes = [ref for ref in self._kin if folded(ref.name) == folded(element.name)]
         beside = [ref for ref in namesakes if ref.frame == element.frame]
         self._twins = [ref for ref in beside if ref.role == element.role]
@@ -51,9 +53,9 @@ class RecordedTarget:
         exact = unnamed_twin and "?" in url
         return template_url(url, self._values) if exact else pages.shape(url, self._values) or url.partition(":")[0]
 
-    def likeness(self) -> Likeness:
+    def locator(self) -> Locator:
         element, values, place, kin = self._element, self._values, self._place, self._kin
-        action, seen = self._deed.action, bool(self._sight.refs)
+        action, seen = self._recorded_step.action, bool(self._snapshot.refs)
         name = template(element.name, values)
         # A run that went by pixels or selectors does not show whether the element had twins.
         may_have_twins = place.in_row or not seen
@@ -63,7 +65,7 @@ class RecordedTarget:
         alike = sorted(kin, key=lambda ref: not set(words(ref.name).split()) & set(words(element.name).split()))
         counts = isinstance(action, act.Read) and has_words(element.name) and any_number(name) != name
         recount = counts and seen and not any(fits(any_number(element.name), ref.name) for ref in kin)
-        return Likeness(
+        return Locator(
             role=element.role,
             name=name,
             frame=self._frame(),
@@ -78,7 +80,7 @@ class RecordedTarget:
             heading=template(place.heading, values),
             row=template(element.context, values) if needs_row and not self._by_heading else "",
             twinned=self._twinned and (bool(self._twins) or self._by_heading),
-            older_names=self._deed.effects is None and element.role in ("clickable", "combobox"),
+            older_names=self._recorded_step.effects is None and element.role in ("clickable", "combobox"),
             by_role=self._by_role,
             counts_under=template(place.above, values) if recount and not place.in_row else None,
             others=tuple(dict.fromkeys(ref.name for ref in alike[:_MOST_OTHERS] if ref.name != element.name)),
@@ -88,7 +90,7 @@ class RecordedTarget:
     def doubt(self) -> str | None:
         """Why a replay would not find it even on the recorded page."""
         element, place = self._element, self._place
-        if self._deed.unlisted(element):
+        if self._recorded_step.unlisted(element):
             return f"{element.label} is not in the page's outline, so a replay will not find it."
         if self._by_heading or element.href:
             return None
@@ -107,7 +109,7 @@ class RecordedTarget:
             return None
         return (
             f"{element.label} is not unique: no row, heading, link or frame tells it from {len(rivals)} more on "
-            f"{self._deed.url}. A replay will stop there, unless it has model=."
+            f"{self._recorded_step.url}. A replay will stop there, unless it has model=."
         )
 
     def chosen_for(self) -> dict[str, str]:

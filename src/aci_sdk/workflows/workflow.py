@@ -15,7 +15,7 @@ from aci_sdk.workflows import printing
 from aci_sdk.workflows.compiling import compile_run
 from aci_sdk.workflows.editing import checked_numbers, without
 from aci_sdk.workflows.inputs import declared
-from aci_sdk.workflows.steps import Step
+from aci_sdk.workflows.steps import WorkflowStep
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,7 +32,7 @@ class Workflow:
 
     def __init__(self, spec: BrowserWorkflowSpec | Mapping[str, Any]) -> None:
         self.spec = spec if isinstance(spec, BrowserWorkflowSpec) else BrowserWorkflowSpec.parse(spec)
-        self._steps = [Step.read(number, step) for number, step in enumerate(self.spec.steps, 1)]
+        self._steps = [WorkflowStep.read(number, step) for number, step in enumerate(self.spec.steps, 1)]
         self.inputs = declared(self.spec, self._steps)
         self.notes = [note for step in self._steps for note in step.hints.notes]
 

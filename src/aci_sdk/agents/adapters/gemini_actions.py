@@ -3,8 +3,8 @@
 from typing import Any
 
 from aci_sdk.model_tools.calls import Json
-from aci_sdk.model_tools.computer_members import WHEEL_CLICK
 from aci_sdk.toolset import actions as act
+from aci_sdk.toolset.coordinates import WHEEL_CLICK
 from aci_sdk.toolset.keys import MODIFIERS, key_name
 
 _CLICKS = {

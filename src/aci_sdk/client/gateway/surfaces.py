@@ -12,7 +12,7 @@ from aci_sdk.backend import RunSpec
 from aci_sdk.client.agent import AsyncSteppedAgent, SteppedAgent
 from aci_sdk.client.run import Run
 from aci_sdk.errors import InvalidInput, Unsupported
-from aci_sdk.model_tools.handle import Situation
+from aci_sdk.model_tools.handle import RunContext
 from aci_sdk.protocol import BrowserEvent, ExecutionLease, HandoffRequest, PairedDevice, ResumeCursor, SurfacePresence
 from aci_sdk.remote.backend import RemoteBackend
 from aci_sdk.remote.calls import PREFIX
@@ -42,8 +42,8 @@ class ResumedAgent(SteppedAgent):
 class NoComputer:
     """For a handle whose `Computer` is not in this process."""
 
-    def _situation(self, run: RunSpec) -> Situation:
-        raise Unsupported("Only the notebook that started a computer can seat a model at it.")
+    def _run_context(self, run: RunSpec) -> RunContext:
+        raise Unsupported("Only the notebook that started a computer can run a model on it.")
 
 
 class Surfaces:

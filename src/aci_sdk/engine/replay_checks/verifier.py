@@ -52,17 +52,17 @@ class Verifier:
     @property
     def _is_held(self) -> bool:
         """A request waits for an answer, which can't be asked for until the step lets go."""
-        watch = self._computer.warden.watch
-        return bool(watch and (watch.held or watch.blocked))
+        requests = self._computer.network_gate.requests
+        return bool(requests and (requests.held or requests.blocked))
 
     async def _alerts(self, check: Check) -> list[Alert]:
-        return await self._computer.aftermath.alerts(self._run, awaiting=check.awaits_message)
+        return await self._computer.late_effects.alerts(self._run, awaiting=check.awaits_message)
 
     async def _pending(self, *, settled: bool) -> list[str]:
         provider, expected = self._computer.provider, self._expected
         seconds = max(0, min(_ROUND_SECONDS, self._deadline - monotonic()))
         pending = await provider.pending(None, seconds, "latest") if expected.settles and not settled else []
-        if not pending and expected.last and self._computer.aftermath.may_write(self._run):
+        if not pending and expected.last and self._computer.late_effects.may_write(self._run):
             return await provider.pending(None, seconds, "due")
         return pending
 
@@ -71,10 +71,10 @@ class Verifier:
         check, traffic = self._check(), self._run.latest_traffic
         if not (check and traffic):
             return await observe()
-        progress = self._computer.aftermath.progress(self._run)
+        progress = self._computer.late_effects.progress(self._run)
         page, alerts = await asyncio.gather(observe(), self._alerts(check))
         pending = await self._pending(settled=bool(page and page.settled))
-        is_current = progress == self._computer.aftermath.progress(self._run)
+        is_current = progress == self._computer.late_effects.progress(self._run)
         alerts += _passing_messages(page)
         if page and page.dialog:
             if fault := check.fault(await self._alerts(check)):
@@ -100,7 +100,7 @@ class Verifier:
             pending = await self._pending(settled=False)
             alerts = await self._alerts(check) + gone
             if self._expected.effects and self._expected.effects.changed_after:
-                await self._computer.aftermath.notice(self._run)
+                await self._computer.late_effects.notice(self._run)
             fault, missing, now = check.fault(alerts), check.missing(), monotonic()
             is_late, failing_since = now >= self._deadline, (failing_since or now) if fault else None
             if self._is_held:

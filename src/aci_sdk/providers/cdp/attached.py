@@ -43,5 +43,5 @@ def settle_in(tab: Tab, tabs: Tabs) -> None:
         # A tab that is behind another would otherwise draw nothing.
         await tab.session.send("Emulation.setFocusEmulationEnabled", enabled=True)
 
-    tab.camera.may_overlap = False  # its owner may be emulating metrics
+    tab.screenshots.may_overlap = False  # its owner may be emulating metrics
     tab.ready = spawn(prepare(tab.ready))

@@ -11,7 +11,7 @@ from aci_sdk.providers.cdp.world import WORLD_NAME
 from aci_sdk.threads import spawn
 
 
-class StandingOrders:
+class InitScripts:
     def __init__(self) -> None:
         self.secrets = ""
         """A regular expression for the text to paint over."""

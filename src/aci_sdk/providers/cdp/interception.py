@@ -1,4 +1,4 @@
-"""Showing each computer's fence the requests that it asks for.
+"""Showing each computer's request filter the requests that it asks for.
 
 This works on the browser's own session. One on a page would attach too late for a popup, and never see a worker.
 """
@@ -16,7 +16,7 @@ from aci_sdk.providers.cdp.session import CdpError, Params, Session
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.providers.cdp.tabs import Tabs
 from aci_sdk.providers.cdp.world import World
-from aci_sdk.providers.interface import Fence
+from aci_sdk.providers.interface import RequestFilter
 from aci_sdk.threads import spawn
 from aci_sdk.values import whole
 
@@ -28,7 +28,7 @@ _BLOCKED_AFTER_SECONDS = 1.5
 _CUT_SHORT = "The page stopped everything to wait for its request, so check that the action was completed."
 
 every_window: WeakSet[Tabs] = WeakSet()
-"""The tabs of every computer, since one with no fence must not have its frames taken for another's."""
+"""The tabs of every computer, since one with no request filter must not have its frames taken for another's."""
 
 
 @dataclass(eq=False)
@@ -38,7 +38,7 @@ class Member:
     tabs: Tabs
     context_id: str
     interception: "Interception"
-    fence: Fence | None = None
+    request_filter: RequestFilter | None = None
     worker_forms: deque[str] = field(default_factory=lambda: deque(maxlen=50))
     """The addresses of forms that a service worker has sent on. To the browser, those are a script's requests."""
 
@@ -46,13 +46,13 @@ class Member:
         self.tabs.interceptor = self
 
     def patterns(self) -> list[Params]:
-        if (fence := self.fence) is None:
+        if (request_filter := self.request_filter) is None:
             return []
-        types = ("Document", *(_MAY_WRITE if fence.writes else ()))
+        types = ("Document", *(_MAY_WRITE if request_filter.writes else ()))
         patterns: list[Params] = [{"resourceType": type} for type in types]
-        patterns += [{"urlPattern": f"*:{port}/*"} for port in fence.ports if port not in (80, 443)]
+        patterns += [{"urlPattern": f"*:{port}/*"} for port in request_filter.ports if port not in (80, 443)]
         patterns += [{"urlPattern": re.sub(r"[*?\\]", r"\\\g<0>", url)} for url in self.worker_forms]
-        return patterns + ([{"resourceType": "Other", "requestStage": "Response"}] if fence.sites else [])
+        return patterns + ([{"resourceType": "Other", "requestStage": "Response"}] if request_filter.sites else [])
 
     def sent_through_worker(self, url: str) -> None:
         if url not in self.worker_forms:
@@ -74,10 +74,10 @@ class Member:
             self.tabs.note("A WebSocket message was not sent, since its connection closed while it waited.")
 
     async def permits(self, request: WebRequest, tab: Tab | None, key: str) -> bool:
-        """Ask the fence. While that waits for a person, the tab does not wait for the request."""
-        if self.fence is None:
+        """Ask the request filter. While that waits for a person, the tab does not wait for the request."""
+        if self.request_filter is None:
             return True
-        review = spawn(self.fence.review(request))
+        review = spawn(self.request_filter.review(request))
         if tab is None:
             return await review
         # From the start, since a search box cancels its request at the next key.
@@ -212,7 +212,7 @@ class Interception:
         return None
 
     async def _source(self, frame_id: str) -> tuple[list[Member], Tab | None, bool]:
-        """Whose request it is, from which tab, and whether from its top. If unknown, every fence has its say."""
+        """Whose request it is, from which tab, and whether from its top. If unknown, every filter is asked."""
         for pause in (0.005, 0.05, 0.5, 0):
             if known := self._known(frame_id):
                 return known

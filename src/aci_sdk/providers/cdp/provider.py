@@ -16,9 +16,9 @@ from aci_sdk.errors import ActionFailed, Unsupported
 from aci_sdk.protocol import Capability, ProviderLimits
 from aci_sdk.providers.cdp import outline, screenshots, settling
 from aci_sdk.providers.cdp.events import traffic
-from aci_sdk.providers.cdp.init_scripts import StandingOrders
+from aci_sdk.providers.cdp.init_scripts import InitScripts
 from aci_sdk.providers.cdp.input import selecting, targets, transfers
-from aci_sdk.providers.cdp.input.acting import Hands
+from aci_sdk.providers.cdp.input.acting import TabInput
 from aci_sdk.providers.cdp.input.mouse import Mouse
 from aci_sdk.providers.cdp.input.targets import Aimed
 from aci_sdk.providers.cdp.input.text_entry import send_keys, type_text
@@ -28,7 +28,7 @@ from aci_sdk.providers.cdp.session import CdpError, Params
 from aci_sdk.providers.cdp.tab import Interrupted, Tab
 from aci_sdk.providers.cdp.tabs import Tabs
 from aci_sdk.providers.cdp.world import Refused, explained
-from aci_sdk.providers.interface import Cause, Fence, Reach, Resolved, no_objection
+from aci_sdk.providers.interface import Cause, Reach, RequestFilter, Resolved, no_objection
 from aci_sdk.providers.traffic import Alert, Alerts, Traffic
 from aci_sdk.threads import spawn
 from aci_sdk.toolset import actions as act
@@ -70,7 +70,7 @@ class CdpProvider(ABC):
         self.screen = screen
         self.tabs = Tabs(patience)
         self.downloads = transfers.Downloads()
-        self.orders = StandingOrders()
+        self.orders = InitScripts()
         self._density = density
         self._mouse = Mouse()
         self._withholds_messages = False
@@ -132,7 +132,7 @@ class CdpProvider(ABC):
         if isinstance(action, act.Upload | act.Download) and action.target:
             return await tab.guarded(targets.aim(tab, action.target, "element"))
         onto = await tab.guarded(targets.aim(tab, action.path[-1], "element")) if isinstance(action, act.Drag) else None
-        aimed = await tab.guarded(Hands(tab, self._mouse, self.tabs.note).aim(action))
+        aimed = await tab.guarded(TabInput(tab, self._mouse, self.tabs.note).aim(action))
         if aimed and isinstance(action, act.Press):
             return replace(aimed, clipboard=tab.clipboard.text)
         return replace(aimed, onto=onto.element) if aimed and onto else aimed or Resolved(tab.url)
@@ -181,7 +181,7 @@ class CdpProvider(ABC):
         return None
 
     async def _act(self, tab: Tab, action: act.Action, aimed: Aimed | None) -> JsonValue:
-        hands = Hands(tab, self._mouse, self.tabs.note, aimed.objection if aimed else no_objection)
+        tab_input = TabInput(tab, self._mouse, self.tabs.note, aimed.objection if aimed else no_objection)
         match action:
             case act.Navigate():
                 await navigate(tab, action.url)
@@ -200,22 +200,24 @@ class CdpProvider(ABC):
                 await tab.host.answer_dialog(accept, getattr(action, "text", None))
                 await tab.settle()
             case act.Type() if aimed and aimed.element.tag == "select" and not action.target and action.text.strip():
-                await selecting.choose(hands, [action.text.strip()], aimed, typed=True)
+                await selecting.choose(tab_input, [action.text.strip()], aimed, typed=True)
             case act.Type(at_once=False, target=None) if aimed and aimed.live:
-                await send_keys(hands, action.text, aimed)
+                await send_keys(tab_input, action.text, aimed)
             case act.Type() if aimed:
-                await type_text(hands, action.text, aimed, replace=action.target is not None, at_once=action.at_once)
+                await type_text(
+                    tab_input, action.text, aimed, replace=action.target is not None, at_once=action.at_once
+                )
             case act.Select() if aimed:
-                await selecting.select(hands, action.value, aimed)
+                await selecting.select(tab_input, action.value, aimed)
             case act.Scroll():
-                await hands.scroll(action, aimed, self.screen)
+                await tab_input.scroll(action, aimed, self.screen)
             case act.Focus() if aimed:
                 await tab.guarded(aimed.world.call("giveKeyboard", aimed.id))
                 await tab.settle(aimed.world)
             case act.Upload() if aimed:
-                await transfers.upload(tab, hands, action.paths, aimed)
+                await transfers.upload(tab, tab_input, action.paths, aimed)
             case act.Download():
-                start = partial(transfers.start_download, tab, hands, action, aimed)
+                start = partial(transfers.start_download, tab, tab_input, action, aimed)
                 return (await self.downloads.caused_by(start, action.seconds)).path
             case act.Evaluate():
                 await tab.guarded(tab.in_main_world(lambda world: world.call("arm")))
@@ -223,7 +225,7 @@ class CdpProvider(ABC):
                 await tab.settle()
                 return value
             case _ if aimed:
-                await hands.perform(action, aimed)
+                await tab_input.perform(action, aimed)
             case _:
                 raise Unsupported(f"The {self.name} provider can't {action.kind}.")
         return None
@@ -259,7 +261,7 @@ class CdpProvider(ABC):
     async def _read(self, tab: Tab, options: act.Observe, encoding: Params, reuse: bool) -> Observation:
         settled, self._settled = self._settled, None
         if not (reuse or settled):
-            tab.camera.keep(None)
+            tab.screenshots.keep(None)
         tab.changed_late = False
         found = await tab.guarded(self._read_concealed(tab, options, encoding), self._patience(options))
         activity = tab.activity
@@ -267,14 +269,14 @@ class CdpProvider(ABC):
         stirred = bool(settled and settled[0] is tab and activity.started != settled[1])
         while stirred or (settled and found.pending and monotonic() < activity.deadline and not activity.held):
             await tab.settle()
-            tab.camera.keep(None)
+            tab.screenshots.keep(None)
             stirred = tab.changed_late = False
             found = await tab.guarded(self._read_concealed(tab, options, encoding))
         if found.pending and not activity.held:
             self.tabs.note(_STILL_WORKING.format("; ".join(found.pending[:4])))
             found = found._replace(page=found.page.model_copy(update={"settled": False}))
         if reuse:
-            tab.camera.keep(None)  # only an action's picture serves twice, and only twice
+            tab.screenshots.keep(None)  # only an action's picture serves twice, and only twice
         self.screen = found.screen
         if options.format == "dom":
             return await tab.guarded(extracting.as_markup(tab, found.page, options), _WHOLE_PAGE_SECONDS)
@@ -284,12 +286,12 @@ class CdpProvider(ABC):
 
     async def _read_concealed(self, tab: Tab, options: act.Observe, encoding: Params) -> observing.Reading:
         if painted := await self.orders.conceal(tab):
-            tab.camera.keep(None)  # it may be older than the paint
+            tab.screenshots.keep(None)  # it may be older than the paint
         found = await observing.read(tab, options, encoding)
         if self.orders.secrets and re.search(self.orders.secrets, found.page.text, re.IGNORECASE):
             # The outline may have found a frame or a closed shadow root that the paint had not reached.
             painted = await self.orders.conceal(tab)
-            tab.camera.keep(None)
+            tab.screenshots.keep(None)
             found = await observing.read(tab, options, encoding)
         if not (painted and found.page.picture):
             return found
@@ -311,14 +313,14 @@ class CdpProvider(ABC):
             with suppress(Interrupted):
                 # The outline shows whether the picture of an action that has only just ended still holds.
                 found = await tab.guarded(self._read_concealed(tab, act.Observe(), screenshots.JPEG))
-                tab.camera.keep(None)
+                tab.screenshots.keep(None)
                 return found.page.picture
         return tab.last_seen.picture if tab.last_seen else None
 
-    async def guard(self, fence: Fence | None, secrets: str) -> None:
+    async def guard(self, request_filter: RequestFilter | None, secrets: str) -> None:
         self.orders.secrets = secrets
-        self._withholds_messages = bool(fence and fence.messages)
-        self.orders.no_prefetching |= bool(fence and fence.sites)
+        self._withholds_messages = bool(request_filter and request_filter.messages)
+        self.orders.no_prefetching |= bool(request_filter and request_filter.sites)
         for tab in self.tabs.open.values():
             self.orders.give(tab)
 

@@ -34,7 +34,7 @@ class Shot:
         return version == self.version and self.outline in (None, outline)
 
 
-class Camera:
+class Screenshots:
     def __init__(self) -> None:
         self.may_overlap = True
         """False under emulated metrics, which each capture changes and then puts back."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from aci_sdk.backend import WebRequest
 from aci_sdk.providers.cdp.events.activity import NAVIGATION_SECONDS, Activity
-from aci_sdk.providers.cdp.screenshots import Camera
+from aci_sdk.providers.cdp.screenshots import Screenshots
 from aci_sdk.providers.cdp.session import CdpError, Params, Session
 from aci_sdk.providers.cdp.world import World
 from aci_sdk.providers.interface import Cause, Reach
@@ -24,7 +24,7 @@ class Tab(Protocol):
     """What waiting needs of a tab."""
 
     activity: Activity
-    camera: Camera
+    screenshots: Screenshots
     frames: set[str]
     session: Session
     worlds: dict[str, World]
@@ -83,7 +83,7 @@ async def settle(
         if not (pending or stirred):
             await tab.guarded(activity.changed(min(_ROUND_SECONDS, time_left())))
         shoot = frame_first = False
-        tab.camera.settled(None, None)
+        tab.screenshots.settled(None, None)
     notes = [note for report in reports for note in report["notes"]]
     miss = next((report["miss"] for report in reports if report["miss"] is not None), None)
     return Settled([*pending, *activity.loading], notes, miss)
@@ -95,10 +95,10 @@ async def _one_round(tab: Tab, request: Params, shoot: bool) -> list[Params]:
     frames = [world for world in tab.worlds.values() if world.frame_id != tab.activity.main_frame]
     in_frames = asyncio.gather(*(_call(world, "settle", request) for world in frames)) if frames else None
     # Its task runs after the call below is sent, so the page notes its version before it draws the picture.
-    picture = tab.camera.anticipate(tab.session) if shoot else None
+    picture = tab.screenshots.anticipate(tab.session) if shoot else None
     report = await tab.in_main_world(lambda world: world.call("settle", request))
     if shoot:
-        tab.camera.settled(picture, report["calm"])
+        tab.screenshots.settled(picture, report["calm"])
     return [*filter(None, await in_frames if in_frames else ()), report]
 
 

@@ -15,7 +15,7 @@ from aci_sdk.providers.cdp.events.logs import Logs, Unrecorded
 from aci_sdk.providers.cdp.events.page_requests import PageRequests
 from aci_sdk.providers.cdp.outline import Bookmark
 from aci_sdk.providers.cdp.refs import Refs
-from aci_sdk.providers.cdp.screenshots import Camera
+from aci_sdk.providers.cdp.screenshots import Screenshots
 from aci_sdk.providers.cdp.session import CdpError, Host, Params, Session
 from aci_sdk.providers.cdp.world import WORLD_NAME, World, page_script, world_script
 from aci_sdk.threads import spawn
@@ -74,7 +74,7 @@ class Tab:
         """What stands in for an observation while a dialog blocks the page."""
         self.bookmark: Bookmark | None = None
         self.activity = Activity(window.patience)
-        self.camera = Camera()
+        self.screenshots = Screenshots()
         self.logs = Logs(window.unrecorded)
         self.files = Files(self.activity)
         self.page_requests = PageRequests(window.sent_through_worker)
@@ -237,7 +237,7 @@ class Tab:
     def arm(self, *, waits: bool = True) -> None:
         """The action is about to give its input."""
         self.activity.arm(waits=waits)
-        self.camera.keep(None)
+        self.screenshots.keep(None)
         self.bookmark = None
         if self.opener:
             self.opener.activity.arm()

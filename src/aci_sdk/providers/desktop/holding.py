@@ -17,7 +17,7 @@ _KEYSYMS = {
 }  # fmt: skip
 
 
-class Hands:
+class HeldInput:
     def __init__(self) -> None:
         self._display = Display()
         self._held: list[int] = []
@@ -89,4 +89,4 @@ class Hands:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it ends with its input, once it has let go
-    Hands().serve()
+    HeldInput().serve()

@@ -17,12 +17,11 @@ from pydantic import JsonValue
 from aci_sdk.backend import ComputerSpec, Frame, Observation, Picture
 from aci_sdk.errors import ActionFailed, SetupError, Unsupported
 from aci_sdk.extras import require
-from aci_sdk.model_tools.computer_members import WHEEL_CLICK
 from aci_sdk.providers.desktop.display import Display
 from aci_sdk.providers.desktop.driver import Driver, Peer
 from aci_sdk.providers.interface import BlindProvider, Resolved, refuse_options
 from aci_sdk.toolset import actions as act, keys
-from aci_sdk.toolset.coordinates import Size
+from aci_sdk.toolset.coordinates import WHEEL_CLICK, Size
 
 _POINTING = (act.Click, act.Drag, act.MouseDown, act.MouseUp, act.Hover, act.Scroll)
 _POSSIBLE = (*_POINTING, act.Type, act.Press, act.Wait, act.Observe, act.Screenshot, act.CursorPosition)

@@ -15,7 +15,7 @@ from aci_sdk.providers.cdp.session import Params
 from aci_sdk.providers.cdp.tab import Tab
 from aci_sdk.providers.extension.pairing import paired
 from aci_sdk.providers.extension.relay import SharedTab
-from aci_sdk.providers.interface import Fence, Resolved, refuse_options
+from aci_sdk.providers.interface import RequestFilter, Resolved, refuse_options
 from aci_sdk.threads import spawn
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.coordinates import Size
@@ -89,10 +89,10 @@ class ExtensionProvider(ReportingProvider):
         attached.refuse_download(action, self.name)
         return await super().resolve(action)
 
-    async def guard(self, fence: Fence | None, secrets: str) -> None:
+    async def guard(self, request_filter: RequestFilter | None, secrets: str) -> None:
         """What it can see still keeps an agent's clicks from the notebook, and from private origins."""
-        await super().guard(fence, secrets)
-        self._interception.members[0].fence = fence
+        await super().guard(request_filter, secrets)
+        self._interception.members[0].request_filter = request_filter
         if self.tabs.active:
             await self._interception.update()
 

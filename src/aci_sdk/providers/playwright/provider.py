@@ -23,7 +23,7 @@ from aci_sdk.providers.cdp.reporting import ReportingProvider, SavedPdf
 from aci_sdk.providers.cdp.session import CdpError
 from aci_sdk.providers.cdp.tab import Interrupted, Tab
 from aci_sdk.providers.cdp.world import page_script
-from aci_sdk.providers.interface import Fence, Folders, Resolved, refuse_options
+from aci_sdk.providers.interface import Folders, RequestFilter, Resolved, refuse_options
 from aci_sdk.providers.playwright import contexts, downloads, emulation
 from aci_sdk.providers.playwright.host import PageHost, PlaywrightSession
 from aci_sdk.providers.playwright.tunnel import Tunnel
@@ -75,7 +75,7 @@ class PlaywrightProvider(ReportingProvider):
         self._context: BrowserContext | None = None
         self._pages: dict[Page, tuple[Tab, PageHost]] = {}
         self._opening = self.lost = False
-        self._fence: Fence | None = None
+        self._request_filter: RequestFilter | None = None
         self._sharing: tuple[Interception, Member] | None = None
         self._display: dict[str, Any] = {}
         self._tunnel = self._tunnel_for(spec)
@@ -135,16 +135,16 @@ class PlaywrightProvider(ReportingProvider):
         await context.add_init_script(page_script())
         return context
 
-    async def guard(self, fence: Fence | None, secrets: str) -> None:
-        await super().guard(fence, secrets)
-        self._fence = fence
+    async def guard(self, request_filter: RequestFilter | None, secrets: str) -> None:
+        await super().guard(request_filter, secrets)
+        self._request_filter = request_filter
         if self._tunnel:
             await self._tunnel.recheck()
         try:
-            if self._sharing is None and fence and not self.lost:
+            if self._sharing is None and request_filter and not self.lost:
                 self._sharing = await self._join_interception()
             if self._sharing:
-                self._sharing[1].fence = fence
+                self._sharing[1].request_filter = request_filter
                 await self._sharing[0].update()
         except (ActionFailed, Error):
             if not await self.was_lost():  # if it was, the next action recovers it and guards it again
@@ -162,7 +162,7 @@ class PlaywrightProvider(ReportingProvider):
         return interception, member
 
     async def _permits(self, url: str) -> bool:
-        return bool(self._fence and await self._fence.review(WebRequest("GET", url, "connection")))
+        return bool(self._request_filter and await self._request_filter.review(WebRequest("GET", url, "connection")))
 
     async def was_lost(self) -> bool:
         if not self.lost and (context := self._context):
@@ -211,7 +211,7 @@ class PlaywrightProvider(ReportingProvider):
 
     async def _emulate(self, tab: Tab, attached: Awaitable[None]) -> None:
         """A screenshot follows the metrics of the session that takes it, and ours is not Playwright's."""
-        tab.camera.may_overlap = False
+        tab.screenshots.may_overlap = False
         await attached
         await tab.session.send("Emulation.setDeviceMetricsOverride", **emulation.device_metrics(self._display))
 

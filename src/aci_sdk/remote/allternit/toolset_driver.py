@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 
 from aci_sdk.errors import ActionFailed, Unsupported
-from aci_sdk.model_tools.computer_members import CLICKS, WHEEL_CLICK
+from aci_sdk.model_tools.computer_members import CLICKS
 from aci_sdk.model_tools.members import ToolsetName
 from aci_sdk.protocol import ActionIntent
 from aci_sdk.protocol.scalars import timestamp
@@ -17,9 +17,10 @@ from aci_sdk.remote.allternit.api import Json, PublishedApi, body_of, refusal, t
 from aci_sdk.remote.connection import path_to
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.classify import presses_enter
+from aci_sdk.toolset.coordinates import WHEEL_CLICK
 from aci_sdk.toolset.intents import from_intent
 
-Call = tuple[str, Json]
+BackendCall = tuple[str, Json]
 
 _REF_LINE = re.compile(r'^\s*- (\S+)(?: "(.*?)")? .*?\[(ref_\w+)\]', re.MULTILINE)
 _XDOTOOL = {
@@ -114,7 +115,7 @@ class ToolsetDriver:
             return {"target": {"type": "coordinate", "x": point[0], "y": point[1]}}
         return {"target": target and {"type": "ref", "ref": target}}
 
-    def _calls(self, action: act.Action) -> list[Call]:
+    def _calls(self, action: act.Action) -> list[BackendCall]:
         browser = self._toolset == "browser"
         match action:
             case act.Navigate():

@@ -9,7 +9,6 @@ from pydantic import Field
 
 from aci_sdk.backend import Outcome, Request
 from aci_sdk.errors import ControlledElsewhere, InvalidInput
-from aci_sdk.model_tools.computer_members import WHEEL_CLICK
 from aci_sdk.server.allternit.holds import Hold
 from aci_sdk.server.allternit.shared import Api, Body, Json, optional_time
 from aci_sdk.server.auth.access import AnyCaller, Owner, Shared
@@ -17,6 +16,7 @@ from aci_sdk.server.auth.callers import OWNER
 from aci_sdk.server.failures import Refusal
 from aci_sdk.threads import on_engine
 from aci_sdk.toolset import actions as act
+from aci_sdk.toolset.coordinates import WHEEL_CLICK
 
 router = APIRouter(prefix="/api/v1/computers/{computer_id}", tags=["computers"])
 
@@ -59,7 +59,7 @@ class Keyboard(Body):
         return act.Press.checked("key", keys=self.key)
 
 
-class Seat:
+class Operator:
     """One caller at one running computer."""
 
     def __init__(self, state: Shared, api: Api, caller: AnyCaller, computer_id: str) -> None:
@@ -115,8 +115,8 @@ class Seat:
         return done
 
 
-async def _seat(state: Shared, api: Api, caller: AnyCaller, computer_id: str) -> Seat:
-    return Seat(state, api, caller, computer_id)
+async def _operator(state: Shared, api: Api, caller: AnyCaller, computer_id: str) -> Operator:
+    return Operator(state, api, caller, computer_id)
 
 
 async def _grant(
@@ -125,49 +125,49 @@ async def _grant(
     return approval_id or other
 
 
-Seated = Annotated[Seat, Depends(_seat)]
+CurrentOperator = Annotated[Operator, Depends(_operator)]
 Grant = Annotated[str | None, Depends(_grant)]
 
 
 @router.get("/control")
-async def get_control(seat: Seated) -> Json:
-    return {"control": await seat.control(), "handoffs": []}
+async def get_control(operator: CurrentOperator) -> Json:
+    return {"control": await operator.control(), "handoffs": []}
 
 
 @router.post("/control/take")
-async def take_control(caller: Owner, seat: Seated) -> Json:
+async def take_control(caller: Owner, operator: CurrentOperator) -> Json:
     """For 120 s, which taking it again or any input renews. An agent's input is refused meanwhile."""
-    if not await seat.has_control():
-        seat.machine.device, seat.machine.taken_at = caller.device, datetime.now(UTC)
-    return {"control": await seat.control("take")}
+    if not await operator.has_control():
+        operator.machine.device, operator.machine.taken_at = caller.device, datetime.now(UTC)
+    return {"control": await operator.control("take")}
 
 
 @router.post("/control/release")
-async def release_control(seat: Seated) -> Json:
+async def release_control(operator: CurrentOperator) -> Json:
     """Give up the person's lease if the caller has it, and else the one that its toolset calls took."""
-    tenant = seat.tenancy.tenant
-    if released := await seat.has_control():
-        await seat.control("release")
-    elif released := bool(tenant and seat.caller.sees(tenant.holder.caller_id)):
-        await seat.tenancy.end()
-    return {"released": released, "control": await seat.control()}
+    tenant = operator.tenancy.tenant
+    if released := await operator.has_control():
+        await operator.control("release")
+    elif released := bool(tenant and operator.caller.sees(tenant.holder.caller_id)):
+        await operator.tenancy.end()
+    return {"released": released, "control": await operator.control()}
 
 
 @router.post("/mouse")
-async def mouse(seat: Seated, body: Mouse, grant: Grant) -> Json:
-    await seat.send(body.to_action(), "mouse", grant)
+async def mouse(operator: CurrentOperator, body: Mouse, grant: Grant) -> Json:
+    await operator.send(body.to_action(), "mouse", grant)
     return {"success": True}
 
 
 @router.post("/keyboard")
-async def keyboard(seat: Seated, body: Keyboard, grant: Grant) -> Json:
-    await seat.send(body.to_action(), "keyboard", grant)
+async def keyboard(operator: CurrentOperator, body: Keyboard, grant: Grant) -> Json:
+    await operator.send(body.to_action(), "keyboard", grant)
     return {"success": True}
 
 
 @router.get("/screenshot", response_class=Response, responses={200: {"content": {"image/png": {}}}})
-async def screenshot(seat: Seated) -> Response:
-    page = (await seat.send(act.Screenshot(), "screenshot")).page
+async def screenshot(operator: CurrentOperator) -> Response:
+    page = (await operator.send(act.Screenshot(), "screenshot")).page
     assert page is not None
     assert page.picture is not None
     return Response((await asyncio.to_thread(page.picture.to_png, quick=True)).data, media_type="image/png")

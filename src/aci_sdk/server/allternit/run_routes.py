@@ -16,7 +16,7 @@ from aci_sdk.client.agent_thread import start_agent
 from aci_sdk.client.options.limits import requires_cost
 from aci_sdk.client.run import Run
 from aci_sdk.errors import AciError, NotFound, Unsupported
-from aci_sdk.model_tools.handle import Situation
+from aci_sdk.model_tools.handle import RunContext
 from aci_sdk.safety.sites import Sites
 from aci_sdk.server.allternit.fleet import open_for
 from aci_sdk.server.allternit.holds import bad_grant
@@ -58,8 +58,8 @@ class _Host:
     def __init__(self, info: ComputerInfo) -> None:
         self._info = info
 
-    def _situation(self, run: RunSpec) -> Situation:
-        return Situation(self._info.frame, True, run.allowed_sites, {}, run.max_steps)
+    def _run_context(self, run: RunSpec) -> RunContext:
+        return RunContext(self._info.frame, True, run.allowed_sites, {}, run.max_steps)
 
 
 def sites_chosen_by_an_agent(proposal: Proposal) -> Opinion:

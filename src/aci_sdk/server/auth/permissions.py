@@ -7,7 +7,7 @@ from aci_sdk.server.auth.callers import Caller
 from aci_sdk.server.state import State
 
 OPEN_TO_AGENTS = {
-    *("open", "close", "act", "frames", "actions", "glance", "control"),
+    *("open", "close", "act", "frames", "actions", "computer_status", "control"),
     *("start_run", "answer", "log", "finish", "run", "ending"),
     *("events", "table", "rows", "step", "artifact", "downloads", "export_run"),
 }

@@ -16,7 +16,7 @@ from aci_sdk import backend
 from aci_sdk.errors import AciError, ComputerClosed, NotFound
 from aci_sdk.files import all_absolute
 from aci_sdk.remote import calls
-from aci_sdk.remote.calls import Call, Welcome
+from aci_sdk.remote.calls import BackendCall, Welcome
 from aci_sdk.server.auth import permissions
 from aci_sdk.server.auth.access import AnyCaller, Shared
 from aci_sdk.server.auth.callers import Caller
@@ -91,7 +91,7 @@ _OWN_WAY: dict[str, Callable[..., Awaitable[Any]]] = {
 }
 
 
-async def _reply(call: Call, state: State, caller: Caller, given: dict[str, Any], request: Request) -> Response:
+async def _reply(call: BackendCall, state: State, caller: Caller, given: dict[str, Any], request: Request) -> Response:
     """A caller that hangs up cancels its call, as an interrupt does locally."""
     own = _OWN_WAY.get(call.name)
     work = asyncio.ensure_future(
@@ -108,7 +108,7 @@ async def _reply(call: Call, state: State, caller: Caller, given: dict[str, Any]
     return Response(call.reply(work.result()), media_type="application/json")
 
 
-async def _events(call: Call, state: State, given: dict[str, Any]) -> AsyncIterator[dict[str, str]]:
+async def _events(call: BackendCall, state: State, given: dict[str, Any]) -> AsyncIterator[dict[str, str]]:
     """The engine's generator lives on its own loop, and gives its next item only once the reader has asked."""
     id, here = secrets.token_hex(16), asyncio.get_running_loop()
     outbox: asyncio.Queue[dict[str, str] | None] = asyncio.Queue()
@@ -140,7 +140,7 @@ async def _events(call: Call, state: State, given: dict[str, Any]) -> AsyncItera
         closing.cancel()
 
 
-def _add_route(call: Call) -> None:
+def _add_route(call: BackendCall) -> None:
     async def route(state: Shared, caller: AnyCaller, request: Request, arguments: Any) -> Response:
         given = dict(arguments)
         permissions.check(state, caller, call.name, given)

@@ -7,7 +7,7 @@ from aci_sdk.store.owners import Owners
 from aci_sdk.values import new_id
 
 
-class Copies:
+class UploadFolders:
     """Each folder is named after its gateway, so that the next to start can delete those of one that was killed."""
 
     def __init__(self, home: Path) -> None:

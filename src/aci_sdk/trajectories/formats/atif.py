@@ -6,7 +6,7 @@ from importlib import import_module
 from aci_sdk.backend import Picture
 from aci_sdk.trajectories.formats.registry import Export, exports
 from aci_sdk.trajectories.record import Json, RunRecord, StepRecord
-from aci_sdk.trajectories.tool_calls import Call, call_of, reply_to, tools_for
+from aci_sdk.trajectories.tool_calls import ExportedCall, call_of, reply_to, tools_for
 from aci_sdk.trajectories.writing import as_json, write
 
 _METRICS = {"prompt_tokens": "input_tokens", "completion_tokens": "output_tokens", "cost_usd": "cost_usd"}
@@ -64,7 +64,7 @@ def _turn(step: StepRecord) -> Json:
     )
 
 
-def _action(record: RunRecord, step: StepRecord, call: Call, keep: Keep | None) -> Json:
+def _action(record: RunRecord, step: StepRecord, call: ExportedCall, keep: Keep | None) -> Json:
     text = reply_to(step)
     content: str | list[Json] = text
     if keep and (picture := record.picture(step.row["screenshot"])):

@@ -21,7 +21,7 @@ _SCROLLING_KEYS = {"PageUp", "PageDown", "Home", "End", "Space", "ArrowUp", "Arr
 _CLICK_TRIES = 4
 
 
-class Hands:
+class TabInput:
     """The mouse and keyboard in one tab. `note` takes what the next observation should mention."""
 
     def __init__(
@@ -33,7 +33,7 @@ class Hands:
         self._objection = objection
 
     def check(self, action: act.Action, element: Element) -> None:
-        """Refuse a part of an action that is graver than the whole was judged to be."""
+        """Refuse a part of an action that is more serious than the whole was judged to be."""
         if objection := self._objection(action, element):
             raise Refused(objection)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp.input import keyboard, targets
-from aci_sdk.providers.cdp.input.acting import Hands
+from aci_sdk.providers.cdp.input.acting import TabInput
 from aci_sdk.providers.cdp.session import CdpError, Params
 from aci_sdk.providers.cdp.tab import HANG_SECONDS, Interrupted
 from aci_sdk.providers.cdp.world import Gone, Refused, World
@@ -18,7 +18,7 @@ from aci_sdk.threads import spawn
 class Filling:
     """Some text on its way into a field."""
 
-    hands: Hands
+    tab_input: TabInput
     world: World
     field: int
     text: str
@@ -30,7 +30,7 @@ class Filling:
     """The text is for this field alone, and is not to be split over a row of boxes."""
 
     async def run(self, *, pressed: bool = False) -> None:
-        started = self.hands.tab.activity.started
+        started = self.tab_input.tab.activity.started
         options = {"replace": self.replaces, "atOnce": self.at_once, "pressed": pressed, "single": self.single}
         try:
             plan = await self._call("beginTyping", self.field, self.text, options)
@@ -43,7 +43,7 @@ class Filling:
                 await self._spread(plan["boxes"], plan["certain"])
             case "picker":
                 await self._call("setValue", self.field, self.text)
-                await self.hands.verify(self.world, started, last=not self.more)
+                await self.tab_input.verify(self.world, started, last=not self.more)
             case _:
                 try:
                     await self._try_ways(plan["first"], plan["ways"], started)
@@ -52,21 +52,21 @@ class Filling:
                     raise
 
     async def _call(self, method: str, *arguments: object) -> Any:
-        return await self.hands.tab.guarded(self.world.call(method, *arguments))
+        return await self.tab_input.tab.guarded(self.world.call(method, *arguments))
 
     async def _input(self, events: Awaitable[None]) -> None:
         try:
-            await self.hands.tab.guarded(events, HANG_SECONDS + len(self.text) / 500)
+            await self.tab_input.tab.guarded(events, HANG_SECONDS + len(self.text) / 500)
         except Interrupted as why:
             if len(self.text) > 1:
                 raise ActionFailed(f"Typing was cut short, so the field may hold a part of the text. {why}") from None
             raise
 
     async def _press_first(self, point: targets.Point) -> None:
-        tab = self.hands.tab
+        tab = self.tab_input.tab
         spot = await tab.guarded(targets.on_screen(self.world, point))
         assert spot is not None
-        await self._input(self.hands.mouse.click(tab.session, spot))
+        await self._input(self.tab_input.mouse.click(tab.session, spot))
         await self._call("catchUp")
         opened = await self._call("openedField", 0)  # a list may bring a search field of its own
         await replace(self, field=opened["id"] if opened else self.field, single=True).run(pressed=True)
@@ -79,7 +79,7 @@ class Filling:
             with suppress(Refused) if (is_trial and self.replaces) or is_last else nullcontext():
                 replaces = self.replaces or not is_trial
                 await replace(self, field=box, text=share, replaces=replaces, more=True, single=True).run()
-            await self.hands.tab.settle(self.world)  # or a late move of the focus would take the next share along
+            await self.tab_input.tab.settle(self.world)  # or a late move of the focus would take the next share along
             if is_trial and not await self._call("hasFocus", boxes[1][0]):
                 return await replace(self, text=self.text[0 if self.replaces else len(share) :], single=True).run()
         with suppress(Gone, CdpError):  # the page answered the code by moving on
@@ -97,7 +97,7 @@ class Filling:
                 return  # the page answered by leaving
             if "fault" not in result:
                 if "note" in result:
-                    self.hands.note(result["note"])
+                    self.tab_input.note(result["note"])
                 return
             todo = None if way == ways[-1] else await self._call("retryTyping")
             if todo is None:
@@ -108,15 +108,15 @@ class Filling:
 
     async def _clear(self) -> None:
         await self._select_all()
-        await self._input(keyboard.tap(self.hands.tab.session, "Delete"))
+        await self._input(keyboard.tap(self.tab_input.tab.session, "Delete"))
         await self._call("catchUp")
 
     async def _select_all(self) -> None:
-        await self._input(keyboard.select_all(self.hands.tab.session))
+        await self._input(keyboard.select_all(self.tab_input.tab.session))
         await self._call("catchUp")  # an editor learns of the selection a task later
 
     async def _deliver(self, way: str) -> None:
-        session, text = self.hands.tab.session, self.text
+        session, text = self.tab_input.tab.session, self.text
         if not text:
             return
         if way == "keys":
@@ -132,11 +132,11 @@ class Filling:
     async def _read_back(self, started: int) -> Params:
         if self.more and "fault" not in (result := await self._check(started)):
             return result
-        await self.hands.tab.settle(self.world, last=not self.more)
+        await self.tab_input.tab.settle(self.world, last=not self.more)
         return await self._check(started)
 
     async def _check(self, started: int) -> Params:
-        tab = self.hands.tab
+        tab = self.tab_input.tab
         fetched = tab.activity.started != started
         result: Params = await self._call("checkTyping", fetched, False)
         if result.get("next") == "select":

@@ -15,7 +15,7 @@ from aci_sdk.providers.cdp.world import Gone, Refused
 
 _OPENING_MS = 300
 _SCROLLING_SECONDS = 30
-_GLANCE_SECONDS = 1.5
+_STATUS_SECONDS = 1.5
 """For scrolling a list whose search has found nothing."""
 _COUNTER = re.compile(r"\+? ?(\d{1,6})(?: (?:more|others?|(?:items )?selected))?[ .…]*", re.IGNORECASE)
 
@@ -85,7 +85,7 @@ class CustomList:
             except Interrupted:
                 raise
             except (ActionFailed, CdpError):
-                self._control.hands.note("The list could not be put back as it was.")
+                self._control.tab_input.note("The list could not be put back as it was.")
             raise
 
     async def _set(self, wanted: Sequence[str], before: list[str]) -> None:
@@ -248,7 +248,7 @@ class CustomList:
                 if option := await self._scroll_to(name, _SCROLLING_SECONDS):
                     return option
             await self._show_all()
-        if option := await self._scroll_to(name, _GLANCE_SECONDS if searchable else _SCROLLING_SECONDS):
+        if option := await self._scroll_to(name, _STATUS_SECONDS if searchable else _SCROLLING_SECONDS):
             return option
         offered = [label for label, option in self._seen.items() if not (option.disabled or label in self._messages)]
         if self._unfinished and not searchable:
@@ -265,7 +265,7 @@ class CustomList:
         await self._search("")
 
     async def _search(self, query: str) -> None:
-        control, tab = self._control, self._control.hands.tab
+        control, tab = self._control, self._control.tab_input.tab
         if (search := self._view.search) is None or (not query and not self._view.query):
             return
         self._searched = True
@@ -301,7 +301,7 @@ class CustomList:
 
     async def _click(self, option: Option) -> bool:
         """Returns whether the page reacted at all."""
-        before, activity = self._view, self._control.hands.tab.activity
+        before, activity = self._view, self._control.tab_input.tab.activity
         started = activity.started
         try:
             await self._control.click(option.id)

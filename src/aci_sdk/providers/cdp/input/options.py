@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from aci_sdk.providers.cdp.input import keyboard, targets
-from aci_sdk.providers.cdp.input.acting import Hands
+from aci_sdk.providers.cdp.input.acting import TabInput
 from aci_sdk.providers.cdp.tab import HANG_SECONDS
 from aci_sdk.providers.cdp.world import Refused, World
 from aci_sdk.toolset import actions as act, keys
@@ -47,38 +47,38 @@ class Option:
 class Control:
     """A control, and the means to operate the elements of its document."""
 
-    hands: Hands
+    tab_input: TabInput
     world: World
     id: int
 
     async def call(self, method: str, *arguments: object) -> Any:
-        return await self.hands.tab.guarded(self.world.call(method, *arguments))
+        return await self.tab_input.tab.guarded(self.world.call(method, *arguments))
 
     async def click(self, id: int, *, unchooses: bool = False) -> None:
         """With `unchooses` it is a chip or its cross, whose "Remove" or "Delete" means only that choice."""
-        tab = self.hands.tab
+        tab = self.tab_input.tab
         ref = tab.refs.name(self.world, id)
         click, aimed = act.Click(target=ref), await tab.guarded(targets.aim(tab, ref, "click", guard=True))
         unworded = {"name": "", "description": "", "prose": ""} if unchooses else {}
         try:
-            self.hands.check(click, aimed.element.model_copy(update=unworded))
+            self.tab_input.check(click, aimed.element.model_copy(update=unworded))
         except Refused:
             await self.call("arm")  # no press is coming
             raise
-        await self.hands.click(click, aimed)
+        await self.tab_input.click(click, aimed)
 
     async def click_at(self, point: targets.Point) -> None:
         """A point of the control's own document."""
-        tab = self.hands.tab
+        tab = self.tab_input.tab
         if spot := await tab.guarded(targets.on_screen(self.world, point)):
-            await tab.guarded(self.hands.mouse.click(tab.session, spot))
+            await tab.guarded(self.tab_input.mouse.click(tab.session, spot))
 
     async def press(self, chord: str, times: int = 1) -> None:
-        tab = self.hands.tab
+        tab = self.tab_input.tab
         await tab.guarded(keyboard.press(tab.session, keys.chords(chord) * times), HANG_SECONDS + times / 10)
 
     async def settle(self) -> None:
-        await self.hands.tab.settle(self.world)
+        await self.tab_input.tab.settle(self.world)
 
 
 def folded(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from aci_sdk.backend.choices import truth_of
-from aci_sdk.providers.cdp.input.acting import Hands
+from aci_sdk.providers.cdp.input.acting import TabInput
 from aci_sdk.providers.cdp.input.lists import CustomList, look
 from aci_sdk.providers.cdp.input.options import Control, Option, find, folded, listed, no_option
 from aci_sdk.providers.cdp.input.sliders import set_slider
@@ -16,21 +16,21 @@ from aci_sdk.providers.cdp.world import Gone, Refused
 _UNREAD = "The control left the page after the click, so its state was not read back."
 
 
-async def choose(hands: Hands, wanted: Sequence[str], aimed: Aimed, *, typed: bool = False) -> None:
+async def choose(tab_input: TabInput, wanted: Sequence[str], aimed: Aimed, *, typed: bool = False) -> None:
     """In a native list, whose popup takes no input from us."""
-    await hands.reach_through_frames(aimed)
-    started = hands.tab.activity.started
-    await hands.tab.guarded(aimed.world.call("choose", aimed.id, wanted, typed))
-    await hands.verify(aimed.world, started)
+    await tab_input.reach_through_frames(aimed)
+    started = tab_input.tab.activity.started
+    await tab_input.tab.guarded(aimed.world.call("choose", aimed.id, wanted, typed))
+    await tab_input.verify(aimed.world, started)
 
 
-async def select(hands: Hands, value: bool | str | float | tuple[str | float, ...], aimed: Aimed) -> None:
+async def select(tab_input: TabInput, value: bool | str | float | tuple[str | float, ...], aimed: Aimed) -> None:
     wanted = list(dict.fromkeys(map(_as_text, value))) if isinstance(value, tuple) else [_as_text(value)]
     if aimed.element.tag == "select":
-        return await choose(hands, wanted, aimed)
+        return await choose(tab_input, wanted, aimed)
     truth = truth_of(value)
-    found = await hands.tab.guarded(aimed.world.call("controlKind", aimed.id, truth is not None))
-    control = Control(hands, aimed.world, found["id"])
+    found = await tab_input.tab.guarded(aimed.world.call("controlKind", aimed.id, truth is not None))
+    control = Control(tab_input, aimed.world, found["id"])
     match found["kind"]:
         case "native":
             raise Refused("it only holds a list. Select in the list itself")
@@ -43,7 +43,7 @@ async def select(hands: Hands, value: bool | str | float | tuple[str | float, ..
         case "toggle" | "radio" | "group":
             await _set_group(control, wanted)
         case "slider":
-            await hands.reach_through_frames(aimed)
+            await tab_input.reach_through_frames(aimed)
             await set_slider(control, list(map(_as_text, value)) if isinstance(value, tuple) else wanted)
         case "list":
             await CustomList(control).set(wanted)
@@ -60,7 +60,7 @@ async def _fill(control: Control, text: str, aimed: Aimed) -> None:
     may_suggest = field.input_type in ("text", "search") and field.role != "combobox" and not field.secret
     if may_suggest:
         await control.call("beginListing", control.id)
-    await type_text(control.hands, text, aimed, replace=True)
+    await type_text(control.tab_input, text, aimed, replace=True)
     with suppress(Gone, CdpError):  # the page answered by taking the field away
         if not may_suggest:
             return
@@ -84,7 +84,7 @@ async def _toggle(control: Control, wanted: bool) -> None:
         await control.click(control.id)
         try:
             if (successor := await control.call("successorOf", control.id)) is None:
-                return control.hands.note(_UNREAD)
+                return control.tab_input.note(_UNREAD)
             state = await control.call("isOn", successor)
         except (Gone, CdpError):
             return None  # the page answered the click by leaving
@@ -110,7 +110,7 @@ async def _set_group(control: Control, wanted: Sequence[str]) -> None:
     await control.call("follow", [member.id for member in members])
     on = await _switch_to(control, members, chosen)
     if on is None:
-        control.hands.note(_UNREAD)
+        control.tab_input.note(_UNREAD)
     elif sorted(on) != sorted(chosen):
         with suppress(Refused):
             await _switch_to(control, members, [member.label for member in members if member.on])

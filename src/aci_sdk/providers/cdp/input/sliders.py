@@ -208,7 +208,7 @@ class Thumb:
 
     async def _drag(self, goal: float, scale: Scale, position: Position) -> Position:
         """Hold the thumb, and correct the pointer by what each move did to the value."""
-        control, tab, mouse = self._control, self._control.hands.tab, self._control.hands.mouse
+        control, tab, mouse = self._control, self._control.tab_input.tab, self._control.tab_input.mouse
         start = await tab.guarded(targets.on_screen(control.world, await control.call("thumbPoint", control.id)))
         if start is None:
             return position

@@ -6,7 +6,7 @@ from contextlib import suppress
 from aci_sdk.backend.choices import keyed_of
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp.input import keyboard, targets
-from aci_sdk.providers.cdp.input.acting import Hands
+from aci_sdk.providers.cdp.input.acting import TabInput
 from aci_sdk.providers.cdp.input.filling import Filling
 from aci_sdk.providers.cdp.input.targets import Aimed
 from aci_sdk.providers.cdp.session import CdpError, Params
@@ -19,84 +19,84 @@ _EDITOR_MILLISECONDS = 1500
 """How long a grid may take to open a cell's editor, whose code it may first have to load."""
 
 
-async def type_text(hands: Hands, text: str, aimed: Aimed, *, replace: bool, at_once: bool = False) -> None:
+async def type_text(tab_input: TabInput, text: str, aimed: Aimed, *, replace: bool, at_once: bool = False) -> None:
     if replace:
-        await hands.reach_through_frames(aimed)
-    rest = await _type_line(hands, re.sub(r"\r\n?", "\n", text), aimed, replace, at_once)
+        await tab_input.reach_through_frames(aimed)
+    rest = await _type_line(tab_input, re.sub(r"\r\n?", "\n", text), aimed, replace, at_once)
     while rest:
         try:
-            aimed = await hands.tab.guarded(targets.aim(hands.tab, None, "element"))
+            aimed = await tab_input.tab.guarded(targets.aim(tab_input.tab, None, "element"))
         except Interrupted as why:
             raise ActionFailed(f"The later lines were not typed. {why}") from None
-        rest = await _type_line(hands, rest, aimed, False, at_once)
+        rest = await _type_line(tab_input, rest, aimed, False, at_once)
 
 
-async def _type_line(hands: Hands, text: str, aimed: Aimed, replace: bool, at_once: bool) -> str:
+async def _type_line(tab_input: TabInput, text: str, aimed: Aimed, replace: bool, at_once: bool) -> str:
     """Type up to the first line break that presses Enter, and return what comes after it."""
-    tab, world, element = hands.tab, aimed.world, aimed.element
+    tab, world, element = tab_input.tab, aimed.world, aimed.element
     field, tag, cell_text = aimed.id, element.tag, None
     if not replace and not text.strip("\n"):
-        return await send_keys(hands, text, aimed)
+        return await send_keys(tab_input, text, aimed)
     if not element.editable:
         behind = await tab.guarded(world.call("fieldBehind", aimed.id))
         if isinstance(behind, int):
             field, tag = behind, "input"
         elif not replace and (behind not in ("cell", "box") or text[0].isspace()):
-            return await send_keys(hands, text, aimed)
+            return await send_keys(tab_input, text, aimed)
         elif not replace or behind in ("cell", "list"):
             cell_text = await tab.guarded(world.call("shownInCell", aimed.id))
             opened = await (
-                _open_by_press(hands, text, aimed, behind)
+                _open_by_press(tab_input, text, aimed, behind)
                 if replace
-                else _open_by_key(hands, text, aimed, behind, cell_text)
+                else _open_by_key(tab_input, text, aimed, behind, cell_text)
             )
             if opened is None:
-                return await send_keys(hands, text[1:], aimed)
+                return await send_keys(tab_input, text[1:], aimed)
             field, tag = opened["id"], opened["tag"]
             replace = replace or behind == "cell" or opened["length"] <= 1
             text = text if replace else text[1:]
             if behind == "cell" and "\n" not in text:
-                hands.note("The cell's editor is still open. Press Enter to commit the text.")
+                tab_input.note("The cell's editor is still open. Press Enter to commit the text.")
     line, enter, rest = text.partition("\n") if tag == "input" else (text.removesuffix("\n"), text.endswith("\n"), "")
-    await Filling(hands, world, field, line, replace, at_once, more=bool(enter)).run()
+    await Filling(tab_input, world, field, line, replace, at_once, more=bool(enter)).run()
     if enter:
         try:
             if element.role == "combobox" or not element.editable or _OFFERS & set(element.states):
-                await _check_suggestion(hands)
+                await _check_suggestion(tab_input)
             await tab.guarded(keyboard.tap(tab.session, "Enter"))
             await tab.settle(world)
         except Interrupted:
             if not rest:
                 raise
         if cell_text is not None:
-            await _check_cell(hands, aimed, cell_text, line)
+            await _check_cell(tab_input, aimed, cell_text, line)
     return rest
 
 
-async def _check_suggestion(hands: Hands) -> None:
+async def _check_suggestion(tab_input: TabInput) -> None:
     """Enter takes the suggestion that the typing has highlighted, which the gate could not see beforehand."""
-    focus = (await hands.tab.guarded(targets.aim(hands.tab, None, "element"))).element
+    focus = (await tab_input.tab.guarded(targets.aim(tab_input.tab, None, "element"))).element
     if (keyed := keyed_of(focus)) and keyed.active:
-        hands.check(act.Press(keys="Enter"), focus)
+        tab_input.check(act.Press(keys="Enter"), focus)
 
 
-async def send_keys(hands: Hands, text: str, aimed: Aimed) -> str:
-    tab = hands.tab
+async def send_keys(tab_input: TabInput, text: str, aimed: Aimed) -> str:
+    tab = tab_input.tab
     if not aimed.element.editable:
-        hands.note("No text field has the focus, so the keys went to the page.")
+        tab_input.note("No text field has the focus, so the keys went to the page.")
     try:
         await tab.guarded(keyboard.type_text(tab.session, text, False, False), HANG_SECONDS + len(text) / 500)
     except Interrupted:
         if tab.dialog and not text.endswith("\n"):
-            hands.note("The dialog opened during typing, so some keys may not have arrived.")
+            tab_input.note("The dialog opened during typing, so some keys may not have arrived.")
         raise
     await tab.settle(aimed.world)
     return ""
 
 
-async def _open_by_key(hands: Hands, text: str, aimed: Aimed, behind: str, before: str | None) -> Params | None:
+async def _open_by_key(tab_input: TabInput, text: str, aimed: Aimed, behind: str, before: str | None) -> Params | None:
     """The first key opens a cell's editor, and any that came before the editor has the focus would be lost."""
-    tab, world = hands.tab, aimed.world
+    tab, world = tab_input.tab, aimed.world
     is_cell = behind == "cell"
     await tab.guarded(keyboard.tap(tab.session, text[0]))
     if not is_cell:
@@ -108,9 +108,9 @@ async def _open_by_key(hands: Hands, text: str, aimed: Aimed, behind: str, befor
     return opened
 
 
-async def _open_by_press(hands: Hands, text: str, aimed: Aimed, behind: str) -> Params:
+async def _open_by_press(tab_input: TabInput, text: str, aimed: Aimed, behind: str) -> Params:
     """Grids differ in what opens a cell's editor: a click, a double click, or a key."""
-    tab, world = hands.tab, aimed.world
+    tab, world = tab_input.tab, aimed.world
 
     async def opened(milliseconds: int) -> Params | None:
         field: Params | None = await tab.guarded(world.call("openedField", milliseconds))
@@ -122,7 +122,7 @@ async def _open_by_press(hands: Hands, text: str, aimed: Aimed, behind: str) -> 
     else:
         for count in (1, 2) if behind == "cell" else (1,):
             spot = (await tab.guarded(targets.aim(tab, aimed.element.ref, "click"))).spot
-            await tab.guarded(hands.mouse.click(tab.session, spot, count=count))
+            await tab.guarded(tab_input.mouse.click(tab.session, spot, count=count))
             await tab.settle(world)
             if field := await opened(300 * (count - 1)):
                 return field
@@ -135,8 +135,8 @@ async def _open_by_press(hands: Hands, text: str, aimed: Aimed, behind: str) -> 
     return field
 
 
-async def _check_cell(hands: Hands, aimed: Aimed, before: str, text: str) -> None:
-    tab, world = hands.tab, aimed.world
+async def _check_cell(tab_input: TabInput, aimed: Aimed, before: str, text: str) -> None:
+    tab, world = tab_input.tab, aimed.world
     with suppress(Gone, CdpError, Interrupted):  # the grid drew the row again
         after = await tab.guarded(world.call("shownInCell", aimed.id))
         if after == before != text.strip() and not await tab.guarded(world.call("isReformatted", text, after)):

@@ -9,7 +9,7 @@ import ada_url
 from aci_sdk.backend import Download
 from aci_sdk.errors import ActionFailed
 from aci_sdk.providers.cdp.input import targets
-from aci_sdk.providers.cdp.input.acting import Hands
+from aci_sdk.providers.cdp.input.acting import TabInput
 from aci_sdk.providers.cdp.input.targets import Aimed
 from aci_sdk.providers.cdp.navigation import navigate
 from aci_sdk.providers.cdp.session import CdpError
@@ -46,13 +46,13 @@ class Downloads:
         raise ActionFailed(f"No download {'finished' if self._latest else 'began'} within {seconds:g} s.")
 
 
-async def _click(tab: Tab, hands: Hands, aimed: Aimed) -> None:
-    await hands.perform(act.Click(), await tab.guarded(targets.aim(tab, aimed.element.ref, "click", guard=True)))
+async def _click(tab: Tab, tab_input: TabInput, aimed: Aimed) -> None:
+    await tab_input.perform(act.Click(), await tab.guarded(targets.aim(tab, aimed.element.ref, "click", guard=True)))
 
 
-async def start_download(tab: Tab, hands: Hands, action: act.Download, aimed: Aimed | None) -> None:
+async def start_download(tab: Tab, tab_input: TabInput, action: act.Download, aimed: Aimed | None) -> None:
     if aimed:
-        await _click(tab, hands, aimed)
+        await _click(tab, tab_input, aimed)
     elif action.url and ada_url.URL(action.url).origin == ada_url.URL(tab.url).origin != "null":
         # Only a page of the same origin can have the browser save what it would otherwise show.
         await tab.guarded(tab.in_main_world(lambda world: world.call("saveAs", action.url)))
@@ -60,7 +60,7 @@ async def start_download(tab: Tab, hands: Hands, action: act.Download, aimed: Ai
         await navigate(tab, action.url)
 
 
-async def upload(tab: Tab, hands: Hands, paths: tuple[str, ...], aimed: Aimed) -> None:
+async def upload(tab: Tab, tab_input: TabInput, paths: tuple[str, ...], aimed: Aimed) -> None:
     """Give files to a file input, or to the chooser that a click on the target opens."""
     if field := await tab.guarded(aimed.world.call("fileInput", aimed.id)):
         if field["disabled"]:
@@ -68,16 +68,16 @@ async def upload(tab: Tab, hands: Hands, paths: tuple[str, ...], aimed: Aimed) -
         _check_count(paths, field["multiple"])
         await tab.guarded(aimed.world.send_about(aimed.id, "DOM.setFileInputFiles", files=list(paths)))
     else:
-        await _through_chooser(tab, hands, paths, aimed)
+        await _through_chooser(tab, tab_input, paths, aimed)
     await tab.settle(aimed.world)
 
 
-async def _through_chooser(tab: Tab, hands: Hands, paths: tuple[str, ...], aimed: Aimed) -> None:
+async def _through_chooser(tab: Tab, tab_input: TabInput, paths: tuple[str, ...], aimed: Aimed) -> None:
     dialogs = tab.files.dialogs
     opened = dialogs.chooser = asyncio.get_running_loop().create_future()
     await aimed.world.session.send("Page.setInterceptFileChooserDialog", enabled=True)
     try:
-        await _click(tab, hands, aimed)
+        await _click(tab, tab_input, aimed)
         session, chooser = await asyncio.wait_for(opened, _CHOOSER_SECONDS)
     except TimeoutError:
         raise Refused("it is not a file input, and a click on it opened no file chooser") from None

@@ -53,7 +53,7 @@ async def _with_picture(
 ) -> tuple[Picture, Params, outline.Outline]:
     """The page is always walked. Its picture is taken beside that, unless the walk shows that one in hand will do."""
     ordinary = options.arguments().keys() <= {"tab"} and encoding is JPEG
-    kept = tab.camera.take_kept()
+    kept = tab.screenshots.take_kept()
     kept = kept if ordinary else None
     taking = kept.picture if kept else spawn(capture(tab.session, encoding))
     try:
@@ -65,7 +65,7 @@ async def _with_picture(
     finally:
         taking.cancel()
     if ordinary and version:
-        tab.camera.keep(Shot(taking, version, found))
+        tab.screenshots.keep(Shot(taking, version, found))
     return picture, about, found
 
 

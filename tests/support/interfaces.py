@@ -13,7 +13,7 @@ SPOT = (50, 50)
 BIG = "<style>.big { position: fixed; left: 0; top: 0; width: 300px; height: 100px }</style>"
 """Puts the element with the class `big` under `SPOT`."""
 
-every_door = pytest.mark.parametrize("door", ["run", "as_agent", "call_tool", "execute", "capability"])
+every_interface = pytest.mark.parametrize("interface", ["run", "as_agent", "call_tool", "execute", "capability"])
 
 
 def button(script):
@@ -53,15 +53,15 @@ class Approver:
         return [f"{q.input['method']} {q.input['url']}" for q in self.questions if q.action == "request"]
 
 
-def through(door, computer, approve, text=None):
+def through(interface, computer, approve, text=None):
     """Click `SPOT`, or type `text` at the focus."""
     member, input = ("type", {"text": text}) if text else ("left_click", {"coordinate": list(SPOT)})
 
     def move(me, _goal=None):
         try:
-            if door == "call_tool":
+            if interface == "call_tool":
                 return repr(me.call_tool("computer", member, input))
-            if door == "execute":
+            if interface == "execute":
                 fields = intent_fields(act.Type(text=text) if text else act.Click(target=SPOT))
                 ids = {"actionId": "a", "runId": "r", "sessionId": "s"}
                 page = me.execute({"schemaVersion": "1.0", **ids, "reason": "Try", **fields}).page
@@ -71,10 +71,10 @@ def through(door, computer, approve, text=None):
             return str(error)
         return page.model_dump_json(exclude={"picture"})
 
-    if door == "capability":
+    if interface == "capability":
         with aci.ComputerUseCapability(computer, approve=approve) as capability:
             return capability.get_tool().execute({"action": member, **input})
-    if door == "run":
+    if interface == "run":
         return computer.run("Try", agent=move, approve=approve).result(30)
     with computer.as_agent("Try", approve=approve) as me:
         return move(me)
