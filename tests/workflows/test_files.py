@@ -129,3 +129,28 @@ def test_a_number_that_lost_digits_on_its_way_from_a_file_is_not_entered(compute
     assert opened(site) == ["id=00123", "id=10115"]
     mapped(workflow, pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False))
     assert opened(site)[2:5] == ["id=01067", "id=10115", "id=9007199254740993"]
+
+
+def test_a_skill_is_a_tool_in_a_loop_of_your_own_and_waits_for_its_element(computer, site, tmp_path):
+    button = "<button onclick=fetch('/pressed')>Press</button>"
+    url = site.page(button)
+    with computer.record("Press it") as run:
+        computer.click(computer.navigate(url).find("button"))
+    skills = aci.Skills(tmp_path)
+    skills.publish(run.to_workflow(), "press it")
+    site.page(f"<body><script>setTimeout(() => document.body.innerHTML = `{button}`, 1700)</script>", "/page0")
+    call = {"id": "1", "type": "function", "function": {"name": "skill_press_it", "arguments": "{}"}}
+    response = {"choices": [{"finish_reason": "tool_calls", "message": {"role": "assistant", "tool_calls": [call]}}]}
+    with computer.as_agent("Press", ask="irreversible") as me:
+        [reply, *_] = aci.Tools(me, "chat:any", tools=skills.tools()).execute(response)
+    assert (site.count("/pressed"), reply["content"][:5]) == (2, "Done.")
+
+
+def test_tools_takes_one_member_to_enable_and_refuses_an_unknown_one(computer):
+    with computer.as_agent("Look") as me:
+        one, listed = (
+            aci.Tools(me, "anthropic:claude-sonnet-5-5", enable=e) for e in ("read_console", ["read_console"])
+        )
+        assert one.definitions == listed.definitions != aci.Tools(me, "anthropic:claude-sonnet-5-5").definitions
+        with pytest.raises(aci.InvalidInput, match="not 'read_consol'"):
+            aci.Tools(me, "anthropic:claude-sonnet-5-5", enable="read_consol")

@@ -6,9 +6,10 @@ from typing import Any
 from aci_sdk.agents.adapter import Adapter
 from aci_sdk.agents.adapters import adapter_for
 from aci_sdk.agents.loop import usage_of
-from aci_sdk.model_tools.calls import Json, Kit
+from aci_sdk.model_tools.calls import Json
 from aci_sdk.model_tools.handle import async_handle
-from aci_sdk.model_tools.python_tools import python_tools
+from aci_sdk.model_tools.options import ToolOptions
+from aci_sdk.model_tools.python_tools import PythonTool
 from aci_sdk.model_tools.turns import run_calls
 from aci_sdk.threads import blocking, takes_arguments_of
 from aci_sdk.values import well_formed
@@ -22,7 +23,7 @@ class AsyncTools:
         agent: Any,
         model: str | Adapter,
         *,
-        tools: Iterable[Callable[..., Any]] = (),
+        tools: Iterable[Callable[..., Any] | PythonTool] = (),
         vision: bool = True,
         enable: Iterable[str] = (),
     ) -> None:
@@ -37,12 +38,9 @@ class AsyncTools:
         """
         self._handle = async_handle(agent)
         self._adapter = model if isinstance(model, Adapter) else adapter_for(model)
-        run_context = self._handle.run_context
-        own = python_tools(tools)
-        self._extras = {tool.function.name: tool.run for tool in own}
-        self._kit = Kit(
-            run_context.size, run_context.browser, vision, tuple(enable), tuple(tool.function for tool in own)
-        )
+        options = ToolOptions(tools, vision, enable)
+        self._extras = {tool.function.name: tool.run for tool in options.bound_to(self._handle)}
+        self._kit = options.kit(self._handle.run_context)
         self.definitions: list[Json] = self._adapter.tools(self._kit)
         """For the request's `tools`."""
         self.headers = self._adapter.headers(self._kit)

@@ -10,6 +10,7 @@ from aci_sdk.backend import Observation, Outcome, Ref
 from aci_sdk.errors import ActionFailed, ElementNotFound, InvalidInput, LoginExpired, ReplayFailed, StaleRef
 from aci_sdk.model_tools.handle import Handle, RunContext
 from aci_sdk.protocol import BrowserWorkflowSpec
+from aci_sdk.threads import on_engine
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.text_places import text_of
 from aci_sdk.workflows import confirmations, pages
@@ -126,7 +127,7 @@ class Replay:
             except ElementNotFound as doubt:
                 if monotonic() >= deadline:
                     raise self._failure(step, page, doubt) from None
-            await asyncio.sleep(min(pause, max(0, deadline - monotonic())))
+            await on_engine(asyncio.sleep(min(pause, max(0, deadline - monotonic()))))
             pause = min(2 * pause, _LONGEST_PAUSE)
 
     def _failure(self, step: WorkflowStep, page: Observation, doubt: ElementNotFound) -> ReplayFailed:
@@ -232,7 +233,7 @@ class Replay:
                 raise ReplayFailed(
                     f"{fill(str(step), values)} failed: the page says {said!r}, where the recording had a confirmation."
                 )
-            await asyncio.sleep(_LONGEST_PAUSE / 2)
+            await on_engine(asyncio.sleep(_LONGEST_PAUSE / 2))
             page, again, self._latest = await whole_page(computer, again=again), True, None
 
     async def _check_arrival(
@@ -252,7 +253,7 @@ class Replay:
                 raise ReplayFailed(
                     f"{fill(str(step), self.inputs.shown)} was done, but {where}{pages.news(before, page)}"
                 )
-            await asyncio.sleep(_LONGEST_PAUSE / 2)
+            await on_engine(asyncio.sleep(_LONGEST_PAUSE / 2))
             page, again, self._latest = await whole_page(computer, again=again), True, None
         went_on = not hints.ends_signed_out and HINTS in step.wire.input and page.url != before.url
         if step is self._steps[-1] and went_on and self._wants_a_password(step, page):
