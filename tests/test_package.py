@@ -1,7 +1,13 @@
 import inspect
+import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
+
+import grimp
+import jedi
+import pytest
 
 import aci_sdk as aci
 from aci_sdk import errors
@@ -36,7 +42,9 @@ def test_sync_classes_have_every_method_of_their_async_twin_with_its_signature_a
 
 
 def test_a_type_checker_sees_the_sync_signatures(tmp_path):
-    (tmp_path / "use.py").write_text("import aci_sdk as aci\naci.Computer(viewport=3).navigate(5).titel\n")
+    (tmp_path / "use.py").write_text(
+        "import aci_sdk as aci\naci.Computer(viewport=3).navigate(5).titel\naci.Computer().replay('a.json', aks='risky')\n"
+    )
     said = subprocess.run(
         [sys.executable, "-m", "mypy", tmp_path / "use.py"],
         cwd=Path(__file__).parents[1],
@@ -45,9 +53,35 @@ def test_a_type_checker_sees_the_sync_signatures(tmp_path):
     ).stdout
     assert 'Argument "viewport"' in said
     assert 'has incompatible type "int"; expected "str"' in said
+    assert 'Unexpected keyword argument "aks"' in said
     assert '"Observation" has no attribute "titel"' in said
 
 
 def test_the_engine_and_the_toolsets_load_only_once_a_browser_is_starting():
     late = ("aci_sdk.engine.local", "aci_sdk.model_tools.members", "aci_sdk.agents.adapter", "sqlite3")
     assert run_python(f"import sys, aci_sdk; aci_sdk.Computer; print(sys.modules.keys() & {late})") == "set()"
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("computer.observe().fi", "find"),
+        ("computer.run('Buy').wa", "wait"),
+        ("computer.as_agent('Buy').click('ref_1').fi", "find"),
+        ("computer.replay('job.json').to_w", "to_workflow"),
+    ],
+)
+def test_jupyter_completes_names_after_a_call(computer, typed, offered):
+    assert offered in [name.name for name in jedi.Interpreter(typed, [{"computer": computer}]).complete()]
+
+
+def test_the_signature_that_a_notebook_shows_spells_out_no_module():
+    assert not re.search(r"aci_sdk|typing|collections|os\.", str(inspect.signature(aci.Computer)))
+
+
+def test_no_package_has_an_import_cycle_or_many_more_than_twenty_modules():
+    graph = grimp.build_graph("aci_sdk", cache_dir=None)
+    for package in graph.find_children("aci_sdk"):
+        inside = graph.find_descendants(package)
+        TopologicalSorter({m: graph.find_modules_directly_imported_by(m) & inside for m in inside}).prepare()
+    assert [package for package in graph.modules - {"aci_sdk"} if len(graph.find_children(package)) > 22] == []

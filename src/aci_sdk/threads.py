@@ -25,7 +25,6 @@ from aci_sdk.errors import AciError
 T = TypeVar("T")
 U = TypeVar("U")
 P = ParamSpec("P")
-AsyncMethod = Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]
 
 _POLL_SECONDS = 0.02
 _BLOCKED_LOOP_SECONDS = 1.0
@@ -225,12 +224,15 @@ def block_on(work: Coroutine[Any, Any, T]) -> T:
     raise RuntimeError(f"{work!r} waited outside threads.wait_for")
 
 
-def blocking(method: AsyncMethod[P, T]) -> Callable[Concatenate[Any, P], T]:
+# Jedi, which completes names in Jupyter, loses `T` if the type of `method` has an alias.
+def blocking(method: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]) -> Callable[Concatenate[Any, P], T]:
     """The sync form of an async method, for a class that keeps its async twin in `_twin`."""
     return blocking_as(lambda result: result, method)
 
 
-def blocking_as(convert: Callable[[T], U], method: AsyncMethod[P, T]) -> Callable[Concatenate[Any, P], U]:
+def blocking_as(
+    convert: Callable[[T], U], method: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]
+) -> Callable[Concatenate[Any, P], U]:
     """The same, for a method whose result has a sync form of its own."""
 
     @functools.wraps(method)

@@ -137,7 +137,11 @@ class Adapter(ABC):
         """The response, as JSON values. Retries what is worth it, and raises `ModelError` for the rest."""
 
     @abstractmethod
-    def read(self, kit: Kit, response: Json) -> Reply: ...
+    def read(self, kit: Kit, response: Json) -> Reply:
+        """What the model said, and the calls that it made. It must not raise for a call that it can't understand.
+
+        Give such a call an `error`, which goes back to the model. A reply with no calls is the final answer.
+        """
 
     @abstractmethod
     def results(self, kit: Kit, results: list[Result], page: Observation | None) -> list[Json]:

@@ -21,9 +21,6 @@ from aci_sdk.threads import block_on, blocking, in_thread, on_engine
 from aci_sdk.toolset.actions import Action, Observe
 from aci_sdk.toolset.intents import from_intent
 
-AgentFunction = Callable[[Any, str], Any]
-"""Any callable, sync or async, that takes a handle and the goal, and returns the answer."""
-
 _LOOK_AGAIN = "A person had control, and may have changed the page. Look again."
 
 
@@ -201,6 +198,10 @@ class AgentHandle(Controls):
     perform = blocking(AsyncAgentHandle.perform)
     extract = blocking(AsyncAgentHandle.extract)
     execute = blocking(AsyncAgentHandle.execute)
+
+
+AgentFunction = Callable[[AgentHandle, str], object] | Callable[[AsyncAgentHandle, str], object]
+"""A function, sync or async, that takes its computer and the goal, and returns the answer."""
 
 
 class AsyncSteppedAgent(AsyncAgentHandle):

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -121,10 +122,19 @@ class ChatAdapter(Adapter):
     most_images = 6
     most_characters = 40_000
 
-    def __init__(self, model: str, *, grid: bool = False, images: int | None = None, **options: Any) -> None:
+    def __init__(
+        self,
+        model: str,
+        *,
+        grid: bool = False,
+        images: int | None = None,
+        client: Any = None,
+        base_url: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
         if images is not None and images < 1:
             raise InvalidInput("images must be 1 or more. To send none, pass vision=False.")
-        super().__init__(model, **options)
+        super().__init__(model, client=client, base_url=base_url, settings=settings)
         self._grid = grid
         self._images = images
 

@@ -1,15 +1,18 @@
 """What `Gateway` does through the published routes, and so can do on Allternit's own gateway too."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from aci_sdk.approvals import approvers
 from aci_sdk.approvals.approvers import Approver
 from aci_sdk.approvals.authority import person_only
+from aci_sdk.approvals.policies import Policy
+from aci_sdk.backend import Ask, Secret
 from aci_sdk.client.computer import Computer
 from aci_sdk.client.gateway.hosted import HostedRun, decide, wire_question
 from aci_sdk.errors import ActionDenied, InvalidInput, NotPermitted, Unsupported
+from aci_sdk.files import AnyPath
 from aci_sdk.model_tools.members import TOOLSETS, ToolsetName
 from aci_sdk.remote.allternit.api import Json, PublishedApi
 from aci_sdk.remote.allternit.computers_tool import computers_tool
@@ -29,6 +32,17 @@ async def _settle(api: PublishedApi, approve: Approver | None, summary: str, hol
     await api.call("POST", path_to("/api/aci/handoff", id, "approve" if approved else "deny"))
     if not approved:
         raise ActionDenied(f"The gateway held this, and it was not approved, as approve= could have: {summary}")
+
+
+class DriveOptions(TypedDict, total=False):
+    """The options of `Computer` that apply to one that a gateway drives."""
+
+    secrets: Mapping[str, Secret] | None
+    policies: Policy | Iterable[Policy]
+    ask: Ask
+    uploads: AnyPath | Sequence[AnyPath]
+    settle: float
+    home: AnyPath | None
 
 
 class PublishedGateway:
@@ -93,7 +107,7 @@ class PublishedGateway:
         *,
         toolset: ToolsetName = "browser",
         approve: Approver | None = None,
-        **options: Any,
+        **options: Unpack[DriveOptions],
     ) -> Computer:
         """One of the gateway's computers, through the published toolset route. Use it for Allternit's gateway.
 
