@@ -54,6 +54,23 @@ def test_a_write_that_is_refused_or_never_sent_fails_and_the_page_is_quoted(comp
     assert "POST /save was never sent" in error and "Longer, please" in error
 
 
+def test_a_write_that_a_web_worker_sends_is_expected_too(computer, site):
+    script = "onmessage = e => fetch('/save', {method: 'POST', body: e.data}).then(() => postMessage(1))"
+    site.serve("/worker.js", f"{script}; postMessage(0)", headers={"Content-Type": "text/javascript"})
+    form = "<input id=n aria-label=Name><button id=b hidden onclick=w.postMessage(n.value)>Save</button>"
+    with computer.record("Save") as run:
+        computer.navigate(
+            site.page(f"{form}<script>w = new Worker('/worker.js'); w.onmessage = () => b.hidden = false</script>")
+        )
+        page = computer.wait(text="Save")
+        computer.type("first", into=page.find("textbox"))
+        computer.click(page.find("button"))
+    workflow = run.to_workflow({"name": "first"})
+    assert (replay(computer, workflow, {"name": "a"}).state, bodies(site)) == ("completed", ["first", "a"])
+    site.serve("/save", status=500)
+    assert "POST /save was refused with HTTP status 500" in replay(computer, workflow, {"name": "b"}).error
+
+
 @pytest.mark.parametrize(
     ("marks", "news"),
     [("role=alert", "That name is already taken"), ("role=status", "Could not keep it"), ("style=color:red class=flash", "Zu kurz"),

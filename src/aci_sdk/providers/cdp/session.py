@@ -12,11 +12,13 @@ class CdpError(ActionFailed):
     """The browser refused a command, most often because the document or the tab has gone."""
 
 
-class Session(Protocol):
+class Events(Protocol):
+    def on(self, event: str, listener: Callable[[Params], None]) -> None: ...
+
+
+class Session(Events, Protocol):
     async def send(self, method: str, **params: Any) -> Params:
         """Raises `CdpError`. Commands reach the browser in the order of the calls."""
-
-    def on(self, event: str, listener: Callable[[Params], None]) -> None: ...
 
 
 class Host(Protocol):

@@ -27,6 +27,7 @@ from aci_sdk.providers.interface import Folders, RequestFilter, Resolved, refuse
 from aci_sdk.providers.playwright import contexts, downloads, emulation
 from aci_sdk.providers.playwright.host import PageHost, PlaywrightSession
 from aci_sdk.providers.playwright.tunnel import Tunnel
+from aci_sdk.providers.playwright.workers import WorkerEvents
 from aci_sdk.threads import spawn
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.coordinates import Size
@@ -204,10 +205,17 @@ class PlaywrightProvider(ReportingProvider):
                 tab.ready = spawn(self._emulate(tab, tab.ready))
             self.orders.give(tab)
             self._pages[page] = (tab, host)
+            page.once("worker", lambda _: spawn(self._follow_workers(tab)))
             page.on("close", self._closed)
             page.on("crash", self._crashed)
             page.on("download", lambda download: self._download_started(tab, download))
         return self._pages[page][0]
+
+    async def _follow_workers(self, tab: Tab) -> None:
+        await asyncio.shield(tab.ready)
+        workers = WorkerEvents(tab.session)
+        self.tabs.unrecorded.traffic.follow_requests(workers)
+        await workers.start()
 
     async def _emulate(self, tab: Tab, attached: Awaitable[None]) -> None:
         """A screenshot follows the metrics of the session that takes it, and ours is not Playwright's."""

@@ -5,7 +5,7 @@ import json
 from collections import deque
 
 from aci_sdk.backend import WebRequest
-from aci_sdk.providers.cdp.session import Params, Session
+from aci_sdk.providers.cdp.session import Events, Params, Session
 from aci_sdk.providers.cdp.world import WORLD_NAME, World
 from aci_sdk.providers.traffic import BAD_NEWS, MOST_ENTRIES, Alert, Alerts, Cause, Exchange, Traffic
 from aci_sdk.threads import spawn
@@ -31,11 +31,14 @@ class TrafficLog:
     def follow(self, session: Session) -> None:
         session.on("Page.frameAttached", lambda event: self._frames.add(event["frameId"]))
         session.on("Page.frameDetached", self._detached)
-        session.on("Network.requestWillBeSent", self._sent)
-        session.on("Network.responseReceived", lambda event: self._answered(event, event["response"]))
-        session.on("Network.loadingFailed", self._failed)
+        self.follow_requests(session)
         session.on("Runtime.bindingCalled", self._told)
         spawn(session.send("Runtime.addBinding", name=_BINDING, executionContextName=WORLD_NAME))
+
+    def follow_requests(self, source: Events) -> None:
+        source.on("Network.requestWillBeSent", self._sent)
+        source.on("Network.responseReceived", lambda event: self._answered(event, event["response"]))
+        source.on("Network.loadingFailed", self._failed)
 
     def _detached(self, event: Params) -> None:
         if event.get("reason") != "swap":
