@@ -29,12 +29,12 @@ from .client.capability import (
 )
 from .client.comparison import Comparison as Comparison, compare as compare
 from .client.computer import Computer as Computer, computers as computers
+from .client.exploring import explore as explore, image as image, timeline as timeline
 from .client.exporting import export as export, load as load
 from .client.gateway.hosted import HostedRun as HostedRun
 from .client.gateway.native import AgentToken as AgentToken, Gateway as Gateway
 from .client.history import History as History, history as history
 from .client.run import PlanRun as PlanRun, Run as Run
-from .client.study import explore as explore, image as image, timeline as timeline
 from .conformance.kit import check_desktop as check_desktop, check_provider as check_provider
 from .errors import (
     AciError as AciError,

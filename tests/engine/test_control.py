@@ -6,7 +6,6 @@ import time
 import pytest
 
 import aci_sdk as aci
-from aci_sdk.engine import lease
 from tests.support.probes import eventually
 
 PAGE = "<button onclick=\"fetch('/agent')\">Go</button><button onclick=\"fetch('/person')\">Mine</button>"

@@ -14,7 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 import aci_sdk as aci
 from aci_sdk.backend import Answer, ComputerSpec, Ending, Request, RunSpec
-from aci_sdk.engine import lease, local
+from aci_sdk.engine import control, local
 from aci_sdk.toolset.actions import Click, Navigate, Observe, Press
 from tests.support.memory import FormProvider, MemoryProvider
 
@@ -163,7 +163,7 @@ class Grants(OnEngine):
         holds = move == "take" or (move == "renew" and held)
         holder = self.do(self.engine.control(self.computer, move)).holder
         assert holder == ("person" if holds else self.run)
-        self.person_until = self.loop.now + lease.LEASE_SECONDS if holds else None
+        self.person_until = self.loop.now + control.LEASE_SECONDS if holds else None
         self.stale |= held != holds
 
     @rule()

@@ -1,4 +1,4 @@
-"""What the loop needs from a vendor, and the values that pass between them."""
+"""The `Adapter` base class, which translates between the model loop and one vendor's API."""
 
 import re
 from abc import ABC, abstractmethod

@@ -1,4 +1,4 @@
-"""Reading frames, and finding the store that a frame's rows came from.
+"""Reading a store's tables as DataFrames, and finding the store that a row came from.
 
 pandas drops what is attached to a frame in a merge, but a run's id is unique and survives anything.
 """

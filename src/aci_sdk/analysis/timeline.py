@@ -8,7 +8,7 @@ from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from aci_sdk.analysis.wording import clipped
+from aci_sdk.analysis.step_summaries import clipped
 
 COLUMNS = ["run_id", "step", "started_at", "kind", "target", "model_ms", "wait_ms", "duration_ms"]
 _COLOURS = {"Model": "#8b6cf0", "Waiting": "#e69f1a", "Browser": "#2f8fed"}

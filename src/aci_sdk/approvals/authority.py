@@ -1,4 +1,4 @@
-"""Telling an agent's code from the person's, though both run in this process.
+"""Telling whether the running code is an agent's or the owner's, since both are in this process.
 
 It stops an agent that reaches for the notebook's globals. It is no sandbox for hostile Python.
 """

@@ -1,4 +1,4 @@
-"""Sending a run's action, and seeing to its reviews and questions."""
+"""Sending an agent's action, and resending it once policies and approvers have answered."""
 
 from collections.abc import Awaitable, Callable, Iterable
 

@@ -1,7 +1,8 @@
-"""The seam between handles and computers, local or remote, and the values that cross it."""
+"""The `Backend` interface, which a local engine and a gateway's client both implement, and its values."""
 
 from aci_sdk.backend.bundle import Bundle
 from aci_sdk.backend.effects import Effects, Expectation, SentRequest, SocketAnswer
+from aci_sdk.backend.interface import Backend
 from aci_sdk.backend.page import (
     Box,
     Change,
@@ -18,9 +19,8 @@ from aci_sdk.backend.page import (
     WebRequest,
 )
 from aci_sdk.backend.pruning import Freed, Pruning
-from aci_sdk.backend.seam import Backend
 from aci_sdk.backend.status import ComputerStatus
-from aci_sdk.backend.study import Label, Mark, StepDetail, StepKey, StoredScreen
+from aci_sdk.backend.step_details import Label, Mark, StepDetail, StepKey, StoredScreen
 from aci_sdk.backend.values import (
     ActionEvent,
     Actor,

@@ -1,4 +1,4 @@
-"""A run on its way from one store to another."""
+"""A run's rows and screenshots, for copying it from one store to another."""
 
 from aci_sdk.backend.page import Picture
 from aci_sdk.backend.values import Table

@@ -1,4 +1,4 @@
-"""The options with which a computer meets a site: who it signs in as, whom it trusts, and where it seems to be."""
+"""A computer's options for HTTP authentication, certificates, locale and location."""
 
 import difflib
 import re

@@ -1,4 +1,4 @@
-"""How a computer stands, for those who watch it."""
+"""A computer's current status, for the live view."""
 
 from aci_sdk.backend.page import Dialog, Picture, Tab
 from aci_sdk.values import Value

@@ -1,4 +1,4 @@
-"""What handles send to a backend, and what comes back."""
+"""The requests that a backend takes, and the results that it returns."""
 
 import hashlib
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""Where two runs part."""
+"""`aci.compare`: aligning two runs, and finding where they first differ."""
 
 from typing import NamedTuple
 

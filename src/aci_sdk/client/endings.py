@@ -1,4 +1,4 @@
-"""What an agent returned or raised, as its run's ending."""
+"""Converting between what an agent returned or raised and its run's `Ending`."""
 
 import json
 from typing import Any

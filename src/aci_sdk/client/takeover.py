@@ -1,4 +1,4 @@
-"""The person's hold on a computer that an agent was using."""
+"""Taking control of a computer from an agent, and handing it back."""
 
 import asyncio
 import weakref

@@ -1,4 +1,4 @@
-"""Where on the screen before it an action was aimed."""
+"""Where an action was aimed, on the screenshot taken before it."""
 
 from aci_sdk.backend import Element, Mark, Observation
 from aci_sdk.backend.page import Box

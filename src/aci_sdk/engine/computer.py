@@ -10,9 +10,9 @@ from datetime import UTC, datetime
 from pydantic import JsonValue
 
 from aci_sdk.backend import ActionEvent, ComputerSpec, Frame, Request, RunSpec
+from aci_sdk.engine.control import Control
 from aci_sdk.engine.held_requests import StepRequests
 from aci_sdk.engine.late_effects import LateEffects
-from aci_sdk.engine.lease import Control
 from aci_sdk.engine.network_gate import NetworkGate
 from aci_sdk.engine.run import LiveRun
 from aci_sdk.errors import RunInProgress, Unsupported

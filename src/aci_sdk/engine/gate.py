@@ -1,4 +1,4 @@
-"""The executor's questions about one action: who has control, what the rules say, and what to ask."""
+"""The checks on one action: who has control, what the policies say, and whether to ask."""
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta

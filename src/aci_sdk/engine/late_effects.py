@@ -1,4 +1,4 @@
-"""What a page does after a step has returned belongs to that step."""
+"""Recording page changes and writes that come after a step has returned, on that step."""
 
 import asyncio
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Having the provider act and look, in the caller's coordinates and with no secret in what comes back."""
+"""Calling the provider to act and observe, with coordinates scaled and secrets masked."""
 
 from time import monotonic
 

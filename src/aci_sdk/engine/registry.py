@@ -1,4 +1,4 @@
-"""The one engine that a process has for each store, and their end when it exits."""
+"""One engine for each store in this process, each closed when the process exits."""
 
 import atexit
 import os

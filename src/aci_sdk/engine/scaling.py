@@ -1,4 +1,4 @@
-"""Bringing what a provider saw into the caller's frame."""
+"""Scaling coordinates and screenshots from the screen's size to the caller's."""
 
 import asyncio
 import io

@@ -1,4 +1,4 @@
-"""The latest `ComputerStatus` of a computer, and the wait for the next."""
+"""A computer's latest status, and waiting for it to change."""
 
 import asyncio
 

@@ -1,4 +1,4 @@
-"""One agent's one go at one task, in whichever process it runs."""
+"""One attempt by one agent at one task."""
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import wait

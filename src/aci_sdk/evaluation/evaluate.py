@@ -1,4 +1,4 @@
-"""`aci.evaluate`: checking what it is given, and showing how far it has come."""
+"""`aci.evaluate`: checking its arguments, running its episodes and showing progress."""
 
 import os
 import sys

@@ -8,7 +8,7 @@ from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from aci_sdk.analysis.wording import clipped
+from aci_sdk.analysis.step_summaries import clipped
 
 
 def _axes(ax: Axes | None, height: float) -> Axes:

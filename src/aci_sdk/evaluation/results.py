@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import pandas as pd
 
 from aci_sdk.analysis.stores import read_frame
-from aci_sdk.client.study import explore
+from aci_sdk.client.exploring import explore
 from aci_sdk.engine import local_engine
 from aci_sdk.errors import InvalidInput, NotFound
 from aci_sdk.evaluation import statistics

@@ -1,4 +1,4 @@
-"""What the loop needs from the handle that it is given."""
+"""The part of an agent's handle that the model loop and the tools use."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol, runtime_checkable

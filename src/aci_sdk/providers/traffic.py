@@ -1,4 +1,4 @@
-"""What a page sent, heard and complained of after one input. A provider adds to it as things happen."""
+"""The requests, socket messages and alerts that followed one input."""
 
 import re
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""What an action does to its target, whether by mouse or by keyboard."""
+"""Reducing a mouse or keyboard action to what it does to its target, such as click or submit."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A yes is good once, for a short time, for the action and the element that the person was shown."""
+"""An approval, which is valid once, briefly, and only for the action and element that were shown."""
 
 import hashlib
 from dataclasses import dataclass

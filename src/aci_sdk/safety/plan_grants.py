@@ -1,4 +1,4 @@
-"""What a yes to a batch, or to code, lets its run do unasked."""
+"""The approval of a batch or of code, and the actions that it covers."""
 
 from aci_sdk.safety.sites import Site, Sites, origin_of
 from aci_sdk.toolset import actions as act

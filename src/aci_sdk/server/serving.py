@@ -1,4 +1,4 @@
-"""A gateway's life: it listens, closes what is idle, and ends its runs before it stops."""
+"""Starting and stopping the gateway, and closing its idle computers."""
 
 import asyncio
 import signal

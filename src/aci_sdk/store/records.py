@@ -1,4 +1,4 @@
-"""Writes that end things: a question, a step, a run. A live run and a dead one's sweeper share them."""
+"""Writing the end of a question, a step or a run, for live runs and for those whose process died."""
 
 import sqlite3
 from typing import Any

@@ -1,4 +1,4 @@
-"""Putting an export on disk."""
+"""Writing an exported file atomically, and encoding its JSON."""
 
 import json
 from collections.abc import Iterable

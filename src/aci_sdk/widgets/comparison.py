@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from aci_sdk.analysis.wording import clipped, gist
+from aci_sdk.analysis.step_summaries import clipped, gist
 from aci_sdk.backend import Picture, RunInfo
 from aci_sdk.widgets.assets import scoped
 from aci_sdk.widgets.markup import box, words

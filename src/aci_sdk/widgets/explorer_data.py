@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from aci_sdk.analysis.wording import changes, gist
+from aci_sdk.analysis.step_summaries import changes, gist
 from aci_sdk.backend import Backend, StepKey, StoredScreen, TableName
 from aci_sdk.widgets import thumbnails
 from aci_sdk.widgets.scene import Row, StepLine

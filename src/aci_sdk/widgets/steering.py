@@ -1,4 +1,4 @@
-"""The person's clicks and keys, on their way from a live view to the executor."""
+"""Sending the person's clicks and keys from the live view to the computer."""
 
 import asyncio
 from collections import deque

@@ -20,11 +20,11 @@ from aci_sdk.workflows import confirmations, pages
 from aci_sdk.workflows.answers import plan_answer
 from aci_sdk.workflows.effects import lasting
 from aci_sdk.workflows.inputs import such_as
+from aci_sdk.workflows.label_matching import folded, words
 from aci_sdk.workflows.parameters import as_text, each_text, names_in, placeholder, template, template_url
 from aci_sdk.workflows.recorded_steps import RecordedStep, committed, opening_effects
 from aci_sdk.workflows.steps import HINTS, Hints
 from aci_sdk.workflows.targets import RecordedTarget
-from aci_sdk.workflows.wording import folded, words
 
 _SECRET_LABEL = re.compile(r"\b(password|passcode|pin|token|secret|api key|card number|cvc|cvv|security code)\b")
 _SHORT = 3

@@ -6,9 +6,9 @@ from typing import Any
 
 from aci_sdk.errors import InvalidInput
 from aci_sdk.protocol import BrowserWorkflowInput, BrowserWorkflowSpec
+from aci_sdk.workflows.label_matching import folded
 from aci_sdk.workflows.parameters import READ_AS_TEXT, as_text, each_text, fill, fill_url, names_in
 from aci_sdk.workflows.steps import WorkflowStep
-from aci_sdk.workflows.wording import folded
 
 _SOUNDS_SECRET = re.compile(r"password|passwd|token|secret|cookie|card|api_?key", re.IGNORECASE)
 

@@ -8,9 +8,9 @@ from aci_sdk.backend import Element, Observation, Ref
 from aci_sdk.errors import ElementNotFound
 from aci_sdk.toolset.text_places import any_number, fits
 from aci_sdk.workflows import pages
+from aci_sdk.workflows.label_matching import folded, gist, mentions, words
 from aci_sdk.workflows.parameters import fill, fill_url, names_in
 from aci_sdk.workflows.steps import Locator
-from aci_sdk.workflows.wording import folded, gist, mentions, words
 
 Inspect = Callable[[Ref], Awaitable[Element | None]]
 

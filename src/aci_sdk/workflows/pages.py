@@ -8,8 +8,8 @@ from urllib.parse import unquote, urlsplit
 
 from aci_sdk.backend import Element, Observation
 from aci_sdk.toolset import addresses
+from aci_sdk.workflows.label_matching import mentions, words
 from aci_sdk.workflows.parameters import fill_url, template_url
-from aci_sdk.workflows.wording import mentions, words
 
 _LINE = re.compile(r'( *)- (\w+)(?: ("(?:[^"\\]|\\.)*"))?(?: \[(ref_\d+)\])?(?: level=(\d))?')
 _TEXT = re.compile(r'^ *- (?:text: |(?:heading|alert|status) ")(.*?)(?:" \[ref_.*)?$', re.MULTILINE)

@@ -1,4 +1,4 @@
-"""What a run really did, read from its events."""
+"""A run's committed steps, with the page before and after each, read from its events."""
 
 import re
 from collections.abc import Collection, Iterable

@@ -17,10 +17,10 @@ from aci_sdk.workflows import confirmations, pages
 from aci_sdk.workflows.effects import expectations, is_input
 from aci_sdk.workflows.finding import Sender, find_on, whole_page
 from aci_sdk.workflows.inputs import Inputs
+from aci_sdk.workflows.label_matching import folded, words
 from aci_sdk.workflows.parameters import fill, fill_url
 from aci_sdk.workflows.repairing import consent, repair
 from aci_sdk.workflows.steps import HINTS, WorkflowStep
-from aci_sdk.workflows.wording import folded, words
 
 if TYPE_CHECKING:
     from aci_sdk.agents.model_agent import ModelAgent

@@ -7,11 +7,11 @@ from aci_sdk.safety.masking import entered_text
 from aci_sdk.toolset import actions as act
 from aci_sdk.toolset.text_places import any_number, fits, has_words
 from aci_sdk.workflows import pages
+from aci_sdk.workflows.label_matching import folded, mentions, words
 from aci_sdk.workflows.matching import family, visible_fields
 from aci_sdk.workflows.parameters import names_in, template, template_url
 from aci_sdk.workflows.recorded_steps import PageSnapshot, RecordedStep
 from aci_sdk.workflows.steps import Locator
-from aci_sdk.workflows.wording import folded, mentions, words
 
 _MOST_OTHERS = 40
 

@@ -1,4 +1,4 @@
-"""A run made repeatable."""
+"""`Workflow`: a run compiled into steps that can be replayed."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path

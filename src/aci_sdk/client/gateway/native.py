@@ -1,4 +1,4 @@
-"""A gateway, from the notebook that uses it."""
+"""`aci.Gateway`, the client of `aci serve`."""
 
 import functools
 from collections.abc import Callable

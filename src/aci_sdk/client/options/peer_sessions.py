@@ -1,4 +1,4 @@
-"""The CDP address of another library's session."""
+"""Finding the CDP address of a browser-use or Stagehand session."""
 
 from contextlib import suppress
 from operator import attrgetter

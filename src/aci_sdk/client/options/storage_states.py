@@ -1,4 +1,4 @@
-"""A computer's logins, and the certificates that it trusts, on their way to and from a file."""
+"""Reading and writing the files of `storage_state=` and `certificate=`."""
 
 import json
 import re

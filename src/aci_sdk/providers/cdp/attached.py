@@ -1,4 +1,4 @@
-"""Working in a browser that is someone else's, whose downloads and foreground tab stay their own."""
+"""Driving a browser that the user started, without changing its downloads or its foreground tab."""
 
 import asyncio
 from collections.abc import Awaitable

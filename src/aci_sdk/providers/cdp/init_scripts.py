@@ -1,4 +1,4 @@
-"""Calls that must be made in every document of a computer, also those that have yet to load."""
+"""Scripts that run in every document of a computer, including those that open later."""
 
 import asyncio
 import json

@@ -1,4 +1,4 @@
-"""The little that we need from whoever owns a tab."""
+"""The interfaces of a CDP session, and of the library that owns a tab."""
 
 from collections.abc import Callable
 from typing import Any, Protocol

@@ -1,4 +1,4 @@
-"""Questions that a route has handed to its caller as an `approval_id`.
+"""Questions that were returned to an HTTP caller as an `approval_id`.
 
 The question, its answer and its grant stay the engine's. This only remembers which run an id belongs to, who was
 given it, and how the call read on the wire, so that `/api/aci/handoff/:id` and `/approvals/:id` can serve it.

@@ -1,4 +1,4 @@
-"""An agent that calls over HTTP has no run of its own, so it gets one, and with it the computer, while it acts."""
+"""Giving an agent that calls over HTTP a run of its own, so that its actions are gated."""
 
 import asyncio
 from contextlib import suppress
@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from aci_sdk.backend import Ending, Outcome, Request, RunSpec
-from aci_sdk.engine.lease import LEASE_SECONDS
+from aci_sdk.engine.control import LEASE_SECONDS
 from aci_sdk.errors import ActionDenied, ControlledElsewhere, RunInProgress, SiteNotAllowed
 from aci_sdk.safety.grants import action_hash
 from aci_sdk.server.allternit.holds import Hold, bad_grant

@@ -1,4 +1,4 @@
-"""What every request passes before a route sees it, and before its body is read."""
+"""Middleware that checks each request before its body is read."""
 
 from dataclasses import replace
 from functools import partial

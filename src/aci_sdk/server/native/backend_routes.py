@@ -1,4 +1,4 @@
-"""The `Backend` seam on routes of our own, which is what `aci.Gateway` talks to."""
+"""The `Backend` interface as HTTP routes, which `aci.Gateway` calls."""
 
 import asyncio
 import inspect

@@ -1,4 +1,4 @@
-"""Signs that a tab is about to send a file, or shows one."""
+"""Noticing that a tab is about to download a file, or shows one."""
 
 import asyncio
 from collections.abc import Callable

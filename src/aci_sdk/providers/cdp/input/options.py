@@ -1,4 +1,4 @@
-"""What every kind of control shares when it is set: its options, matching a label to one, and trusted input."""
+"""Helpers for setting a control: its options, matching a label to one, and clicking in it."""
 
 import json
 import unicodedata

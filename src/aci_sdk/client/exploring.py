@@ -1,4 +1,4 @@
-"""Looking into runs, and into any frame of their steps."""
+"""`explore`, `timeline` and `image`, which take a run or a DataFrame of steps."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING

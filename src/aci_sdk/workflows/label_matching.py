@@ -1,4 +1,4 @@
-"""Whether two labels say the same."""
+"""Whether two labels mean the same, apart from prices, counts and synonyms."""
 
 import re
 import unicodedata

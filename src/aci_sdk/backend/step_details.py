@@ -1,4 +1,4 @@
-"""What a person studies after a run: one step in full, and the labels that they put on it."""
+"""One step in full, for the explorer, and the labels that users put on steps."""
 
 from typing import Annotated
 

@@ -9,7 +9,7 @@ from aci_sdk.backend.bundle import Bundle
 from aci_sdk.backend.page import Picture
 from aci_sdk.backend.pruning import Freed, Pruning
 from aci_sdk.backend.status import ComputerStatus
-from aci_sdk.backend.study import Label, StepDetail, StepKey
+from aci_sdk.backend.step_details import Label, StepDetail, StepKey
 from aci_sdk.backend.values import (
     ActionEvent,
     Answer,
