@@ -122,7 +122,7 @@ def test_an_action_whose_held_request_a_take_over_drops_is_not_done_again(comput
 
 
 def test_a_lease_lasts_while_it_is_held_and_runs_out_when_it_is_dropped(computer, show, site, monkeypatch):
-    monkeypatch.setattr(lease, "LEASE_SECONDS", 1)
+    monkeypatch.setattr("aci_sdk.engine.control.LEASE_SECONDS", 1)
     show(PAGE)
     run, go = start_held(computer, click_go)
     control = computer.take_control()

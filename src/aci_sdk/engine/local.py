@@ -72,7 +72,7 @@ class Engine(StoredRuns):
         raise ControlledElsewhere("That run belongs to another process. Control it from there.")
 
     async def open(self, spec: ComputerSpec, driver: BrowserProvider | None = None) -> ComputerInfo:
-        """A `driver` of the user's own can't cross the seam, so only this backend takes one."""
+        """A `driver` of the user's own can't be sent to a gateway, so only this backend takes one."""
         await self._reap()
         if spec.allowed_sites is not None:
             spec = spec.model_copy(update={"allowed_sites": Sites.parse(spec.allowed_sites).names})
@@ -256,7 +256,7 @@ class Engine(StoredRuns):
         await run.saved()
 
     async def note(self, run_id: str, type: EventType, payload: dict[str, JsonValue]) -> None:
-        """For the gateway, and so not a part of the seam."""
+        """For the gateway, and so not a part of `Backend`."""
         run = await self._live(run_id)
         run.note(type, payload)
         await run.saved()

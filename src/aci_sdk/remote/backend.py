@@ -1,4 +1,4 @@
-"""The `Backend` seam, over our own routes."""
+"""The `Backend` interface, over our own routes."""
 
 import asyncio
 import atexit
@@ -31,7 +31,7 @@ _unclosed: dict[tuple[int, str], "RemoteBackend"] = {}
 
 
 class RemoteBackend:
-    """A method of the seam that is not written here is passed on as it is."""
+    """A method of `Backend` that is not written here is passed on as it is."""
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection

@@ -1,4 +1,4 @@
-"""The `Backend` seam as HTTP calls. The client and the routes both derive from this, so neither lists its methods."""
+"""The `Backend` interface as HTTP calls. The client and the routes derive from this, so neither lists its methods."""
 
 import inspect
 import json

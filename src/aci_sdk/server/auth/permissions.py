@@ -1,4 +1,4 @@
-"""What an agent token may do through the seam. A call that is not listed here is the owner's alone."""
+"""What an agent token may call of `Backend`. A call that is not listed here is the owner's alone."""
 
 from typing import Any
 

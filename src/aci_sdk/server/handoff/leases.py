@@ -58,7 +58,7 @@ class Leases:
         return True
 
     def check(self, caller: Caller, call: str, given: dict[str, Any]) -> None:
-        """Raise unless the lease lets `caller` make this call of the seam."""
+        """Raise unless the lease lets `caller` make this call of `Backend`."""
         request = given["request"] if call == "act" else None
         held = self._held.get((request.run_id if request else given.get("run_id")) or "")
         if held is None or held.epoch == 1 or caller.surface == held.holder.surface:
