@@ -160,7 +160,7 @@ def test_a_held_request_is_shown_with_its_own_method_and_address(computer, show,
     held = asked[1]
     assert (held.action, held.input, held.context) == (
         "request",
-        {"method": "GET", "url": f"{other_site.url}/in"},
+        {"method": "GET", "url": f"{other_site.url}/in", "body": ""},
         "turn",
     )
     assert other_site.hits == []

@@ -17,7 +17,7 @@ def results_of(agents):
     about = {task: {"steps": "mine", "even": int(task) % 2 == 0} for task in tasks}
     ledger = Ledger("made")
     with ledger.opened(
-        Manifest(name="made", agents=dict.fromkeys(agents, ""), tasks=tasks, settings={}, metadata=about, repeats=3)
+        Manifest(name="made", agents=dict.fromkeys(agents, ""), tasks=tasks, settings={}, metadata=about, repeats=3), {}
     ):
         for agent, words in agents.items():
             for task, word in enumerate(words.split()):

@@ -176,7 +176,7 @@ def test_a_store_on_a_network_has_no_write_ahead_log(home, monkeypatch, runs_fro
 
 
 def test_a_gateways_tokens_on_a_network_have_no_write_ahead_log_either(home, monkeypatch):
-    code = "import pathlib, sys; from aci_sdk.server.callers import Callers as C; print(C(pathlib.Path(sys.argv[1])).issue('a')[1])"
+    code = "import pathlib, sys; from aci_sdk.server.auth.callers import Callers as C; print(C(pathlib.Path(sys.argv[1])).issue('a')[1])"
     token = run_python(code, home)
     mount(monkeypatch, (home, "cifs"))
     first, second = Callers(home), Callers(home)
