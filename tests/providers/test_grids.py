@@ -51,8 +51,9 @@ def test_a_header_table_and_a_body_table_are_one(computer, show):
     assert (page.text.count("- table"), rows_of(page)) == (1, ["Item | Qty", "Tea | 1", "Rice | 2"])
 
 
-def test_rows_with_no_roles_are_known_by_lining_up_with_a_header(computer, show):
-    line = "<div style=display:flex><div style=width:100px>{}</div><div style=width:100px>{}</div></div>".format
+@pytest.mark.parametrize(("row", "cell"), [("", ""), ("role=row", "role=gridcell")])
+def test_rows_in_no_table_are_known_by_lining_up_with_a_header(computer, show, row, cell):
+    line = f"<div {row} style=display:flex>{f'<div {cell} style=width:100px>{{}}</div>' * 2}</div>".format
     show(f"{SPLIT}<div><div>{line('Tea', 1)}{line('Rice', 2)}</div></div>")
     assert read(computer) == [{"Item": ["Tea", "Rice"], "Qty": ["1", "2"]}]
 

@@ -105,3 +105,44 @@ def test_an_input_deep_in_a_list_stands_for_the_list(computer, show):
 def test_a_placeholder_is_no_value(show):
     page = show("<button role=combobox aria-label=Wood data-placeholder-shown><span>Select</span></button>")
     assert not page.find("combobox").value
+
+
+DIALOG_LIST = """<label style="display:flex; gap:9px; position:relative; width:200px"><div>Wood</div><div id=shown>Oak</div>
+<button aria-haspopup=dialog aria-label="Wood, Oak" onclick=openList()
+    style="position:absolute; inset:0; opacity:0; clip:rect(0 0 0 0)"></button></label>
+<dialog id=d><p id=choices></p><button onclick=d.close()>Cancel</button><button onclick=keep()>OK</button></dialog>
+<script>
+  kept = [];
+  function openList() {
+    const choice = (wood) => `<label><input type=KIND name=w value=${wood} ${shown.textContent.includes(wood) ? "checked" : ""}>${wood}</label>`;
+    choices.innerHTML = ["Oak", "Elm", "Ash"].map(choice).join("");
+    d.showModal();
+  }
+  function keep() {
+    kept.push((shown.textContent = [...choices.querySelectorAll(":checked")].map((box) => box.value).join(", ")));
+    d.close();
+  }
+</script>"""
+
+
+@pytest.mark.parametrize(("kind", "wanted"), [("radio", ["Ash"]), ("checkbox", ["Elm", "Ash"])])
+def test_a_list_that_opens_as_a_dialog_is_confirmed_once(computer, show, kind, wanted):
+    page = show(DIALOG_LIST.replace("KIND", kind))
+    assert lines(page) == ['- combobox "Wood" value="Oak"']
+    with pytest.raises(ActionFailed, match="no option"):
+        computer.select(page.find("combobox"), "Teak")
+    assert in_page(computer, "[d.open, kept]") == [False, []]
+    computer.select(page.find("combobox"), wanted)
+    assert in_page(computer, "[d.open, kept]") == [False, [", ".join(wanted)]]
+
+
+@pytest.mark.parametrize(
+    ("html", "line"),
+    [
+        ("<div role=button tabindex=0><button>Attach</button></div>", '- button "Attach"'),
+        ("<div role=switch aria-checked=false tabindex=0><label><input type=checkbox hidden>Heat</label></div>", '- switch "Heat"'),
+        ("<input type=search aria-label='search text' placeholder=Product>", '- searchbox "Product"'),
+    ],
+)  # fmt: skip
+def test_a_control_has_one_ref_under_its_visible_label(show, html, line):
+    assert lines(show(html)) == [line]

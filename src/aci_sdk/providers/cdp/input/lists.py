@@ -41,6 +41,8 @@ class View:
     """What its own input holds."""
     search: int | None
     query: str
+    confirmer: int | None
+    """The OK button of a list that opens as a dialog."""
     mutations: int
 
 
@@ -152,7 +154,8 @@ class CustomList:
         """The labels that the field shows, and those of the options with a tick."""
         texts = [chip.text for chip in view.shown] + [view.text] * (view.search is None and not view.shown)
         held = []
-        for text in filter(None, texts):
+        # Until a dialog's OK, the field still shows the old choice.
+        for text in filter(None, () if view.confirmer else texts):
             pieces = [piece.strip() for piece in text.split(",")]
             joined = text not in self._seen and any(piece in self._seen for piece in pieces)
             held += pieces if joined else [text]
@@ -344,6 +347,9 @@ class CustomList:
         view = await self._look()
         if view.always_open:
             return
+        if self._changed and view.confirmer:
+            await control.click(view.confirmer)
+            view = await self._look()
         view = await self._escape(view)
         if self._searched and self._text and not self._changed and view.search == view.id and view.text != self._text:
             await self._search(self._text)  # a list that takes any text would commit the search as the focus leaves

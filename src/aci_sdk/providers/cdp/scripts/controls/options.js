@@ -85,6 +85,8 @@ function findPopup(el, field) {
     const isList = (up) => /^(listbox|menu|tree)$/.test(roleOf(up)) && !encloses(up, el);
     return floatingBoxOf(option, el) ?? closest(option, isList) ?? parentOf(option);
   }
+  const dialog = fresh.find((node) => /dialog/.test(roleOf(node)) && findAll(node, isSwitched).length > 1);
+  if (dialog) return dialog;
   const isNotice = (node) => closest(node, (up) => matches(up, "[role=tooltip], [role=alert], [role=status]"));
   for (const node of fresh.filter((one) => !freshSet.has(parentOf(one)))) {
     const sibling = elementsIn(parentOf(node)).length > 1 && !encloses(parentOf(node), el) ? parentOf(node) : node;
@@ -104,6 +106,8 @@ function optionsIn(popup) {
   const drawn = drawnIn(popup);
   const marked = drawn.filter(isOption);
   if (marked.length) return marked.filter((option) => roleOf(option) !== "option" || !findAll(option, isOption).length);
+  const switched = /dialog/.test(roleOf(popup)) ? drawn.filter(isSwitched) : [];
+  if (switched.length > 1) return switched;
   const isItem = (node) => node === popup || matches(node, "li, a, button, label, tr, [aria-selected]");
   const itemOf = ({ block, holder }) => {
     const item = closest(holder, isItem);
@@ -148,6 +152,13 @@ function removerOf({ holder }, field) {
   return null;
 }
 
+/** The button without which a dialog of options discards what was ticked in it. */
+function confirmerIn(popup) {
+  const confirms = (node) => roleOf(node) === "button" && /^(ok|done|apply|confirm)$/i.test(nameOf(node, "button"));
+  const button = /dialog/.test(roleOf(popup)) && drawnIn(popup).find(confirms);
+  return button ? idOf(button) : null;
+}
+
 function searchFieldOf(el, field, popup) {
   const takesText = (node) => isField(node) && TYPED_INPUTS.has(node.type) && !node.readOnly && !isDisabled(node) &&
     attr(node, "aria-readonly") !== "true" && attr(node, "inputmode") !== "none" && isDrawn(node) && !isMirror(node);
@@ -185,6 +196,7 @@ async function readList(patience) {
       text: input ? valueOf(input) : "",
       search: search ? idOf(search) : null,
       query: search ? valueOf(search) : "",
+      confirmer: popup && confirmerIn(popup),
       mutations: mutationCount(),
     };
   }

@@ -106,13 +106,14 @@ class TablePart {
     return width > SAME_EDGE || this.onlyHead || (!this.isNative && ![this, next].every(hasOwnScrollbar));
   }
 
-  /** The box under a lone header whose rows have no roles, and are known only by lining up with it. */
+  /** The box under a lone header whose rows are in no table, and are known only by lining up with it. */
   findBareBody() {
     if (!this.onlyHead) return;
     let node = this.el;
     for (let level = 0; level < 2 && node && !node.nextElementSibling; level++) node = node.parentElement;
     const body = node?.nextElementSibling;
-    if (!body || !sameEdge(rectOf(body).top, rectOf(node).bottom) || body.querySelector("table, [role=row]")) return;
+    if (!body || !sameEdge(rectOf(body).top, rectOf(node).bottom)) return;
+    if (body.querySelector("table, [role=table], [role$=grid]") || isTablePart(body)) return;
     const { length } = cellsOfRow(this.last);
     const isAcross = (el) => !sameEdge(rectOf(el.firstElementChild).left, rectOf(el.lastElementChild).left);
     const isRow = (el) => el.childElementCount === length && isAcross(el) && this.linesUpWith([...el.children]);

@@ -95,8 +95,9 @@ function withoutEchoes(items, { role, name, value, control }) {
   const said = tight(`${name ?? ""}${value ?? ""}`);
   // A container's name is not made of its content, so a part of that name may be news: "3" in "Step 3".
   const isSaid = control || NAMED_BY_CONTENT.has(role) ? (text) => said.includes(text) : (text) => said === text;
+  const isTwin = (item) => role === "button" && item.role === role && item.name === name;
   const wordsOf = (item) =>
-    (isLine(item) ? item : (item.role === "img" && !item.control) || item.isLabel ? item.name : null);
+    (isLine(item) ? item : (item.role === "img" && !item.control) || item.isLabel || isTwin(item) ? item.name : null);
   return items.filter((item) => !wordsOf(item) || !isSaid(tight(wordsOf(item))));
 }
 

@@ -50,6 +50,11 @@ const hidesBehindLabel = (el) =>
   (isToggle(el) || isFileInput(el) || isSwitchButton(el)) && labelsOf(el).length > 0 && isConcealed(el) &&
   !isOwnFace(el);
 
+/** An unseen button that opens a list. The label around it shows the value, and takes the clicks. */
+const isListUnderLabel = (el) =>
+  el instanceof HTMLButtonElement && has(el, "aria-haspopup") && labelsOf(el).some((label) => encloses(label, el)) &&
+  isConcealed(el);
+
 /** A transparent input whose labels are all blank is itself what a person clicks. */
 const isOwnFace = (el) =>
   labelsOf(el).every((label) => !label.firstChild && !hasArea(rectOf(label))) && takesPointer(el);
@@ -91,7 +96,7 @@ function fieldUnderLabel(el) {
   if (!field || other || !isDrawn(field) || getComputedStyle(field).pointerEvents === "none") return null;
   const name = nameOf(field, roleOf(field));
   const liesOver = ({ text, holder }) => isLabelOf(text, { name }) && touches(rectOf(holder), rectOf(field));
-  return linesIn(parentOf(el)).some(liesOver) ? field : null;
+  return ancestorsOf(el, 3).some((box) => linesIn(box).some(liesOver)) ? field : null;
 }
 
 const FIELD_ROLES = words("checkbox radio switch textbox searchbox combobox listbox slider spinbutton");
@@ -138,6 +143,7 @@ const floatsOver = (el) => /absolute|fixed/.test(getComputedStyle(el).position);
 /** The box that holds all that is drawn for a list, a slider or a restyled checkbox. Else the element itself. */
 function widgetOf(el, role = roleOf(el)) {
   if (el instanceof HTMLSelectElement) return el;
+  if (isListUnderLabel(el)) return labelsOf(el)[0];
   if (role === "combobox") return el.list ? el : fieldAround(el);
   if (role === "slider") {
     if (isRange(el) && !isConcealed(el)) return el;
@@ -157,6 +163,7 @@ const pictureOf = (el) =>
 
 /** Where a person would aim to use the element. */
 function surfaceOf(el) {
+  if (isListUnderLabel(el)) return labelsOf(el)[0];
   if (!(el instanceof HTMLInputElement || isSwitchButton(el))) return editorAround(el) || pictureOf(el) || el;
   const label = hidesBehindLabel(el) && labelsOf(el).find((one) => hasArea(rectOf(one)));
   if (label) return label;

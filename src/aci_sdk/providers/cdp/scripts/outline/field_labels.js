@@ -8,6 +8,7 @@ const STOCK_WORDS = words(`radio radiogroup group buttons slider range thumb han
 /** Whether a name tells only what kind of control it is, or what it holds. */
 function isStockName(name, el, role) {
   if (role === "radio") return false;
+  if (/^search (text|input|field|box)$/i.test(name)) return true;
   if (role === "slider" && [ariaOf(el, "valuenow"), ariaOf(el, "valuetext"), el.value].includes(name)) return true;
   return name.toLowerCase().split(/[\s.…_-]+/).every((word) => !word || STOCK_WORDS.has(word));
 }
@@ -83,7 +84,8 @@ function* siblingsOf(node, parent, step) {
 function visibleLabel(el, role) {
   const tied = squash(labelsOf(el).map((label) => contentText(label, new Set([el]), false)).join(" "));
   const isWordless = role === "radiogroup" || role === "slider";
-  return tied || labelPointingAt(el) || labelOfFormRow(el) || (isWordless ? textBefore(el, role) : "");
+  return tied || labelPointingAt(el) || labelOfFormRow(el) || (isWordless ? textBefore(el, role) : "") ||
+    (role === "searchbox" ? squash(attr(el, "placeholder")) : "");
 }
 
 /** The words before a list, a slider or a group. A slider's own box may be tall enough to take in its caption. */

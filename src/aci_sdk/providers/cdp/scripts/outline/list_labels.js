@@ -23,6 +23,7 @@ function outerLabel(el) {
 
 /** The label of a list that would otherwise be named by what it shows, and so change its name with its value. */
 function listLabel(el, role) {
+  if (isListUnderLabel(el)) return linesIn(labelsOf(el)[0])[0]?.text ?? "";
   const given = squash(attr(el, "aria-label"));
   const isValue = (text) => !!text && !(el instanceof HTMLSelectElement) && text === squash(plainTextOf(el));
   const namedByValue = given ? isValue(given) : isListButton(el, role) || isValue(squash(attr(el, "title")));

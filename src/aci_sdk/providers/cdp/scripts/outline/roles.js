@@ -38,6 +38,7 @@ function nativeRole(el, tag) {
   }
   if (el instanceof HTMLSelectElement) return el.multiple || el.size > 1 ? "listbox" : "combobox";
   if (tag === "a" || tag === "area") return leadsSomewhere(el) ? "link" : "";
+  if (tag === "button" && isListUnderLabel(el)) return "combobox";
   if (isEditingHost(el)) return "textbox";
   if (tag === "section") return has(el, "aria-label") || has(el, "aria-labelledby") ? "region" : "";
   if (tag === "header" || tag === "footer") {

@@ -198,7 +198,7 @@ class Walk {
 
   /** A label's words are its control's name, and it stands in for a control that hides behind it. */
   enterLabel({ labelled, rect, inView }, out, inner) {
-    const standsIn = hidesBehindLabel(labelled);
+    const standsIn = (hidesBehindLabel(labelled) && !isMirror(labelled)) || isListUnderLabel(labelled);
     if (!standsIn && !isDrawn(labelled)) return;
     if (standsIn && inView && !this.listedByLabel.has(labelled)) {
       this.listedByLabel.add(labelled);
@@ -208,7 +208,7 @@ class Walk {
     }
     inner.inControl = true;
     const namedOtherwise = has(labelled, "aria-label") || has(labelled, "aria-labelledby");
-    inner.mute = !namedOtherwise && rect.height < TALLEST_PLAIN_LABEL;
+    inner.mute = (!namedOtherwise || isListUnderLabel(labelled)) && rect.height < TALLEST_PLAIN_LABEL;
   }
 
   visitChildren(box, out, inner) {
