@@ -22,11 +22,14 @@ class WorkerEvents:
         self._listeners[event].append(listener)
 
     async def start(self) -> None:
-        self._session.on("Target.attachedToTarget", lambda event: spawn(self._enable(event["sessionId"])))
+        self._session.on("Target.attachedToTarget", self._attached)
         self._session.on("Target.receivedMessageFromTarget", self._received)
         await self._session.send(
             "Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=False, filter=[{"type": "worker"}]
         )
+
+    def _attached(self, event: Params) -> None:
+        spawn(self._enable(event["sessionId"]))
 
     async def _enable(self, worker: str) -> None:
         message = json.dumps({"id": 1, "method": "Network.enable", "params": _ENABLE})
