@@ -13,7 +13,7 @@ demo: $(VENV)/core
 	$(BIN)/aci demo $(ARGS)
 
 test: setup
-	$(BIN)/pytest -n 3 --dist loadscope $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadscope $(ARGS)
 
 lint: $(VENV)/ready
 	$(BIN)/ruff check .
